@@ -1,6 +1,8 @@
 """Readers, the ontology, identifier matching and dataset building."""
 
-from goforest.data.dataset import Dataset, Source
+from goforest.data.dataset import SURVIVAL, TOTAL, Dataset, Source
+from goforest.data.examples import EXAMPLES, load_example
 from goforest.data.ontology import Ontology
+from goforest.data.report import InputReport
 
-__all__ = ["Dataset", "Ontology", "Source"]
+__all__ = ["EXAMPLES", "SURVIVAL", "TOTAL", "Dataset", "InputReport", "Ontology", "Source", "load_example"]

@@ -1,13 +1,22 @@
 """A dataset: genes, their features and their outcome, with everything needed to name them."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from goforest.data.ontology import Ontology
+from goforest.data.report import InputReport
+
+TOTAL = "total"
+TOTAL_NAME = "Number of terms annotating the gene"
+SURVIVAL = np.dtype([("time", np.float64), ("event", np.bool_)])
+
+Task = Literal["classes", "numbers", "survival"]
 
 
 class Source(NamedTuple):
@@ -24,12 +33,14 @@ class Dataset:
     """What a forest is trained on.
 
     X: genes by features, float32, with sorted indices and no stored zeros. Terms are 0/1 columns.
-    y: one class name per gene.
+    y: per gene, a class name (str), a number (float64), or a `time` and an `event` (dtype SURVIVAL).
     genes: a row per row of X; columns gene (as the labels spell it; unique), symbol and name.
     features: a row per column of X; columns term (unique), name, aspect (BP, MF, CC or empty) and
         retired (bool: the ontology has made it obsolete or merged it into another term).
     ontology: the features that are GO terms and all their ancestors; None if no feature is a GO term.
     class_names: what a short class label stands for, where that is known (O: over-expressed with age).
+    outcome: what y is called.
+    report: what became of each input gene and term.
     """
 
     name: str
@@ -40,3 +51,33 @@ class Dataset:
     ontology: Ontology | None = None
     sources: tuple[Source, ...] = ()
     class_names: dict[str, str] = field(default_factory=dict)
+    outcome: str = "class"
+    report: InputReport | None = None
+
+    @property
+    def task(self) -> Task:
+        """The kind of outcome."""
+        if self.y.dtype.names:
+            return "survival"
+        return "numbers" if self.y.dtype.kind == "f" else "classes"
+
+    def annotation_counts(self) -> np.ndarray:
+        """Per gene, the feature `total`, or without one the number of features that are not zero."""
+        column = np.flatnonzero(self.features["term"] == TOTAL)
+        return self.X[:, column].toarray().ravel() if len(column) else np.diff(self.X.indptr)
+
+    def outcome_table(self) -> pd.DataFrame:
+        """y as a table: the column `class` (a class name or a number), or `time` and `event`."""
+        return pd.DataFrame(self.y if self.task == "survival" else {"class": self.y})
+
+    def gene_table(self) -> pd.DataFrame:
+        """A row per gene: gene, its outcome, terms (its non-zero features joined by `;`), symbol and name."""
+        is_term = (self.features["term"] != TOTAL).to_numpy()
+        X = self.X[:, is_term]
+        terms = pa.array(self.features["term"][is_term].tolist(), pa.large_string()).take(X.indices)
+        joined = pc.binary_join(
+            pa.LargeListArray.from_arrays(X.indptr, terms), pa.scalar(";", pa.large_string())
+        )
+        genes = self.genes.reset_index(drop=True)
+        parts = [genes["gene"], self.outcome_table(), joined.to_pandas().rename("terms")]
+        return pd.concat([*parts, genes[["symbol", "name"]]], axis=1)

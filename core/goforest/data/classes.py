@@ -1,0 +1,57 @@
+"""Which classes are large enough to learn from."""
+
+import pandas as pd
+
+from goforest.data.report import Note, count, some
+
+MIN_CLASS_SIZE = 10
+MAX_CLASSES = 50
+_SMALLEST_RIVAL = 5
+_THIN = 30
+
+
+def judge_classes(classes: pd.Series, minimum: int | None, unit: str) -> tuple[list[str], list[Note], str]:
+    """The classes to leave out, notes that explain it, and why there is no dataset (empty if there is one).
+
+    Under-sampling cuts every class down to the smallest, so one stray label would starve every tree.
+    Without a stated minimum, the second-largest class may be below MIN_CLASS_SIZE, since there is no
+    comparison without it, unless it is both tiny and far smaller than the largest.
+    """
+    sizes = classes.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+
+    def listed(part: pd.Series) -> str:
+        return some((f"{name} ({count(size, unit)})" for name, size in part.items()), 8)
+
+    if len(sizes) < 2:
+        found = (
+            f"Only one class is left: {listed(sizes)}" if len(sizes) else f"No {unit} with a class is left"
+        )
+        return [], [], f"{found}. A forest needs at least two classes to tell apart."
+    if minimum is None:
+        floor = max(2, min(_SMALLEST_RIVAL, sizes.iloc[0] // 2))
+        minimum = max(floor, min(MIN_CLASS_SIZE, sizes.iloc[1]))
+    small, kept = sizes[sizes < minimum], sizes[sizes >= minimum]
+    why = "Each tree is grown on as many of every class as the smallest class has"
+    if len(kept) < 2:
+        return (
+            small.index.tolist(),
+            [],
+            (
+                f"Too small to learn from: {listed(small)}. {why}, so two classes need at least {minimum} "
+                f"{unit}s each, and {_THIN} or more for steady results."
+            ),
+        )
+    if len(kept) > MAX_CLASSES:
+        return (
+            [],
+            [],
+            f"There are {len(kept):,} classes; the limit is {MAX_CLASSES}. Is this the right column?",
+        )
+    notes = []
+    if len(small):
+        text = f"Left out as too small to learn from (under {minimum} {unit}s): {listed(small)}. {why}."
+        notes.append(Note(text, warning=True))
+    if kept.iloc[-1] < _THIN:
+        text = f"The smallest class is {listed(kept.iloc[-1:])}. {why}, so expect unsteady results."
+        notes.append(Note(text, warning=True))
+    return small.index.tolist(), notes, ""

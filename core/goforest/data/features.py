@@ -1,0 +1,157 @@
+"""From annotations to feature columns: evidence, propagation, aspect and size filters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from goforest.data.annotations import Annotations
+from goforest.data.builtin import builtin_ontology
+from goforest.data.dataset import TOTAL, TOTAL_NAME
+from goforest.data.evidence import evidence_codes
+from goforest.data.ontology import ASPECTS, GO_ID, RELATIONS, Ontology, incidence
+from goforest.data.report import TERM_COLUMNS, Note, count, some
+from goforest.errors import InputError
+
+
+@dataclass(frozen=True)
+class TermFilters:
+    """Which annotations become features.
+
+    evidence: the codes or groups of codes to use (empty: all but ND); without_evidence: those to leave out.
+    relations: the edges that annotations are propagated over (empty: no propagation).
+    min_genes, max_genes: limits on the number of the dataset's genes that a term annotates.
+    """
+
+    evidence: tuple[str, ...] = ()
+    without_evidence: tuple[str, ...] = ()
+    aspects: tuple[str, ...] = tuple(ASPECTS)
+    relations: tuple[str, ...] = RELATIONS
+    min_genes: int = 10
+    max_genes: int | None = None
+
+    def __post_init__(self) -> None:
+        for kind, given, known in (
+            ("aspect", self.aspects, ASPECTS),
+            ("relation", self.relations, RELATIONS),
+        ):
+            if unknown := [value for value in given if value not in known]:
+                raise InputError(f"Unknown {kind} {some(unknown)}. Choose from {some(known)}.")
+        if self.max_genes is not None and self.max_genes < self.min_genes:
+            raise InputError(
+                f"The most genes per term ({self.max_genes}) is below the fewest ({self.min_genes})."
+            )
+
+
+def describe_features(terms: pd.Series, names: pd.Series, ontology: Ontology) -> pd.DataFrame:
+    """The `features` table of a dataset. An empty name is filled in from the ontology."""
+    known = ontology.terms.reindex(terms).reset_index(drop=True)
+    terms, names = terms.reset_index(drop=True), names.reset_index(drop=True)
+    return pd.DataFrame(
+        {
+            "term": terms,
+            "name": names.where(names != "", known["name"]).fillna(terms),
+            "aspect": known["aspect"].fillna(""),
+            "retired": known["obsolete"].eq(True),
+        }
+    )
+
+
+def context_of(features: pd.DataFrame, ontology: Ontology) -> Ontology | None:
+    """The part of the ontology that a dataset with these features carries."""
+    part = ontology.around(features["term"].tolist())
+    return part if len(part.terms) else None
+
+
+class TermTable:
+    """The terms of some candidate genes, propagated. Its columns are the ontology's terms, then other sets."""
+
+    def __init__(
+        self, annotations: Annotations, ontology: Ontology, filters: TermFilters, genes: np.ndarray
+    ) -> None:
+        self.annotations, self.ontology, self.filters = annotations, ontology, filters
+        links = annotations.links[self._passes_evidence()]
+        self.given = links["term"].cat.categories.astype("str")
+        shape = (len(annotations.genes), len(self.given))
+        self.direct = incidence(links["gene"].to_numpy(), links["term"].cat.codes.to_numpy(), shape)[genes]
+
+        # A slim lacks the terms that annotations name, so they climb to it through the full ontology.
+        self.graph = builtin_ontology() if ontology.slim else ontology
+        self.known = self.graph.terms.index.get_indexer(self.given) >= 0
+        self.is_set = ~self.known & ~np.asarray(self.given.str.fullmatch(GO_ID), bool)
+        implied = self.graph.closure(self.given.tolist(), filters.relations)
+        self.resolved = np.diff(implied.indptr) > 0
+        self.columns = self.graph.terms.index.append(self.given[self.is_set])
+        sets = sparse.eye_array(len(self.given), dtype=bool, format="csr")[:, self.is_set]
+        implied = sparse.hstack([implied, sets], format="csr")
+
+        aspect = self.graph.terms["aspect"].reindex(self.columns).fillna("")
+        self.other_aspect = (aspect.isin(ASPECTS) & ~aspect.isin(filters.aspects)).to_numpy()
+        if ontology.slim:
+            inside = (ontology.terms.index.get_indexer(self.columns) >= 0) | (aspect == "").to_numpy()
+            implied = implied @ sparse.diags_array(inside, dtype=bool)
+        self.matrix = self.direct @ implied
+        self.totals = self.matrix @ (~self.other_aspect).astype(np.float32)
+
+    def _passes_evidence(self) -> np.ndarray:
+        evidence, filters = self.annotations.links["evidence"], self.filters
+        if (filters.evidence or filters.without_evidence) and not any(evidence.cat.categories):
+            raise InputError(f"{self.annotations.source.name} has no evidence codes to filter by.")
+        passes = evidence.isin(evidence_codes(filters.evidence)) if filters.evidence else evidence != "ND"
+        return (passes & ~evidence.isin(evidence_codes(filters.without_evidence))).to_numpy()
+
+    def select(self, rows: np.ndarray) -> tuple[sparse.csr_array, pd.DataFrame, pd.DataFrame, list[Note]]:
+        """For these candidates: X with `total` as its last column, its features, the report's terms, notes."""
+        matrix, filters = self.matrix[rows], self.filters
+        sizes = np.bincount(matrix.indices, minlength=len(self.columns))
+        status = np.select(
+            [self.other_aspect, sizes < filters.min_genes, sizes > (filters.max_genes or np.inf)],
+            ["other aspect", "too few genes", "too many genes"],
+            "kept",
+        )
+        met = pd.DataFrame({"term": self.columns, "genes": sizes, "status": status})[sizes > 0]
+        lost, notes = self._lost_terms(rows)
+        terms = pd.concat([met, lost]).astype({"term": "str", "status": "str"})
+        own = pd.Series(self.annotations.term_names, dtype="str").reindex(terms["term"])
+        terms["name"] = self.graph.terms["name"].reindex(terms["term"]).fillna(own).fillna("").array
+
+        kept = terms[terms["status"] == "kept"]
+        X = sparse.hstack([matrix[:, kept.index], sparse.csr_array(self.totals[rows, None])], format="csr")
+        X = sparse.csr_array((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), shape=X.shape)
+        X = X.astype(np.float32, copy=False).tocsc().tocsr()  # the fastest way to sorted indices
+        features = describe_features(
+            pd.concat([kept["term"].replace(TOTAL, f"{TOTAL} (set)"), pd.Series([TOTAL])]),
+            pd.concat([kept["name"], pd.Series([TOTAL_NAME])]),
+            self.graph,
+        )
+        return X, features, terms[list(TERM_COLUMNS)].reset_index(drop=True), notes
+
+    def _lost_terms(self, rows: np.ndarray) -> tuple[pd.DataFrame, list[Note]]:
+        """The annotated terms that the ontology has retired or lacks."""
+        sizes = np.bincount(self.direct[rows].indices, minlength=len(self.given))
+        retired = self.graph.terms["obsolete"].reindex(self.given).eq(True).to_numpy()
+        status = np.select(
+            [retired & self.resolved, retired, ~self.known & ~self.is_set],
+            ["replaced", "obsolete", "not in ontology"],
+            "",
+        )
+        lost = pd.DataFrame({"term": self.given, "genes": sizes, "status": status})[
+            (sizes > 0) & (status != "")
+        ]
+        notes = []
+        for fate, verb in (("not in ontology", "lacks"), ("obsolete", "has retired, with no replacement,")):
+            if len(part := lost[lost["status"] == fate]):
+                share = part["genes"].sum() / sizes.sum()
+                text = (
+                    f"The ontology (release {self.graph.release or 'unknown'}) {verb} "
+                    f"{count(len(part), 'term')} of the annotations (release "
+                    f"{self.annotations.source.release or 'unknown'}): {some(part['term'], 3)}. "
+                    f"They carry {share:.1%} of these genes' annotations and are left out. "
+                    "An ontology of the annotations' date would keep them."
+                )
+                notes.append(Note(text, warning=bool(share > 0.02)))
+        if self.ontology.slim:
+            text = f"{self.ontology.name} is a GO slim: annotations reach its terms through the built-in GO."
+            notes.append(Note(text))
+        return lost, notes

@@ -1,0 +1,91 @@
+"""From the identifiers that people write to the genes of an annotation set."""
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from goforest.data.annotations import ID, SYMBOL, SYNONYM, Annotations
+from goforest.data.report import some
+from goforest.data.text import is_among, to_arrow
+
+UNMATCHED, AMBIGUOUS = -1, -2
+
+_MONTH = "(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sept?|o[ck]t|nov|de[cz])"
+DATE = rf"(?i)\d\d?[-./ ]+{_MONTH}(?:[-./ ]\d+)?|{_MONTH}[-./ ]\d\d|\d{{1,4}}[-./]\d\d?[-./]\d{{1,4}}(?:[ T][\d:]+)?"
+
+# Decorations that do not change which gene is meant, as patterns on lower-case text.
+_DECORATIONS = (
+    (r"^(?:uniprot(?:kb)?|ensembl|ncbi_?gene|geneid|entrez|refseq|gene|wb|fb|sgd|pombase|zfin|tair):", ""),
+    (r"^(ens[a-z]*\d+|[nx][mrp]_\d+)\.\d+(?:_par_y)?$", r"\1"),
+    (r"^(\d+)\.0$", r"\1"),
+)
+
+
+def loosen(identifiers: pd.Series) -> pd.Series:
+    """Identifiers without their case, version or database prefix."""
+    loose = identifiers.str.lower()
+    marked = (loose.str.contains(".", regex=False) | loose.str.contains(":", regex=False)).to_numpy()
+    plain = to_arrow(loose[marked])
+    for pattern, replacement in _DECORATIONS:
+        plain = pc.replace_substring_regex(plain, pattern, replacement)
+    replaced = pc.replace_with_mask(to_arrow(loose), marked, plain)
+    return pd.Series(replaced, index=identifiers.index, dtype="str")
+
+
+class Matcher:
+    """Matches identifiers against one annotation set.
+
+    An exact ID wins, then an exact symbol. After those come IDs and symbols in another case or with a
+    version, and exact synonyms; last, synonyms in another case. An identifier whose best level holds
+    several genes is ambiguous.
+    """
+
+    def __init__(self, annotations: Annotations) -> None:
+        self.genes = genes = annotations.genes
+        rows = np.arange(len(genes))
+        names = pd.concat(
+            [
+                pd.DataFrame({"gene": rows, "identifier": genes["id"], "rank": ID}),
+                pd.DataFrame({"gene": rows, "identifier": genes["symbol"], "rank": SYMBOL}),
+                annotations.aliases,
+            ],
+            ignore_index=True,
+        )
+        self.names = names.assign(loose=loosen(names["identifier"]))
+
+    def match(self, identifiers: pd.Series) -> tuple[pd.DataFrame, np.ndarray]:
+        """Per identifier, `gene` (a row of the annotations' genes, UNMATCHED or AMBIGUOUS) and a `detail`
+        for the report; and the genes that the ambiguous identifiers might mean."""
+        codes, spellings = pd.factorize(identifiers)
+        asked = pd.DataFrame({"asked": pd.Series(spellings, dtype="str"), "row": np.arange(len(spellings))})
+        asked["loose"] = loosen(asked["asked"])
+        names = self.names[is_among(self.names["loose"], asked["loose"])]
+        hits = asked[asked["loose"] != ""].merge(names, on="loose")
+
+        exact, primary = (hits["asked"] == hits["identifier"]).to_numpy(), hits["rank"].to_numpy() < SYNONYM
+        is_date = asked["asked"].str.fullmatch(DATE).to_numpy()
+        # In a list whose case was changed throughout, spelling a synonym exactly is chance, not evidence.
+        recased = hits["row"][primary & exact].nunique() < hits["row"][primary].nunique() / 2
+        hits["level"] = np.select(
+            [primary & exact, primary, exact], [hits["rank"], 2, 3 if recased else 2], 4
+        )
+        hits = hits[(primary & exact) | ~is_date[hits["row"]]]
+        best = hits[hits["level"] == hits.groupby("row")["level"].transform("min")]
+        best = best.sort_values("rank").drop_duplicates(["row", "gene"])
+
+        gene, detail = np.full(len(asked), UNMATCHED), np.full(len(asked), "", object)
+        detail[is_date] = "looks like a symbol that a spreadsheet turned into a date"
+        gene[best["row"]] = best["gene"]
+        detail[best["row"]] = np.select(
+            [best["rank"] == SYNONYM, best["level"] >= 2], ["by synonym", "ignoring case or version"], ""
+        )
+        torn = best[best.duplicated("row", keep=False)]
+        gene[torn["row"]] = AMBIGUOUS
+        candidates: dict[int, list[str]] = {}
+        described = self.genes.iloc[torn["gene"]][["symbol", "id"]].to_numpy().tolist()
+        for row, (symbol, gene_id) in zip(torn["row"].tolist(), described, strict=True):
+            candidates.setdefault(row, []).append(f"{symbol} ({gene_id})" if symbol else gene_id)
+        for row, options in candidates.items():
+            detail[row] = f"could be {some(sorted(options), 8)}"
+        matches = pd.DataFrame({"gene": gene[codes], "detail": detail[codes]}, index=identifiers.index)
+        return matches, torn["gene"].unique()

@@ -1,0 +1,98 @@
+"""The input report: what became of every gene and term on the way to a dataset."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pandas as pd
+
+from goforest.errors import InputError
+
+GENE_STATUSES = {
+    "used": "In the dataset.",
+    "unmatched": "The annotations have no gene under this identifier.",
+    "ambiguous": "The identifier fits several genes, so none was chosen.",
+    "duplicate": "The gene is already counted, under this or another identifier.",
+    "conflicting": "The gene was given two classes, so it is left out of both.",
+    "unannotated": "The gene is known, but has no annotation that passes the filters.",
+    "no outcome": "The row has no class or value, or the gene was not tested.",
+    "small class": "The gene's class is too small to learn from.",
+}
+TERM_STATUSES = {
+    "kept": "A feature of the dataset.",
+    "too few genes": "Annotates fewer of the dataset's genes than the lower limit.",
+    "too many genes": "Annotates more of the dataset's genes than the upper limit.",
+    "other aspect": "Belongs to an aspect of GO that was not chosen.",
+    "replaced": "Retired by the ontology; its genes count for the replacement.",
+    "obsolete": "Retired by the ontology, with no replacement.",
+    "not in ontology": "The ontology lacks this term.",
+    "not a feature": "A column that was dropped, or that cannot be learnt from.",
+}
+GENE_COLUMNS = ("gene", "class", "status", "id", "symbol", "detail")
+TERM_COLUMNS = ("term", "name", "genes", "status")
+NO_CLASS = "(none)"
+
+
+class Note(NamedTuple):
+    """Something that was done to the input. A warning is one that may change the conclusions."""
+
+    text: str
+    warning: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class InputReport:
+    """What became of the input.
+
+    genes: a row per identifier given; columns gene (as spelt), class, status (see GENE_STATUSES),
+        id and symbol (of the gene it matched, else empty) and detail.
+    terms: a row per term met; columns term, name, genes (a count) and status (see TERM_STATUSES).
+    """
+
+    genes: pd.DataFrame
+    terms: pd.DataFrame
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def warnings(self) -> list[str]:
+        return [note.text for note in self.notes if note.warning]
+
+    def gene_counts(self) -> pd.DataFrame:
+        """A row per class: how many identifiers were given, how many matched, and how many met each fate."""
+        classes = self.genes["class"].replace("", NO_CLASS)
+        counts = self.genes.groupby([classes, "status"]).size().unstack(fill_value=0)
+        counts = counts.reindex(columns=[*list(GENE_STATUSES)[1:], "used"], fill_value=0)
+        counts.insert(0, "given", counts.sum(axis=1))
+        counts.insert(1, "matched", (self.genes["id"] != "").groupby(classes).sum())
+        return counts.rename_axis(index="class", columns=None)
+
+    def term_counts(self) -> dict[str, int]:
+        """How many terms met each fate, leaving out the fates that none met."""
+        counts = self.terms["status"].value_counts()
+        return {status: int(counts[status]) for status in TERM_STATUSES if status in counts}
+
+    def gene_lists(self) -> dict[str, pd.DataFrame]:
+        """The rows that matched a gene, and the rows of each status that occurs."""
+        lists = {"matched": self.genes[self.genes["id"] != ""]}
+        lists |= {status: self.genes[self.genes["status"] == status] for status in GENE_STATUSES}
+        return {name: rows for name, rows in lists.items() if len(rows)}
+
+
+class UnusableInputError(InputError):
+    """The files were read but give no dataset to learn from. The report shows why."""
+
+    def __init__(self, message: str, report: InputReport) -> None:
+        super().__init__(message)
+        self.report = report
+
+
+def some(values: Iterable[object], limit: int = 5) -> str:
+    """The first few values, for a message."""
+    texts = [str(value) for value in values]
+    shown = ", ".join(text if len(text) <= 60 else f"{text[:57]}..." for text in texts[:limit])
+    return shown if len(texts) <= limit else f"{shown} and {len(texts) - limit:,} more"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun: 1 gene, 1,200 genes."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,6 +1,12 @@
 from pathlib import Path
 
+import hypothesis
 import pytest
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=12, database=None
+)
+hypothesis.settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -1,0 +1,1 @@
+"""What a forest says about features: COMPACT+FV, IPM and rules."""

@@ -1,0 +1,1 @@
+"""The engine: sampling, growing and routing kernels, and the scikit-learn estimators."""

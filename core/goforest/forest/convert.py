@@ -1,0 +1,59 @@
+"""A fitted scikit-learn forest in our tree format."""
+
+from typing import Any
+
+import numpy as np
+
+from goforest.forest.bits import pack_rows
+from goforest.forest.compiling import kernel
+from goforest.forest.trees import Trees, join_trees
+
+
+def from_sklearn(forest: Any, n_rows: int) -> Trees:
+    """Convert a `RandomForestClassifier` or `ExtraTreesClassifier` that was fitted on `n_rows` rows."""
+    if not forest.bootstrap:
+        raise ValueError("This forest has no out-of-bag rows. Fit it with bootstrap=True.")
+    if forest.n_outputs_ != 1:
+        raise ValueError(f"This forest has {forest.n_outputs_} outputs. Fit one forest for each.")
+    if forest._n_samples != n_rows:
+        raise ValueError(
+            f"X has {n_rows} rows, but the forest was fitted on {forest._n_samples}. Pass its training data."
+        )
+    pairs = zip(forest.estimators_, forest.estimators_samples_, strict=True)
+    return join_trees(
+        [_convert(estimator.tree_, np.bincount(drawn, minlength=n_rows) == 0) for estimator, drawn in pairs]
+    )
+
+
+def _convert(tree: Any, out_of_bag: np.ndarray) -> Trees:
+    yes, no = np.array(tree.children_right, np.int64), np.array(tree.children_left, np.int64)
+    order, n_leaves = np.empty_like(yes), np.empty_like(yes)
+    _order_nodes(yes, no, order, n_leaves, np.empty_like(yes))
+    splits, leaves = order[yes[order] >= 0], order[yes[order] < 0]
+    exact = tree.threshold[splits]
+    rounded = exact.astype(np.float32)
+    counts = tree.value[leaves, 0] * tree.weighted_n_node_samples[leaves, None]
+    return Trees(
+        start=np.array([0, len(splits)], np.int64),
+        feature=tree.feature[splits].astype(np.int32),
+        threshold=np.where(rounded > exact, np.nextafter(rounded, np.float32(-np.inf)), rounded),
+        yes_leaves=n_leaves[yes[splits]].astype(np.int32),
+        value=counts.astype(np.float32),
+        oob=pack_rows(out_of_bag[None]),
+    )
+
+
+@kernel
+def _order_nodes(
+    yes: np.ndarray, no: np.ndarray, order: np.ndarray, n_leaves: np.ndarray, pending: np.ndarray
+) -> None:
+    pending[0], top = 0, 1
+    for i in range(len(order)):
+        top -= 1
+        order[i] = node = pending[top]
+        if yes[node] >= 0:
+            pending[top], pending[top + 1] = no[node], yes[node]
+            top += 2
+    for i in range(len(order) - 1, -1, -1):
+        node = order[i]
+        n_leaves[node] = n_leaves[yes[node]] + n_leaves[no[node]] if yes[node] >= 0 else 1

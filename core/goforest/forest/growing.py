@@ -1,0 +1,126 @@
+"""Growing trees, under any split rule."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from goforest.errors import InputError
+from goforest.forest.bits import GOLDEN, at, scramble, words_for
+from goforest.forest.compiling import kernel, step
+from goforest.forest.matrix import Matrix
+from goforest.forest.sampling import Bag, draw_bag, make_bag
+from goforest.forest.search import Search, choose_split, make_search
+from goforest.forest.sets import Sets, divide, make_sets, mark_above, mark_annotated, open_set
+from goforest.forest.settings import ForestSettings
+from goforest.forest.splitting import open_node, write_leaf
+from goforest.forest.threads import Progress, in_batches
+from goforest.forest.trees import Trees, join_trees
+
+MAX_FOREST_BYTES = 4 * 2**30
+
+
+def grow_trees(
+    matrix: Matrix,
+    make_rule: Callable[[], Any],
+    settings: ForestSettings,
+    *,
+    group: np.ndarray,
+    leaf_width: int,
+    first: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Trees:
+    """Grow a forest, or its trees from number `first` on. A tree depends on the seed and its number alone.
+
+    `make_rule` gives a fresh split rule (see `splitting`), and `group` each row's group (see `Bag`).
+    """
+    n_rows, mtry = matrix.n_rows, settings.mtry_for(matrix.n_features)
+    group, max_depth = np.require(group, np.uint32, ["C", "W"]), int(settings.max_depth or n_rows)
+
+    def grow_batch(low: int, high: int) -> Trees:
+        n_trees = high - low
+        room = Trees(
+            start=np.zeros(n_trees + 1, np.int64),
+            feature=np.empty(n_trees * n_rows, np.int32),
+            threshold=np.empty(n_trees * n_rows, np.float32),
+            yes_leaves=np.empty(n_trees * n_rows, np.int32),
+            value=np.empty((n_trees * n_rows, leaf_width), np.float32),
+            oob=np.empty((n_trees, words_for(n_rows)), np.uint64),
+        )
+        bag = make_bag(matrix, group, bool(settings.undersample))
+        buffers = (
+            bag,
+            make_search(matrix, mtry),
+            make_sets(len(bag.row)),
+            np.empty((n_rows + 1, 4), np.int64),
+        )
+        _grow(make_rule(), matrix, *buffers, max_depth, np.uint64(settings.seed), first + low, room)
+        batch = join_trees([room.take(0, n_trees)])
+        if low == 0:
+            check_size(batch, settings.trees)
+        return batch
+
+    return join_trees(list(in_batches(grow_batch, settings.trees - first, n_jobs, progress)))
+
+
+def check_size(sample: Trees, n_trees: int) -> None:
+    """Refuse a forest of `n_trees` trees like these if it would be past the limit."""
+    per_tree = sample.nbytes / sample.n_trees
+    if per_tree * n_trees > MAX_FOREST_BYTES:
+        raise InputError(
+            f"{n_trees:,} trees on these data would take {per_tree * n_trees / 2**30:.1f} GB, past the limit of "
+            f"{MAX_FOREST_BYTES // 2**30} GB. Ask for at most {int(0.95 * MAX_FOREST_BYTES / per_tree):,} trees, "
+            "or for larger leaves."
+        )
+
+
+@kernel
+def _grow(
+    rule: Any,
+    matrix: Matrix,
+    bag: Bag,
+    search: Search,
+    sets: Sets,
+    pending: np.ndarray,
+    max_depth: int,
+    seed: Any,
+    first_number: int,
+    out: Trees,
+) -> None:
+    for tree in range(len(out.oob)):
+        state = scramble(scramble(seed) + at(first_number + tree + 1) * GOLDEN)
+        n_words, state = draw_bag(matrix, bag, out.oob[tree], state)
+        for feature in range(len(search.features)):
+            search.features[feature] = feature
+        split, leaf = out.start[tree], out.start[tree] + tree
+        start, end, depth, top = 0, open_set(sets, bag.filled[:n_words]), 0, 0
+        while True:
+            feature, threshold = -1, 0.0
+            if open_node(rule, bag, sets, start, end) and depth < max_depth:
+                feature, threshold, state = choose_split(rule, matrix, bag, search, sets, start, end, state)
+            if feature >= 0:
+                out.feature[split], out.threshold[split] = feature, threshold
+                _mark(matrix, bag, sets, start, end, feature, threshold)
+                middle, end = divide(sets, start, end)
+                depth += 1
+                pending[top, 0], pending[top, 1], pending[top, 2], pending[top, 3] = start, depth, split, leaf
+                start, split, top = middle, split + 1, top + 1
+                continue
+            write_leaf(rule, out.value[leaf])
+            leaf += 1
+            if top == 0:
+                break
+            top -= 1
+            start, end, depth = pending[top, 0], start, pending[top, 1]
+            out.yes_leaves[pending[top, 2]] = leaf - pending[top, 3]
+        out.start[tree + 1] = split
+
+
+@step
+def _mark(matrix: Matrix, bag: Bag, sets: Sets, start: int, end: int, feature: int, threshold: float) -> None:
+    index = matrix.numeric_index[feature]
+    if index >= 0:
+        mark_above(sets, start, end, matrix.values[index], bag.row, threshold)
+    else:
+        mark_annotated(sets, start, end, bag.columns[:, feature])

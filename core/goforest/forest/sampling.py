@@ -1,0 +1,111 @@
+"""Drawing a tree's bag."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from goforest.forest.bits import GOLDEN, ZERO, at, bit, random_below, words_for
+from goforest.forest.compiling import step
+from goforest.forest.matrix import Matrix
+
+
+class Bag(NamedTuple):
+    """The draws that one tree grows on, one to a *slot*.
+
+    Each group (for classification, each class) starts a new word of slots, so counting a word's bits
+    counts draws of one group.
+    """
+
+    group: np.ndarray  # (n,) each row's group
+    undersample: bool  # whether groups are cut to the size of the smallest
+    row: np.ndarray  # (slots,) the row in each slot
+    filled: np.ndarray  # (words,) the slots in use
+    word_group: np.ndarray  # (words,) the group of each word of slots
+    columns: np.ndarray  # (words, J) the slots that have each term
+    copies: np.ndarray  # (n,) how often each row is in the bag
+    draws: np.ndarray  # (n,) the bootstrap
+    undrawn: np.ndarray  # (n rounded up to whole words,) 1 for a row that is not in the bootstrap
+    cursor: np.ndarray  # (groups,) the next slot of each group
+    limit: np.ndarray  # (groups,) the end of each group's slots
+
+
+def make_bag(matrix: Matrix, group: np.ndarray, undersample: bool) -> Bag:
+    n_rows, n_groups = matrix.n_rows, int(group.max()) + 1
+    n_words = words_for(n_rows) + n_groups
+    return Bag(
+        group=group,
+        undersample=undersample,
+        row=np.empty(64 * n_words, np.uint32),
+        filled=np.empty(n_words, np.uint64),
+        word_group=np.empty(n_words, np.uint32),
+        columns=np.empty((n_words, matrix.n_features), np.uint64),
+        copies=np.empty(n_rows, np.uint8),
+        draws=np.empty(n_rows, np.uint32),
+        undrawn=np.zeros(64 * words_for(n_rows), np.uint8),
+        cursor=np.empty(n_groups, np.int64),
+        limit=np.empty(n_groups, np.int64),
+    )
+
+
+@step
+def draw_bag(matrix: Matrix, bag: Bag, oob: np.ndarray, state: Any) -> tuple[int, Any]:
+    """Bootstrap, under-sample and transpose. Returns the number of words in use and the new random state.
+
+    `oob` gets the rows that are not in the bootstrap. Rows that under-sampling deletes are not among them.
+    """
+    n_rows = matrix.n_rows
+    for i in range(n_rows):
+        bag.draws[i] = random_below(state + at(i + 1) * GOLDEN, n_rows)
+    for i in range(n_rows):
+        bag.undrawn[i], bag.copies[i] = 1, 0
+    for group in range(len(bag.limit)):
+        bag.limit[group] = 0
+    for i in range(n_rows):
+        bag.undrawn[bag.draws[i]] = 0
+        bag.limit[bag.group[bag.draws[i]]] += 1
+    for word in range(len(oob)):
+        bits = ZERO
+        for position in range(64):
+            bits |= at(bag.undrawn[at(64 * word + position)]) << at(position)
+        oob[word] = bits
+    n_words = _lay_out_groups(bag)
+    for i in range(n_rows):  # the draws are in random order, so keeping the first ones deletes at random
+        row = bag.draws[i]
+        slot = bag.cursor[bag.group[row]]
+        if slot < bag.limit[bag.group[row]]:
+            bag.row[at(slot)] = row
+            bag.copies[row] += 1
+            bag.cursor[bag.group[row]] = slot + 1
+    for word in range(n_words):
+        _transpose_word(matrix, bag, word)
+    return n_words, state + at(n_rows) * GOLDEN
+
+
+@step
+def _lay_out_groups(bag: Bag) -> int:
+    """Turn `limit` from each group's number of draws into the end of its slots."""
+    quota = len(bag.draws)
+    for group in range(len(bag.limit)):
+        if bag.undersample and bag.limit[group] > 0:
+            quota = min(quota, bag.limit[group])
+    n_words = 0
+    for group in range(len(bag.limit)):
+        bag.cursor[group] = 64 * n_words
+        bag.limit[group] = 64 * n_words + min(quota, bag.limit[group])
+        while 64 * n_words < bag.limit[group]:
+            bag.word_group[n_words] = group
+            n_words += 1
+    return n_words
+
+
+@step
+def _transpose_word(matrix: Matrix, bag: Bag, word: int) -> None:
+    column, filled = bag.columns[word], ZERO
+    for term in range(len(column)):
+        column[term] = ZERO
+    for slot in range(64 * word, min(64 * word + 64, bag.limit[bag.word_group[word]])):
+        row, slot_bit = np.int64(bag.row[at(slot)]), bit(slot)
+        filled |= slot_bit
+        for i in range(matrix.row_start[row], matrix.row_start[row + 1]):
+            column[matrix.row_terms[at(i)]] |= slot_bit
+    bag.filled[word] = filled

@@ -1,0 +1,128 @@
+"""Choosing a node's split: draw mtry features and take the best; if none has a gain, go on until one has."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from goforest.forest.bits import ONE, ZERO, at, bit, lowest_bit, shuffle_front, words_for
+from goforest.forest.compiling import step
+from goforest.forest.matrix import Matrix
+from goforest.forest.sampling import Bag
+from goforest.forest.sets import Sets, list_members
+from goforest.forest.splitting import CLEARLY_MORE, score_cuts, score_terms
+
+LATE_DRAWS = 4  # features scored at a time once the first mtry have failed
+
+
+class Search(NamedTuple):
+    """Buffers for choosing splits."""
+
+    features: np.ndarray  # (J,) all features; the candidates are shuffled to the front
+    present: np.ndarray  # (J + 1,) the features that may vary in the node
+    is_present: np.ndarray  # (J,) all False between nodes
+    gains: np.ndarray  # (mtry,)
+    slots: np.ndarray  # the node's slots
+    rows: np.ndarray  # the node's distinct rows, sorted by one feature
+    places: np.ndarray  # a bit for each place in a feature's order; all 0 between sorts
+    busy_places: np.ndarray  # a bit for each word of `places` that is not 0
+
+
+def make_search(matrix: Matrix, mtry: int) -> Search:
+    return Search(
+        features=np.empty(matrix.n_features, np.uint32),
+        present=np.empty(matrix.n_features + 1, np.uint32),
+        is_present=np.zeros(matrix.n_features, np.bool_),
+        gains=np.zeros(mtry),
+        slots=np.empty(matrix.n_rows, np.uint32),
+        rows=np.empty(matrix.n_rows, np.uint32),
+        places=np.zeros(words_for(matrix.n_rows), np.uint64),
+        busy_places=np.zeros(words_for(words_for(matrix.n_rows)), np.uint64),
+    )
+
+
+@step
+def choose_split(
+    rule: Any, matrix: Matrix, bag: Bag, search: Search, sets: Sets, start: int, end: int, state: Any
+) -> tuple[int, float, Any]:
+    """Returns the feature (-1 if none has a gain), the threshold and the new random state.
+
+    The first feature with a gain in a random order of all features is a uniform draw from those with a gain.
+    So the late draws come only from the features present in the node, with the same distribution.
+    """
+    pool, n_pool, first, last = search.features, len(search.features), 0, len(search.gains)
+    n_slots, late = 0, False
+    best, best_feature, best_threshold = 0.0, -1, 0.5
+    while first < n_pool:
+        state = shuffle_front(pool, first, last, n_pool, state)
+        candidates = pool[first:last]
+        if len(matrix.row_terms):
+            score_terms(rule, bag, sets, start, end, candidates, search.gains)
+        for k in range(len(candidates)):
+            gain, threshold, index = search.gains[k], 0.5, matrix.numeric_index[candidates[k]]
+            if index >= 0:
+                n_slots = n_slots or list_members(sets, start, end, search.slots, 0)
+                gain, threshold = _score_numeric(rule, matrix, bag, search, n_slots, index)
+            if gain > best * CLEARLY_MORE:
+                best, best_feature, best_threshold = gain, np.int64(candidates[k]), threshold  # type: ignore[assignment]
+                if late:
+                    break
+        if best_feature >= 0:
+            break
+        if not late:
+            n_slots = n_slots or list_members(sets, start, end, search.slots, 0)
+            pool, n_pool, last, late = search.present, _list_present(matrix, bag, search, n_slots), 0, True
+        first, last = last, min(last + min(LATE_DRAWS, len(search.gains)), n_pool)
+    return best_feature, best_threshold, state
+
+
+@step
+def _list_present(matrix: Matrix, bag: Bag, search: Search, n_slots: int) -> int:
+    n_present = 0
+    for slot in range(n_slots):
+        row = np.int64(bag.row[search.slots[slot]])
+        for i in range(matrix.row_start[row], matrix.row_start[row + 1]):
+            term = matrix.row_terms[at(i)]
+            search.present[at(n_present)] = term
+            n_present += not search.is_present[term]
+            search.is_present[term] = True
+    for i in range(n_present):
+        search.is_present[search.present[i]] = False
+    for i in range(len(matrix.numeric)):
+        search.present[n_present + i] = matrix.numeric[i]
+    return n_present + len(matrix.numeric)
+
+
+@step
+def _score_numeric(
+    rule: Any, matrix: Matrix, bag: Bag, search: Search, n_slots: int, index: int
+) -> tuple[float, float]:
+    """The best gain of a numeric feature, and its threshold: the midpoint, as a float32 below the upper value."""
+    values = matrix.values[index]
+    rows = search.rows[: _sort_rows(matrix.place[index], matrix.order[index], bag, search, n_slots)]
+    gain, cut = score_cuts(rule, bag, rows, values)
+    if gain == 0:
+        return 0.0, 0.0
+    low, high = np.float64(values[rows[cut]]), np.float64(values[rows[cut + 1]])
+    middle = np.float64(np.float32((low + high) / 2))
+    return gain, middle if middle < high else low
+
+
+@step
+def _sort_rows(place: np.ndarray, order: np.ndarray, bag: Bag, search: Search, n_slots: int) -> int:
+    """Sort the node's distinct rows without comparing: set the bits of their places, and read them back."""
+    for slot in range(n_slots):
+        position = np.int64(place[bag.row[search.slots[slot]]])
+        search.places[at(position >> 6)] |= bit(position)
+        search.busy_places[at(position >> 12)] |= bit(position >> 6)
+    n_rows = 0
+    for block in range(len(search.busy_places)):
+        busy, search.busy_places[block] = search.busy_places[block], ZERO
+        while busy:
+            word = (block << 6) + lowest_bit(busy)
+            bits, search.places[at(word)] = search.places[at(word)], ZERO
+            while bits:
+                search.rows[at(n_rows)] = order[at((word << 6) + lowest_bit(bits))]
+                n_rows += 1
+                bits &= bits - ONE
+            busy &= busy - ONE
+    return n_rows

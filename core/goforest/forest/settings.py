@@ -1,0 +1,60 @@
+"""A forest's settings. Importing this module is cheap, so that the command line can show their defaults."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Integral
+
+from goforest.errors import InputError
+
+DEFAULT_TREES = 9000
+MAX_TREES = 1_000_000
+MAX_SEED = 2**32 - 1
+MTRY_RULES: dict[str, Callable[[int], float]] = {
+    "half_sqrt": lambda n_features: math.sqrt(n_features) / 2,
+    "sqrt": math.sqrt,
+    "log2": math.log2,
+}
+
+
+@dataclass(frozen=True)
+class ForestSettings:
+    """How a forest is grown. `ForestClassifier` describes each setting, under scikit-learn's names."""
+
+    trees: int = DEFAULT_TREES
+    mtry: str | float = "half_sqrt"
+    undersample: bool = True
+    criterion: str = "entropy"
+    max_depth: int | None = None
+    min_split: int = 2
+    min_leaf: int = 1
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        ranges = {
+            "The number of trees": (self.trees, 1, MAX_TREES),
+            "The seed": (self.seed, 0, MAX_SEED),
+            "The greatest depth": (1 if self.max_depth is None else self.max_depth, 1, MAX_SEED),
+            "The least size of a node to split": (self.min_split, 2, MAX_SEED),
+            "The least size of a leaf": (self.min_leaf, 1, MAX_SEED),
+        }
+        for name, (value, least, most) in ranges.items():
+            if not isinstance(value, Integral) or not least <= value <= most:
+                raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+        if self.criterion not in ("entropy", "gini"):
+            raise InputError(f"The criterion must be entropy or gini, not {self.criterion!r}.")
+        if not (self.mtry in MTRY_RULES if isinstance(self.mtry, str) else self.mtry > 0):
+            raise InputError(
+                f"mtry must be a positive number or one of {', '.join(MTRY_RULES)}, not {self.mtry!r}."
+            )
+
+    def mtry_for(self, n_features: int) -> int:
+        """The number of features drawn at each node."""
+        if isinstance(self.mtry, str):
+            return max(1, int(MTRY_RULES[self.mtry](n_features)))
+        mtry = int(self.mtry) if isinstance(self.mtry, Integral) else max(1, int(self.mtry * n_features))
+        if mtry > n_features:
+            raise InputError(
+                f"mtry is {mtry:,}, but there are only {n_features:,} features. Choose a smaller mtry."
+            )
+        return mtry

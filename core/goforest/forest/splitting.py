@@ -1,0 +1,40 @@
+"""What a split rule must provide.
+
+A rule is a named tuple of its settings and buffers. It gives these four functions a body with
+`compiling.implements`, and the grower is compiled once for each type of rule. A node is the set
+[start, end) of the bag's slots. A gain of 0 means that the feature cannot split the node.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from goforest.forest.sampling import Bag
+from goforest.forest.sets import Sets
+
+CLEARLY_MORE = 1 + 1e-9  # gains closer than this factor are tied, so rounding never breaks a tie
+
+
+def open_node(rule: Any, bag: Bag, sets: Sets, start: int, end: int) -> bool:
+    """Gather the node's statistics for the calls that follow. Returns whether it may be split."""
+    raise NotImplementedError
+
+
+def score_terms(
+    rule: Any, bag: Bag, sets: Sets, start: int, end: int, terms: np.ndarray, gains: np.ndarray
+) -> None:
+    """Write the gain of splitting on each of `terms`."""
+    raise NotImplementedError
+
+
+def score_cuts(rule: Any, bag: Bag, rows: np.ndarray, values: np.ndarray) -> tuple[float, int]:
+    """The best gain, and the i for which it comes from cutting between rows[i] and rows[i + 1].
+
+    `rows` are the node's distinct rows, sorted by values[row].
+    """
+    raise NotImplementedError
+
+
+def write_leaf(rule: Any, value: np.ndarray) -> None:
+    """Describe the open node as a leaf."""
+    raise NotImplementedError

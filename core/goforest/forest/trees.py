@@ -1,0 +1,84 @@
+"""The one tree format."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from goforest.forest.bits import pack_rows, words_for
+from goforest.forest.compiling import kernel
+
+
+class Trees(NamedTuple):
+    """A forest as flat arrays.
+
+    A split sends a row down its *yes* branch if the row's value is above the threshold, so for a term, yes
+    means annotated. Each tree's splits, and its leaves, are numbered depth first, yes branch first. The leaves
+    under a node are therefore consecutive, and a node is three numbers: (split, first leaf, number of leaves).
+    A node with one leaf is that leaf. With k = yes_leaves[split], the children of (split, leaf, n) are
+    (split + 1, leaf, k) and (split + k, leaf + k, n - k).
+    """
+
+    start: np.ndarray  # (trees + 1,) int64: tree t's first split; its first leaf is start[t] + t
+    feature: np.ndarray  # (splits,) int32
+    threshold: np.ndarray  # (splits,) float32
+    yes_leaves: np.ndarray  # (splits,) int32
+    value: np.ndarray  # (leaves, width) float32: for classes, the in-bag draws of each class
+    oob: np.ndarray  # (trees, words) uint64: each tree's out-of-bag rows, as bits
+
+    @property
+    def n_trees(self) -> int:
+        return len(self.oob)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self)
+
+    def take(self, first: int, last: int) -> "Trees":
+        """Trees first to last - 1, without copying them."""
+        low, high = self.start[first], self.start[last]
+        return Trees(
+            self.start[first : last + 1] - low,
+            self.feature[low:high],
+            self.threshold[low:high],
+            self.yes_leaves[low:high],
+            self.value[low + first : high + last],
+            self.oob[first:last],
+        )
+
+
+def join_trees(parts: Sequence[Trees]) -> Trees:
+    """One forest of all these forests' trees."""
+    sizes = np.concatenate([[0], *(np.diff(part.start) for part in parts)])
+    return Trees(np.cumsum(sizes), *(np.concatenate(arrays) for arrays in list(zip(*parts, strict=True))[1:]))
+
+
+def are_well_formed(trees: Trees, n_rows: int, n_features: int) -> bool:
+    """Whether kernels, which check no bounds, may be given these trees and a matrix of this shape."""
+    n_splits, sizes = len(trees.feature), np.diff(trees.start)
+    return bool(
+        trees.oob.shape == (len(sizes), words_for(n_rows))
+        and len(sizes) > 0
+        and (trees.start[0], trees.start[-1]) == (0, n_splits)
+        and np.all((trees.start >= 0) & (trees.start <= n_splits))
+        and np.all((sizes >= 0) & (sizes < n_rows))
+        and len(trees.threshold) == len(trees.yes_leaves) == n_splits == len(trees.value) - len(sizes)
+        and 0 <= trees.feature.min(initial=0) <= trees.feature.max(initial=0) < n_features
+        and not np.any(trees.oob[:, -1] & ~pack_rows(np.ones(n_rows, np.bool_))[-1])
+        and _branches_add_up(trees, np.empty(n_rows + 1, np.int64))
+    )
+
+
+@kernel
+def _branches_add_up(trees: Trees, pending: np.ndarray) -> bool:
+    for tree in range(len(trees.oob)):
+        pending[0], top = trees.start[tree + 1] - trees.start[tree] + 1, 0
+        for split in range(trees.start[tree], trees.start[tree + 1]):
+            while pending[top] == 1:
+                top -= 1
+            if not 0 < trees.yes_leaves[split] < pending[top]:
+                return False
+            pending[top] -= trees.yes_leaves[split]
+            top += 1
+            pending[top] = trees.yes_leaves[split]
+    return True

@@ -20,21 +20,20 @@ _CONFIG: Any = numba.config
 
 
 @functools.cache
-def _cache_folder() -> str:
-    """A folder named after the engine's source.
+def _cache_folder(package: Path) -> str:
+    """A folder named after the source of the engine and of a kernel's own package.
 
     numba notices a change to a kernel's own file, but not to the files of the kernels that it calls.
     """
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    return str(
-        platformdirs.user_cache_path("goforest") / "kernels" / hashlib.sha256(sources).hexdigest()[:16]
-    )
+    paths = sorted({*Path(__file__).parent.glob("*.py"), *package.glob("*.py")})
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
+    return str(platformdirs.user_cache_path("goforest") / "kernels" / digest[:16])
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     theirs = _CONFIG.CACHE_DIR
-    _CONFIG.CACHE_DIR = theirs or _cache_folder()
+    _CONFIG.CACHE_DIR = theirs or _cache_folder(Path(function.__code__.co_filename).parent)
     try:
         return numba.njit(cache=True, **_OPTIONS)(function)
     finally:

@@ -1,0 +1,1 @@
+"""Functions from results to plotly figures, for the pages and the report alike."""

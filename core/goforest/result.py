@@ -1,0 +1,20 @@
+"""The shape in which an analysis keeps anything that is costly to compute again."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+Reporter = Callable[[str, float, float], None]
+"""Told what is being done, how much of it is done, and of how much. It stops the work by raising."""
+
+
+class Result(NamedTuple):
+    """An evaluation, an importance measure or a significance test."""
+
+    meta: dict[str, Any]  # its settings and single figures; anything that JSON holds
+    tables: dict[str, pd.DataFrame]  # their indexes carry nothing
+
+
+def silent(stage: str, done: float, total: float) -> None:
+    """The Reporter that shows nothing."""

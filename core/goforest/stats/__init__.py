@@ -1,0 +1,1 @@
+"""Cross-validation, significance tests and simulation."""

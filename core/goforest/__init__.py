@@ -11,6 +11,7 @@ _HOMES = {
     "InputError": "goforest.errors",
     "compact_fv": "goforest.explain.rankings",
     "ipm": "goforest.explain.rankings",
+    "on_cluster": "goforest.stats.parallel",
     "rankings": "goforest.explain.rankings",
 }
 __all__ = list(_HOMES)

@@ -1,0 +1,127 @@
+"""Running many independent forests, on threads or on a Dask cluster."""
+
+import pickle
+import threading
+import warnings
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed, parallel_config
+
+from goforest.errors import InputError
+from goforest.result import Reporter, silent
+
+CONNECT_SECONDS = 10
+
+Shared = TypeVar("Shared")
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+_client: ContextVar[Any] = ContextVar("client", default=None)
+_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
+
+
+def run_tasks(
+    function: Callable[[Shared, Task], Answer],
+    shared: Shared,
+    tasks: Sequence[Task],
+    *,
+    n_jobs: int | None = -1,
+    report: Reporter = silent,
+    stage: str = "Growing forests",
+) -> Generator[Answer, None, None]:
+    """Yield function(shared, task) for each task, in order: on `n_jobs` threads, or inside `on_cluster` there.
+
+    `function` is defined at the top of a module, uses one thread, leaves `shared` as it is, and takes its seed
+    from its arguments. Its answer then does not depend on where it runs. No task starts once `report` has raised
+    or the generator is closed.
+    """
+    report(stage, 0, len(tasks))
+    client, abandoned = _client.get(), threading.Event()
+    options = {"return_as": "generator", "batch_size": 1}
+    if client is None:
+        calls = (delayed(_run_here)(abandoned, function, shared, task) for task in tasks)
+        answers = Parallel(n_jobs, backend="threading", **options)(calls)
+    else:
+        sent = _send(client, shared)
+        with parallel_config("dask", client=client):
+            answers = Parallel(-1, **options)(delayed(function)(sent, task) for task in tasks)
+    try:
+        for done, answer in enumerate(answers, 1):
+            yield answer
+            report(stage, done, len(tasks))
+    finally:
+        abandoned.set()
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # joblib's, on unused answers
+            answers.close()
+
+
+def stop_if_abandoned(_trees_done: int = 0) -> None:
+    """End the running task if nobody waits for its answer. Tasks pass this as the `progress` of a forest."""
+    abandoned = _abandoned.get()
+    if abandoned is not None and abandoned.is_set():
+        raise CancelledError
+
+
+def _run_here(abandoned: threading.Event, function: Callable[..., Answer], *arguments: Any) -> Answer:
+    token = _abandoned.set(abandoned)
+    try:
+        return function(*arguments)
+    finally:
+        _abandoned.reset(token)
+
+
+def _send(client: Any, shared: Any) -> Any:
+    """Send data as a task. The scheduler keeps a task, whereas scattered data is lost with its workers."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.submit(pickle.loads, pickle.dumps(shared), pure=False)
+
+
+@contextmanager
+def on_cluster(address: str) -> Iterator[None]:
+    """Run the evaluations, refitting tests and simulations inside this block on a Dask cluster.
+
+    `address` is the scheduler's, such as tcp://127.0.0.1:8786. Each worker needs the same version of goforest.
+    Results equal those of a local run.
+    """
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "Using a cluster needs Dask. Install goforest with its extra, goforest[cluster]."
+        ) from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+    token = _client.set(client)
+    try:
+        with client:
+            _check_workers(client, address)
+            yield
+    finally:
+        _client.reset(token)
+
+
+def _check_workers(client: Any, address: str) -> None:
+    def installed_version() -> str:  # nested, so that it reaches a worker that cannot import this module
+        from importlib.metadata import distributions
+
+        return next((found.version for found in distributions(name="goforest")), "none")
+
+    try:
+        client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+    except TimeoutError:
+        raise InputError(
+            f"The scheduler at {address} has no workers. Start one: dask worker {address}"
+        ) from None
+    for worker, version in client.run(installed_version).items():
+        if version != installed_version():
+            raise InputError(
+                f"The worker at {worker} needs goforest {installed_version()}, and has {version}. "
+                "Install the same version on every machine."
+            )

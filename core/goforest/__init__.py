@@ -8,11 +8,14 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that the command line starts at once.
 _HOMES = {
     "ForestClassifier": "goforest.forest.classifier",
+    "ForestRegressor": "goforest.forest.regressor",
     "InputError": "goforest.errors",
+    "SurvivalForest": "goforest.forest.regressor",
     "compact_fv": "goforest.explain.rankings",
     "ipm": "goforest.explain.rankings",
     "on_cluster": "goforest.stats.parallel",
     "rankings": "goforest.explain.rankings",
+    "survival_times": "goforest.forest.outcomes",
 }
 __all__ = list(_HOMES)
 

@@ -2,26 +2,25 @@
 
 import warnings
 import zlib
-from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.base import ClassifierMixin
+from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
+from goforest.forest.estimator import Forest
 from goforest.forest.impurity import grow_class_trees
 from goforest.forest.matrix import Matrix, pack
-from goforest.forest.settings import DEFAULT_TREES, MTRY_RULES, ForestSettings
+from goforest.forest.settings import DEFAULT_TREES
 from goforest.forest.threads import Progress
 from goforest.forest.voting import sum_votes, to_probabilities
 
 FEW_ROWS = 5
 
 
-class ForestClassifier(ClassifierMixin, BaseEstimator):
+class ForestClassifier(ClassifierMixin, Forest):
     """A random forest for mostly binary features, grown as in Fabris et al. 2018 (doi:10.1093/bioinformatics/bty087).
 
     Parameters
@@ -55,21 +54,9 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_estimators": [Interval(Integral, 1, None, closed="left")],
+        **Forest._parameter_constraints,
         "criterion": [StrOptions({"entropy", "gini"})],
-        "max_features": [
-            Interval(Integral, 1, None, closed="left"),
-            Interval(Real, 0, 1, closed="right"),
-            StrOptions(set(MTRY_RULES)),
-            None,
-        ],
         "undersample": ["boolean"],
-        "max_depth": [Interval(Integral, 1, None, closed="left"), None],
-        "min_samples_split": [Interval(Integral, 2, None, closed="left")],
-        "min_samples_leaf": [Interval(Integral, 1, None, closed="left")],
-        "oob_score": ["boolean"],
-        "random_state": ["random_state"],
-        "n_jobs": [Integral, None],
     }
 
     def __init__(
@@ -86,21 +73,7 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
-        self.n_estimators = n_estimators
-        self.criterion = criterion
-        self.max_features = max_features
-        self.undersample = undersample
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.oob_score = oob_score
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
+        self._keep(locals())
 
     def fit(self, X: Any, y: Any, *, progress: Progress | None = None) -> Self:
         """Grow the forest on an array, sparse matrix or DataFrame X of shape (n_rows, n_features)."""
@@ -114,18 +87,7 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
                 "about that many of every class. Leave the class out, or set undersample=False.",
                 stacklevel=2,
             )
-        seed = self.random_state
-        settings = ForestSettings(
-            trees=self.n_estimators,
-            mtry=1.0 if self.max_features is None else self.max_features,
-            undersample=self.undersample,
-            criterion=self.criterion,
-            max_depth=self.max_depth,
-            min_split=self.min_samples_split,
-            min_leaf=self.min_samples_leaf,
-            seed=int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)),
-        )
-        matrix = pack(X)
+        matrix, settings = pack(X), self._settings(undersample=self.undersample)
         self.trees_ = grow_class_trees(matrix, codes, settings, n_jobs=self.n_jobs, progress=progress)
         self.training_checksum_ = checksum(matrix, codes)
         if self.oob_score:
@@ -136,9 +98,8 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Class probabilities of shape (n_rows, n_classes), in the order of `classes_`."""
-        check_is_fitted(self)
-        X = validate_data(self, X, accept_sparse="csr", dtype=np.float32, reset=False)
-        return to_probabilities(sum_votes(self.trees_, pack(X), n_jobs=self.n_jobs))
+        matrix = self._pack_new_rows(X)
+        return to_probabilities(sum_votes(self.trees_, matrix, n_jobs=self.n_jobs))
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class of each row."""

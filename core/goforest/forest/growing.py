@@ -1,6 +1,6 @@
 """Growing trees, under any split rule."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from goforest.forest.sampling import Bag, draw_bag, make_bag
 from goforest.forest.search import Search, choose_split, make_search
 from goforest.forest.sets import Sets, divide, make_sets, mark_above, mark_annotated, open_set
 from goforest.forest.settings import ForestSettings
-from goforest.forest.splitting import open_node, write_leaf
+from goforest.forest.splitting import Recipe, open_node, write_leaf
 from goforest.forest.threads import Progress, in_batches
 from goforest.forest.trees import Trees, join_trees
 
@@ -22,46 +22,52 @@ MAX_FOREST_BYTES = 4 * 2**30
 
 def grow_trees(
     matrix: Matrix,
-    make_rule: Callable[[], Any],
+    recipe: Recipe,
     settings: ForestSettings,
     *,
-    group: np.ndarray,
-    leaf_width: int,
     first: int = 0,
     n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Trees:
-    """Grow a forest, or its trees from number `first` on. A tree depends on the seed and its number alone.
+    """Grow a forest, or its trees from number `first` on. A tree depends on the seed and its number alone."""
+    batches: list[Trees] = []
+    for batch, _ in grow_batches(matrix, recipe, settings, first=first, n_jobs=n_jobs, progress=progress):
+        if not batches:
+            check_size(batch, settings.trees)
+        batches.append(batch)
+    return join_trees(batches)
 
-    `make_rule` gives a fresh split rule (see `splitting`), and `group` each row's group (see `Bag`).
-    """
+
+def grow_batches(
+    matrix: Matrix,
+    recipe: Recipe,
+    settings: ForestSettings,
+    *,
+    first: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Iterator[tuple[Trees, np.ndarray]]:
+    """Yield a forest's trees a few at a time, with the sum of their splits' gains for each feature."""
     n_rows, mtry = matrix.n_rows, settings.mtry_for(matrix.n_features)
-    group, max_depth = np.require(group, np.uint32, ["C", "W"]), int(settings.max_depth or n_rows)
+    group, max_depth = np.require(recipe.group, np.uint32, ["C", "W"]), int(settings.max_depth or n_rows)
 
-    def grow_batch(low: int, high: int) -> Trees:
+    def grow_batch(low: int, high: int) -> tuple[Trees, np.ndarray]:
         n_trees = high - low
         room = Trees(
             start=np.zeros(n_trees + 1, np.int64),
             feature=np.empty(n_trees * n_rows, np.int32),
             threshold=np.empty(n_trees * n_rows, np.float32),
             yes_leaves=np.empty(n_trees * n_rows, np.int32),
-            value=np.empty((n_trees * n_rows, leaf_width), np.float32),
+            value=np.empty((n_trees * n_rows, recipe.leaf_width), np.float32),
             oob=np.empty((n_trees, words_for(n_rows)), np.uint64),
         )
         bag = make_bag(matrix, group, bool(settings.undersample))
-        buffers = (
-            bag,
-            make_search(matrix, mtry),
-            make_sets(len(bag.row)),
-            np.empty((n_rows + 1, 4), np.int64),
-        )
-        _grow(make_rule(), matrix, *buffers, max_depth, np.uint64(settings.seed), first + low, room)
-        batch = join_trees([room.take(0, n_trees)])
-        if low == 0:
-            check_size(batch, settings.trees)
-        return batch
+        search = make_search(matrix, mtry, bool(settings.keep_drawing) and settings.criterion != "maxstat")
+        buffers = bag, search, make_sets(len(bag.row)), np.empty((n_rows + 1, 4), np.int64)
+        _grow(recipe.make_rule(), matrix, *buffers, max_depth, np.uint64(settings.seed), first + low, room)
+        return Trees(*(array.copy() for array in room.take(0, n_trees))), search.credit
 
-    return join_trees(list(in_batches(grow_batch, settings.trees - first, n_jobs, progress)))
+    return in_batches(grow_batch, settings.trees - first, n_jobs, progress)
 
 
 def check_size(sample: Trees, n_trees: int) -> None:

@@ -47,6 +47,13 @@ def grow_class_trees(
     progress: Progress | None = None,
 ) -> Trees:
     """Grow a classification forest, or its trees from number `first` on. `codes` are classes 0, 1, 2, ..."""
+    recipe = impurity_recipe(matrix, codes, settings)
+    return grow_trees(matrix, recipe, settings, first=first, n_jobs=n_jobs, progress=progress)
+
+
+def impurity_recipe(matrix: Matrix, codes: np.ndarray, settings: ForestSettings) -> splitting.Recipe:
+    """A leaf holds its in-bag draws of each class."""
+    settings.require_criterion("classes", "entropy", "gini")
     n_classes, mtry = int(codes.max()) + 1, settings.mtry_for(matrix.n_features)
     gini, sizes = settings.criterion == "gini", np.arange(matrix.n_rows + 1.0)
     table = sizes**2 if gini else xlogy(sizes, sizes) / np.log(2)
@@ -65,16 +72,7 @@ def grow_class_trees(
             below=np.empty(n_classes, np.int64),
         )
 
-    return grow_trees(
-        matrix,
-        make_rule,
-        settings,
-        group=codes,
-        leaf_width=n_classes,
-        first=first,
-        n_jobs=n_jobs,
-        progress=progress,
-    )
+    return splitting.Recipe(make_rule, codes, n_classes)
 
 
 @step
@@ -153,6 +151,11 @@ def _score_cuts(rule: Impurity, bag: Bag, rows: np.ndarray, values: np.ndarray) 
         if (gain > best * splitting.CLEARLY_MORE) & (values[rows[i]] < values[rows[at(i + 1)]]):
             best, best_cut = gain, i
     return best, best_cut
+
+
+@implements(splitting.settle, Impurity)
+def _settle(rule: Impurity, best: float) -> float:
+    return best
 
 
 @implements(splitting.write_leaf, Impurity)

@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goforest.forest.bits import ONE, ZERO, at, bit, lowest_bit, shuffle_front, words_for
+from goforest.forest.bits import at, shuffle_front
 from goforest.forest.compiling import step
 from goforest.forest.matrix import Matrix
 from goforest.forest.sampling import Bag
 from goforest.forest.sets import Sets, list_members
-from goforest.forest.splitting import CLEARLY_MORE, score_cuts, score_terms
+from goforest.forest.sorting import Sorter, make_sorter, sort_rows
+from goforest.forest.splitting import CLEARLY_MORE, score_cuts, score_terms, settle
 
 LATE_DRAWS = 4  # features scored at a time once the first mtry have failed
 
@@ -21,22 +22,20 @@ class Search(NamedTuple):
     present: np.ndarray  # (J + 1,) the features that may vary in the node
     is_present: np.ndarray  # (J,) all False between nodes
     gains: np.ndarray  # (mtry,)
-    slots: np.ndarray  # the node's slots
-    rows: np.ndarray  # the node's distinct rows, sorted by one feature
-    places: np.ndarray  # a bit for each place in a feature's order; all 0 between sorts
-    busy_places: np.ndarray  # a bit for each word of `places` that is not 0
+    sorter: Sorter
+    keep_drawing: bool  # whether to go on when the first mtry have no gain
+    credit: np.ndarray  # (J,) what the splits on each feature have gained so far
 
 
-def make_search(matrix: Matrix, mtry: int) -> Search:
+def make_search(matrix: Matrix, mtry: int, keep_drawing: bool) -> Search:
     return Search(
         features=np.empty(matrix.n_features, np.uint32),
         present=np.empty(matrix.n_features + 1, np.uint32),
         is_present=np.zeros(matrix.n_features, np.bool_),
         gains=np.zeros(mtry),
-        slots=np.empty(matrix.n_rows, np.uint32),
-        rows=np.empty(matrix.n_rows, np.uint32),
-        places=np.zeros(words_for(matrix.n_rows), np.uint64),
-        busy_places=np.zeros(words_for(words_for(matrix.n_rows)), np.uint64),
+        sorter=make_sorter(matrix.n_rows),
+        keep_drawing=keep_drawing,
+        credit=np.zeros(matrix.n_features),
     )
 
 
@@ -60,18 +59,22 @@ def choose_split(
         for k in range(len(candidates)):
             gain, threshold, index = search.gains[k], 0.5, matrix.numeric_index[candidates[k]]
             if index >= 0:
-                n_slots = n_slots or list_members(sets, start, end, search.slots, 0)
+                n_slots = n_slots or list_members(sets, start, end, search.sorter.slots, 0)
                 gain, threshold = _score_numeric(rule, matrix, bag, search, n_slots, index)
             if gain > best * CLEARLY_MORE:
                 best, best_feature, best_threshold = gain, np.int64(candidates[k]), threshold  # type: ignore[assignment]
                 if late:
                     break
-        if best_feature >= 0:
+        if best_feature >= 0 or not search.keep_drawing:
             break
         if not late:
-            n_slots = n_slots or list_members(sets, start, end, search.slots, 0)
+            n_slots = n_slots or list_members(sets, start, end, search.sorter.slots, 0)
             pool, n_pool, last, late = search.present, _list_present(matrix, bag, search, n_slots), 0, True
         first, last = last, min(last + min(LATE_DRAWS, len(search.gains)), n_pool)
+    credit = settle(rule, best)
+    if credit == 0:
+        return -1, 0.0, state
+    search.credit[best_feature] += credit
     return best_feature, best_threshold, state
 
 
@@ -79,7 +82,7 @@ def choose_split(
 def _list_present(matrix: Matrix, bag: Bag, search: Search, n_slots: int) -> int:
     n_present = 0
     for slot in range(n_slots):
-        row = np.int64(bag.row[search.slots[slot]])
+        row = np.int64(bag.row[search.sorter.slots[slot]])
         for i in range(matrix.row_start[row], matrix.row_start[row + 1]):
             term = matrix.row_terms[at(i)]
             search.present[at(n_present)] = term
@@ -98,31 +101,12 @@ def _score_numeric(
 ) -> tuple[float, float]:
     """The best gain of a numeric feature, and its threshold: the midpoint, as a float32 below the upper value."""
     values = matrix.values[index]
-    rows = search.rows[: _sort_rows(matrix.place[index], matrix.order[index], bag, search, n_slots)]
+    rows = search.sorter.rows[
+        : sort_rows(matrix.place[index], matrix.order[index], bag, search.sorter, n_slots)
+    ]
     gain, cut = score_cuts(rule, bag, rows, values)
     if gain == 0:
         return 0.0, 0.0
     low, high = np.float64(values[rows[cut]]), np.float64(values[rows[cut + 1]])
     middle = np.float64(np.float32((low + high) / 2))
     return gain, middle if middle < high else low
-
-
-@step
-def _sort_rows(place: np.ndarray, order: np.ndarray, bag: Bag, search: Search, n_slots: int) -> int:
-    """Sort the node's distinct rows without comparing: set the bits of their places, and read them back."""
-    for slot in range(n_slots):
-        position = np.int64(place[bag.row[search.slots[slot]]])
-        search.places[at(position >> 6)] |= bit(position)
-        search.busy_places[at(position >> 12)] |= bit(position >> 6)
-    n_rows = 0
-    for block in range(len(search.busy_places)):
-        busy, search.busy_places[block] = search.busy_places[block], ZERO
-        while busy:
-            word = (block << 6) + lowest_bit(busy)
-            bits, search.places[at(word)] = search.places[at(word)], ZERO
-            while bits:
-                search.rows[at(n_rows)] = order[at((word << 6) + lowest_bit(bits))]
-                n_rows += 1
-                bits &= bits - ONE
-            busy &= busy - ONE
-    return n_rows

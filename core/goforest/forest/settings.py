@@ -10,6 +10,7 @@ from goforest.errors import InputError
 DEFAULT_TREES = 9000
 MAX_TREES = 1_000_000
 MAX_SEED = 2**32 - 1
+CRITERIA = ("entropy", "gini", "variance", "logrank", "maxstat")
 MTRY_RULES: dict[str, Callable[[int], float]] = {
     "half_sqrt": lambda n_features: math.sqrt(n_features) / 2,
     "sqrt": math.sqrt,
@@ -19,7 +20,10 @@ MTRY_RULES: dict[str, Callable[[int], float]] = {
 
 @dataclass(frozen=True)
 class ForestSettings:
-    """How a forest is grown. `ForestClassifier` describes each setting, under scikit-learn's names."""
+    """How a forest is grown. `ForestClassifier` describes each setting, under scikit-learn's names.
+
+    Without `keep_drawing`, a node none of whose mtry features has a gain is a leaf, as in ranger.
+    """
 
     trees: int = DEFAULT_TREES
     mtry: str | float = "half_sqrt"
@@ -29,6 +33,7 @@ class ForestSettings:
     min_split: int = 2
     min_leaf: int = 1
     seed: int = 0
+    keep_drawing: bool = True
 
     def __post_init__(self) -> None:
         ranges = {
@@ -41,12 +46,17 @@ class ForestSettings:
         for name, (value, least, most) in ranges.items():
             if not isinstance(value, Integral) or not least <= value <= most:
                 raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
-        if self.criterion not in ("entropy", "gini"):
-            raise InputError(f"The criterion must be entropy or gini, not {self.criterion!r}.")
+        self.require_criterion("a forest", *CRITERIA)
         if not (self.mtry in MTRY_RULES if isinstance(self.mtry, str) else self.mtry > 0):
             raise InputError(
                 f"mtry must be a positive number or one of {', '.join(MTRY_RULES)}, not {self.mtry!r}."
             )
+
+    def require_criterion(self, purpose: str, *criteria: str) -> None:
+        """Refuse any criterion but these."""
+        if self.criterion not in criteria:
+            choices = f"{', '.join(criteria[:-1])} or {criteria[-1]}"
+            raise InputError(f"The criterion for {purpose} must be {choices}, not {self.criterion!r}.")
 
     def mtry_for(self, n_features: int) -> int:
         """The number of features drawn at each node."""

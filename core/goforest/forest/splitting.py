@@ -1,11 +1,12 @@
 """What a split rule must provide.
 
-A rule is a named tuple of its settings and buffers. It gives these four functions a body with
+A rule is a named tuple of its settings and buffers. It gives these five functions a body with
 `compiling.implements`, and the grower is compiled once for each type of rule. A node is the set
 [start, end) of the bag's slots. A gain of 0 means that the feature cannot split the node.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,14 @@ from goforest.forest.sampling import Bag
 from goforest.forest.sets import Sets
 
 CLEARLY_MORE = 1 + 1e-9  # gains closer than this factor are tied, so rounding never breaks a tie
+
+
+class Recipe(NamedTuple):
+    """A split rule for one outcome, as the grower takes it."""
+
+    make_rule: Callable[[], Any]  # gives a rule with buffers of its own
+    group: np.ndarray  # each row's group (see `Bag`)
+    leaf_width: int  # the numbers that describe a leaf
 
 
 def open_node(rule: Any, bag: Bag, sets: Sets, start: int, end: int) -> bool:
@@ -32,6 +41,11 @@ def score_cuts(rule: Any, bag: Bag, rows: np.ndarray, values: np.ndarray) -> tup
 
     `rows` are the node's distinct rows, sorted by values[row].
     """
+    raise NotImplementedError
+
+
+def settle(rule: Any, best: float) -> float:
+    """What the split with the best gain adds to its feature's importance, or 0 to make the node a leaf."""
     raise NotImplementedError
 
 

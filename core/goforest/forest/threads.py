@@ -24,6 +24,12 @@ def in_batches(
     Only a few results wait to be taken at a time.
     """
     n_threads = effective_n_jobs(n_jobs)
+    if n_threads == 1:
+        for first in range(0, n_trees, BATCH):
+            yield work(first, min(first + BATCH, n_trees))
+            if progress:
+                progress(min(BATCH, n_trees - first))
+        return
     running: deque[tuple[int, Future[T]]] = deque()
     with ThreadPoolExecutor(n_threads) as pool:
         for first in range(0, n_trees, BATCH):

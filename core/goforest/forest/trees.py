@@ -23,7 +23,9 @@ class Trees(NamedTuple):
     feature: np.ndarray  # (splits,) int32
     threshold: np.ndarray  # (splits,) float32
     yes_leaves: np.ndarray  # (splits,) int32
-    value: np.ndarray  # (leaves, width) float32: for classes, the in-bag draws of each class
+    value: (
+        np.ndarray
+    )  # (leaves, width) float32: the in-bag draws of each class, a mean, or a risk and hazards
     oob: np.ndarray  # (trees, words) uint64: each tree's out-of-bag rows, as bits
 
     @property

@@ -37,11 +37,12 @@ GENES = """
     FROM genes JOIN gene_info USING (_id) JOIN genetype USING (_id)
     WHERE gene_type != 'biological-region' ORDER BY _id
 """
-# NCBI's own Ensembl mapping is nearly one to one, so it outranks the looser mapping that Ensembl makes.
+# NCBI and Ensembl each map their IDs to the other's. A pair that they agree on outranks the other pairs.
 ALIASES = f"""
+    WITH agreed AS (SELECT * FROM ncbi2ensembl INTERSECT SELECT * FROM ensembl2ncbi)
     SELECT _id, identifier, MIN(rank) AS rank FROM (
-        SELECT _id, ensembl_id AS identifier, {ID} AS rank FROM ncbi2ensembl
-        UNION SELECT _id, ensembl_id, {SYNONYM} FROM ensembl
+        SELECT _id, ensembl_id AS identifier, {ID} AS rank FROM ensembl
+            WHERE (_id, ensembl_id) IN agreed OR ensembl_id NOT IN (SELECT ensembl_id FROM agreed)
         UNION SELECT _id, uniprot_id, {ID} FROM uniprot
         UNION SELECT _id, accession, {ID} FROM refseq WHERE accession GLOB 'N[MR]_*'
         UNION SELECT _id, alias_symbol, {SYNONYM} FROM alias JOIN gene_info USING (_id)

@@ -1,7 +1,8 @@
 """Annotations: genes, the names they go by, and their terms."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
 from goforest.data.dataset import Source
@@ -28,3 +29,44 @@ class Annotations:
     source: Source
     term_names: dict[str, str] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+
+
+def gene_table(ids: pd.Series | pd.Index | list[str], **columns: object) -> pd.DataFrame:
+    """The `genes` of an annotation set, empty in the columns that are not given."""
+    table = pd.DataFrame({"id": pd.array(ids, dtype="str"), "symbol": "", "name": "", "kind": ""} | columns)
+    return table.astype("str")
+
+
+def alias_table(*parts: tuple[pd.Series, int]) -> pd.DataFrame:
+    """The `aliases` of an annotation set, from ranked identifiers that are indexed by their gene's row."""
+    tables = [
+        pd.DataFrame({"gene": names.index.to_numpy(np.int32), "identifier": names.array, "rank": rank})
+        for names, rank in parts or [(pd.Series([], dtype="str"), ID)]
+    ]
+    table = pd.concat(tables, ignore_index=True)
+    return table[table["identifier"] != ""].drop_duplicates(ignore_index=True)
+
+
+def link_table(genes: np.ndarray, terms: object, evidence: object = None) -> pd.DataFrame:
+    """The `links` of an annotation set."""
+    if evidence is None:
+        evidence = pd.Categorical.from_codes(np.zeros(len(genes), np.int8), [""])
+    columns = {"gene": genes, "term": pd.Categorical(terms), "evidence": pd.Categorical(evidence)}
+    return pd.DataFrame(columns).astype({"gene": np.int32})
+
+
+def merge_genes(annotations: Annotations, groups: np.ndarray) -> Annotations:
+    """Make one gene of those that share a number in `groups`. The first stands for them, and answers to
+    the IDs and symbols of the others."""
+    genes, rows = annotations.genes, pd.factorize(groups)[0].astype(np.int32)
+    is_first = ~pd.Series(rows).duplicated().to_numpy()
+    others = genes[~is_first].set_axis(rows[~is_first])
+    aliases = annotations.aliases.assign(gene=rows[annotations.aliases["gene"]])
+    return replace(
+        annotations,
+        genes=genes[is_first].reset_index(drop=True),
+        aliases=pd.concat(
+            [aliases, alias_table((others["id"], ID), (others["symbol"], SYMBOL))], ignore_index=True
+        ),
+        links=annotations.links.assign(gene=rows[annotations.links["gene"]]),
+    )

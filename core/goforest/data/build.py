@@ -9,18 +9,17 @@ import pandas as pd
 from goforest.data.annotations import Annotations
 from goforest.data.builtin import builtin_annotations, builtin_ontology
 from goforest.data.classes import judge_classes
-from goforest.data.dataset import Dataset, Source
+from goforest.data.dataset import ALL_GENES, Dataset, Source
 from goforest.data.features import TermFilters, TermTable, context_of
-from goforest.data.labels import Labels
-from goforest.data.matching import AMBIGUOUS, DATE, UNMATCHED, Matcher
+from goforest.data.labels import MAX_IDENTIFIERS, REST, Labels
+from goforest.data.matching import AMBIGUOUS, DATE, UNMATCHED, Matcher, matcher_for
 from goforest.data.ontology import Ontology
 from goforest.data.report import GENE_COLUMNS, InputReport, Note, UnusableInputError, count, some
 from goforest.data.text import is_among
 from goforest.errors import InputError
 
 Background = Literal["annotated", "protein-coding", "none"] | Sequence[str]
-REST = "background"
-ALL_GENES = "all genes"
+BACKGROUNDS = ("annotated", "protein-coding", "none")
 _PROTEIN_KINDS = ("protein-coding", "protein", "protein_coding_gene", "gene", "gene_product", "")
 
 
@@ -39,7 +38,7 @@ def build_dataset(
     annotations, ontology: the built-in human annotations and GO, if left out.
     background: the genes whose unlabelled remainder is one more class: every annotated gene, the
         protein-coding ones, a list of identifiers, or none. By default gene lists and tables of one
-        class get every annotated gene, and other tables get none.
+        class get the annotated genes (only the protein-coding ones if the list is), and other tables none.
     min_class_size: smaller classes are left out; see `judge_classes` for the default.
 
     Raises UnusableInputError, which carries the report, if nothing is left to learn from.
@@ -104,7 +103,7 @@ def build_dataset(
 
 def _match(labels: Labels, annotations: Annotations, background: Background | None) -> pd.DataFrame:
     """The report's rows so far, with `row` (in the annotations), `value`, `rest` and `given` (by the user)."""
-    matcher = Matcher(annotations)
+    matcher = matcher_for(annotations)
     rows, doubtful = _look_up(labels.genes, matcher)
     values = labels.values.reset_index(drop=True)
     if labels.numeric:
@@ -116,7 +115,7 @@ def _match(labels: Labels, annotations: Annotations, background: Background | No
 
     if background is None:
         alone = not labels.numeric and (labels.wants_background or values[values != ""].nunique() == 1)
-        background = "annotated" if alone else "none"
+        background = _default_background(rows, annotations) if alone else "none"
     if not isinstance(background, str) or background != "none":
         if labels.numeric:
             raise InputError("A background adds a class, so it cannot go with a numeric outcome.")
@@ -129,12 +128,21 @@ def _match(labels: Labels, annotations: Annotations, background: Background | No
         rows = pd.concat([rows, rest.assign(rest=True)], ignore_index=True)
 
     for column in ("id", "symbol"):
-        found = annotations.genes[column].array.take(np.maximum(rows["row"], -1), allow_fill=True)
+        found = annotations.genes[column].array.take(np.maximum(rows["row"].to_numpy(), -1), allow_fill=True)
         rows[column] = found.fillna("")
     return rows.astype(dict.fromkeys(GENE_COLUMNS, "str"))
 
 
+def _default_background(rows: pd.DataFrame, annotations: Annotations) -> Background:
+    """Beside a list of proteins, RNA genes would only teach a forest that the list has none."""
+    kinds = annotations.genes["kind"].iloc[rows["row"][rows["status"] == "used"]].str.lower()
+    annotated = np.isin(kinds.index, annotations.links["gene"])
+    return "protein-coding" if kinds[annotated].isin(_PROTEIN_KINDS).mean() >= 0.98 else "annotated"
+
+
 def _look_up(identifiers: pd.Series, matcher: Matcher) -> tuple[pd.DataFrame, np.ndarray]:
+    if len(identifiers) > MAX_IDENTIFIERS:
+        raise InputError(f"There are {len(identifiers):,} identifiers; the limit is {MAX_IDENTIFIERS:,}.")
     identifiers = identifiers.reset_index(drop=True)
     matches, doubtful = matcher.match(identifiers)
     row = matches["gene"]
@@ -178,7 +186,12 @@ def _background(background: Background, matcher: Matcher, labelled: pd.DataFrame
     symbols = genes["symbol"]
     unclear = (symbols == "") | symbols.duplicated(keep=False)
     unclear |= is_among(symbols, labelled["gene"]) | is_among(symbols, genes["id"])
-    columns = {"gene": symbols.mask(unclear, genes["id"]), "row": genes.index, "status": "used", "detail": ""}
+    columns = {
+        "gene": symbols.mask(unclear, genes["id"]),
+        "row": genes.index,
+        "status": "used",
+        "detail": f"remaining {background} genes",
+    }
     return pd.DataFrame(columns).assign(given=False)
 
 
@@ -232,7 +245,7 @@ def _matching_notes(rows: pd.DataFrame, labels: Labels) -> list[Note]:
     rest = rows[rows["rest"] & (rows["status"] == "used")]
     if len(rest) and not rest["given"].any():
         text = (
-            f"The class {rest['class'].iloc[0]} is the other {count(len(rest), 'annotated gene')}. If only some "
+            f"The class {rest['class'].iloc[0]} is the {rest['detail'].iloc[0]} ({len(rest):,}). If only some "
             "genes could have entered your list (those expressed or screened), give those as the background."
         )
         notes.append(Note(text))

@@ -14,8 +14,9 @@ def judge_classes(classes: pd.Series, minimum: int | None, unit: str) -> tuple[l
     """The classes to leave out, notes that explain it, and why there is no dataset (empty if there is one).
 
     Under-sampling cuts every class down to the smallest, so one stray label would starve every tree.
-    Without a stated minimum, the second-largest class may be below MIN_CLASS_SIZE, since there is no
-    comparison without it, unless it is both tiny and far smaller than the largest.
+    Without a stated minimum, a class needs a tenth of the size of the second largest, but at least 10 and
+    at most 30. The second largest itself may be smaller, since there is no comparison without it, unless
+    it is both under 5 and under half the size of the largest.
     """
     sizes = classes.value_counts().sort_index().sort_values(ascending=False, kind="stable")
 
@@ -29,7 +30,8 @@ def judge_classes(classes: pd.Series, minimum: int | None, unit: str) -> tuple[l
         return [], [], f"{found}. A forest needs at least two classes to tell apart."
     if minimum is None:
         floor = max(2, min(_SMALLEST_RIVAL, sizes.iloc[0] // 2))
-        minimum = max(floor, min(MIN_CLASS_SIZE, sizes.iloc[1]))
+        wanted = max(MIN_CLASS_SIZE, min(_THIN, sizes.iloc[1] // 10))
+        minimum = max(floor, min(wanted, sizes.iloc[1]))
     small, kept = sizes[sizes < minimum], sizes[sizes >= minimum]
     why = "Each tree is grown on as many of every class as the smallest class has"
     if len(kept) < 2:

@@ -12,6 +12,7 @@ from scipy import sparse
 from goforest.data.ontology import Ontology
 from goforest.data.report import InputReport
 
+ALL_GENES = "all genes"
 TOTAL = "total"
 TOTAL_NAME = "Number of terms annotating the gene"
 SURVIVAL = np.dtype([("time", np.float64), ("event", np.bool_)])
@@ -65,6 +66,16 @@ class Dataset:
         """Per gene, the feature `total`, or without one the number of features that are not zero."""
         column = np.flatnonzero(self.features["term"] == TOTAL)
         return self.X[:, column].toarray().ravel() if len(column) else np.diff(self.X.indptr)
+
+    @property
+    def is_annotated(self) -> bool:
+        """Whether the features are terms that genes have or lack, so that counting them makes sense."""
+        return bool((self.features["term"] == TOTAL).any() or (self.X.data == 1).all())
+
+    def counts_by_class(self) -> dict[str, pd.Series]:
+        """The annotation counts of each class, or of all genes if the outcome is not classes."""
+        counts = pd.Series(self.annotation_counts())
+        return dict(iter(counts.groupby(self.y))) if self.task == "classes" else {ALL_GENES: counts}
 
     def outcome_table(self) -> pd.DataFrame:
         """y as a table: the column `class` (a class name or a number), or `time` and `event`."""

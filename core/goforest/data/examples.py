@@ -2,19 +2,24 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-import numpy as np
 import pandas as pd
 
 from goforest.data.build import build_dataset
-from goforest.data.builtin import FOLDER, builtin_ontology
+from goforest.data.builtin import FOLDER, builtin_annotations
 from goforest.data.dataset import Dataset, Source
 from goforest.data.downloads import paper_files
-from goforest.data.features import context_of, describe_features
+from goforest.data.label_tables import labels_from_table
 from goforest.data.labels import Labels
+from goforest.data.matrix import matrix_dataset, open_matrix
+from goforest.data.report import Note
+from goforest.data.tables import read_table
+from goforest.data.text import made_unique
 from goforest.errors import InputError
+
+ANDROGEN_FILE = FOLDER / "lncap_androgen_edger.csv.gz"
 
 
 class Example(NamedTuple):
@@ -45,53 +50,53 @@ def load_example(name: str) -> Dataset:
 
 
 def _androgen() -> Dataset:
-    t = pd.read_csv(FOLDER / "lncap_androgen_edger.csv.gz")
-    c = np.where((t.FDR < 0.05) & (t.logFC.abs() >= 1), np.where(t.logFC > 0, "up", "down"), "unchanged")
-    source = Source("Classes", "LNCaP cells with and without androgen", "", "Li et al. 2008, from goseq")
-    return build_dataset(Labels(t.iloc[:, 0], pd.Series(c), source))
+    return build_dataset(androgen_labels())
+
+
+def androgen_labels(**options: Any) -> Labels:
+    """The built-in edgeR result, read with the options of `labels_from_table`."""
+    labels = labels_from_table(read_table(ANDROGEN_FILE), builtin_annotations(), **options)
+    credit = "counts of Li et al. 2008, from Bioconductor's goseq"
+    caveat = Note(
+        "The samples are technical replicates, so this is a demonstration and no evidence of its own."
+    )
+    source = Source("Classes", "LNCaP cells with and without androgen (edgeR)", credit=credit)
+    return replace(labels, source=source, notes=(*labels.notes, caveat))
+
+
+def _paper() -> Dataset:
+    matrix, features_xml, instances_xml = paper_files()
+    dataset = matrix_dataset(open_matrix(matrix))
+    names = dict(zip(*_records(features_xml, "go_id", "go_name"), strict=True))
+    features = dataset.features.assign(name=dataset.features["term"].map(names))
+
+    # Row i of the matrix is entry i of the list, which ends 32 rows early.
+    symbols, full_names = _records(instances_xml, "gene_name", "gene_full_name")
+    named = pd.DataFrame({"symbol": symbols, "name": full_names}).reindex(dataset.genes.index).fillna("")
+    symbol = named["symbol"].mask(named["symbol"] == "", dataset.genes["gene"])
+    genes = pd.DataFrame({"gene": made_unique(symbol.tolist()), "symbol": symbol, "name": named["name"]})
+    report = dataset.report
+    assert report is not None
+    rows = report.genes.assign(gene=genes["gene"], id=genes["gene"], symbol=symbol)
+    credit = "Fabris et al. 2018"
+    return replace(
+        dataset,
+        genes=genes,
+        features=features,
+        sources=(
+            Source("Matrix", "Brain ageing genes with GO terms", "2017-03-14", credit),
+            *dataset.sources[1:],
+        ),
+        class_names={
+            "O": "over-expressed with age",
+            "U": "under-expressed with age",
+            "N": "no change with age",
+        },
+        outcome="class",
+        report=replace(report, genes=rows, terms=report.terms.assign(name=features["name"])),
+    )
 
 
 def _records(path: Path, *tags: str) -> list[list[str]]:
     root = ElementTree.parse(path).getroot()
     return [[(record.findtext(tag) or "").strip() for record in root] for tag in tags]
-
-
-def _paper() -> Dataset:
-    import zipfile
-
-    from scipy import sparse
-
-    matrix, features_xml, instances_xml = paper_files()
-    head, body = zipfile.ZipFile(matrix).read("go_expression.arff").decode().split("@data\n")
-    terms = [line.split()[1] for line in head.splitlines() if line.startswith("@attribute")][:-1]
-    lines = body.split("\n")[:-1] if body.endswith("\n") else body.split("\n")
-    flat = body.translate(str.maketrans("{},OU", "   12"))
-    pairs = np.fromstring(flat, np.int32, sep=" ").reshape(-1, 2)
-    indptr = np.cumsum([0] + [line.count(",") + 1 for line in lines]).astype(np.int32)
-    M = sparse.csr_array((pairs[:, 1].astype(np.float32), pairs[:, 0].copy(), indptr))
-    y = np.array(["N", "O", "U"])[M[:, [len(terms)]].toarray().ravel().astype(int)]
-    names = dict(zip(*_records(features_xml, "go_id", "go_name"), strict=True))
-    features = describe_features(pd.Series(terms), pd.Series([names[t] for t in terms]), builtin_ontology())
-    symbols, full = _records(instances_xml, "gene_name", "gene_full_name")
-    genes = pd.DataFrame({"symbol": symbols, "name": full}).reindex(range(len(y))).fillna("")
-    genes.insert(
-        0,
-        "gene",
-        genes.symbol.mask(
-            (genes.symbol == "") | genes.symbol.duplicated(), [f"row {i + 1}" for i in range(len(y))]
-        ),
-    )
-    go = builtin_ontology()
-    return Dataset(
-        "",
-        M[:, : len(terms)],
-        y,
-        genes,
-        features,
-        context_of(features, go),
-        (
-            Source("Matrix", "Brain ageing data", "2018", "Fabris et al. 2018"),
-            Source("Ontology", go.name, go.release, go.credit),
-        ),
-        {"O": "over-expressed with age", "U": "under-expressed with age", "N": "no change with age"},
-    )

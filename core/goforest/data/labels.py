@@ -7,6 +7,9 @@ import pandas as pd
 from goforest.data.dataset import Source
 from goforest.data.report import Note
 
+MAX_IDENTIFIERS = 1_000_000
+REST = "background"
+
 
 @dataclass(frozen=True, eq=False)
 class Labels:

@@ -1,5 +1,7 @@
 """From the identifiers that people write to the genes of an annotation set."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
@@ -9,6 +11,7 @@ from goforest.data.report import some
 from goforest.data.text import is_among, to_arrow
 
 UNMATCHED, AMBIGUOUS = -1, -2
+BY_SYNONYM = "by synonym"
 
 _MONTH = "(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sept?|o[ck]t|nov|de[cz])"
 DATE = rf"(?i)\d\d?[-./ ]+{_MONTH}(?:[-./ ]\d+)?|{_MONTH}[-./ ]\d\d|\d{{1,4}}[-./]\d\d?[-./]\d{{1,4}}(?:[ T][\d:]+)?"
@@ -77,7 +80,7 @@ class Matcher:
         detail[is_date] = "looks like a symbol that a spreadsheet turned into a date"
         gene[best["row"]] = best["gene"]
         detail[best["row"]] = np.select(
-            [best["rank"] == SYNONYM, best["level"] >= 2], ["by synonym", "ignoring case or version"], ""
+            [best["rank"] == SYNONYM, best["level"] >= 2], [BY_SYNONYM, "ignoring case or version"], ""
         )
         torn = best[best.duplicated("row", keep=False)]
         gene[torn["row"]] = AMBIGUOUS
@@ -89,3 +92,13 @@ class Matcher:
             detail[row] = f"could be {some(sorted(options), 8)}"
         matches = pd.DataFrame({"gene": gene[codes], "detail": detail[codes]}, index=identifiers.index)
         return matches, torn["gene"].unique()
+
+
+_MATCHERS: WeakKeyDictionary[Annotations, Matcher] = WeakKeyDictionary()
+
+
+def matcher_for(annotations: Annotations) -> Matcher:
+    """The matcher of these annotations, made once and kept for as long as they are."""
+    if annotations not in _MATCHERS:
+        _MATCHERS[annotations] = Matcher(annotations)
+    return _MATCHERS[annotations]

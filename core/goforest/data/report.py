@@ -17,7 +17,9 @@ GENE_STATUSES = {
     "unannotated": "The gene is known, but has no annotation that passes the filters.",
     "no outcome": "The row has no class or value, or the gene was not tested.",
     "small class": "The gene's class is too small to learn from.",
+    "missing cells": "The row of the matrix has an empty cell.",
 }
+MAIN_STATUSES = ("given", "matched", "unmatched", "ambiguous", "duplicate", "unannotated", "used")
 TERM_STATUSES = {
     "kept": "A feature of the dataset.",
     "too few genes": "Annotates fewer of the dataset's genes than the lower limit.",

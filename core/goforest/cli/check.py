@@ -1,0 +1,89 @@
+"""`goforest check`."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from goforest.cli.data_options import data_options, input_files
+from goforest.cli.shared import out_option
+from goforest.errors import InputError
+
+if TYPE_CHECKING:
+    from goforest.data import Dataset, InputReport
+
+LISTS = "input-report"
+
+
+@click.command()
+@data_options
+@out_option
+@click.pass_context
+def check(context: click.Context, load_data: Callable[[], Dataset], out: Path) -> None:
+    """Read the input and report what became of every gene and term.
+
+    Writes genes.tsv, and the report's lists and plot in the folder input-report.
+    """
+    from goforest.data.report import UnusableInputError, count
+    from goforest.export import to_tsv
+    from goforest.figures.inputs import annotation_count_figure
+
+    try:
+        dataset = load_data()
+    except UnusableInputError as error:
+        _print_report(error.report)
+        _write(context, out, _report_files(error.report))
+        raise
+    assert dataset.report is not None
+    genes, features = dataset.X.shape
+    click.echo(f"{dataset.name}: {count(genes, 'gene')} and {count(features, 'feature')}")
+    for source in dataset.sources:
+        release = f", release {source.release}" if source.release else ""
+        click.echo(f"{source.role}: {source.name}{release}{f' ({source.credit})' if source.credit else ''}")
+    _print_report(dataset.report)
+    files = {"genes.tsv": to_tsv(dataset.gene_table()), **_report_files(dataset.report)}
+    if dataset.is_annotated:
+        medians = (f"{name} {counts.median():g}" for name, counts in dataset.counts_by_class().items())
+        click.echo(f"\nMedian number of terms per gene: {', '.join(medians)}")
+        files[f"{LISTS}/annotation_counts.html"] = annotation_count_figure(dataset).to_html().encode()
+    _write(context, out, files)
+    click.echo(f"\nWrote genes.tsv and {LISTS}/ to {out}")
+
+
+def _print_report(report: InputReport) -> None:
+    from goforest.data.report import MAIN_STATUSES, some
+
+    counts = report.gene_counts()
+    shown = [column for column in counts if column in MAIN_STATUSES or counts[column].any()]
+    click.echo(f"\n{counts[shown].reset_index().to_string(index=False, max_rows=60, max_colwidth=40)}\n")
+    for status, rows in report.gene_lists().items():
+        if status not in ("matched", "used"):
+            click.echo(f"{status.capitalize()} ({len(rows):,}): {some(rows['gene'], 8)}")
+    if fates := report.term_counts():
+        click.echo(f"Terms: {', '.join(f'{number:,} {fate}' for fate, number in fates.items())}")
+    for note in sorted(report.notes, key=lambda note: note.warning):
+        start = "Warning: " if note.warning else "Note: "
+        click.echo(textwrap.fill(start + note.text, 110, subsequent_indent="  ", break_on_hyphens=False))
+
+
+def _report_files(report: InputReport) -> dict[str, bytes]:
+    """Every list, even if empty, so that none is left over from an earlier run."""
+    from goforest.data.report import GENE_STATUSES
+    from goforest.export import to_tsv
+
+    lists = dict.fromkeys(["matched", *GENE_STATUSES], report.genes[:0]) | report.gene_lists()
+    tables = lists | {"terms": report.terms}
+    return {f"{LISTS}/{name.replace(' ', '_')}.tsv": to_tsv(table) for name, table in tables.items()}
+
+
+def _write(context: click.Context, out: Path, files: dict[str, bytes]) -> None:
+    for path in (out / name for name in files):
+        if path.exists() and any(map(path.samefile, input_files(context))):
+            raise InputError(f"{path} is an input, and would be overwritten. Choose another --out.")
+    (out / LISTS).mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (out / name).write_bytes(content)

@@ -1,0 +1,209 @@
+"""GAF, GPAD and gene2go: one annotation a line, streamed in blocks."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from goforest.data.annotations import (
+    ID,
+    SYNONYM,
+    Annotations,
+    alias_table,
+    gene_table,
+    link_table,
+    merge_genes,
+)
+from goforest.data.dataset import Source
+from goforest.data.evidence import ECO_CODES, NEGATION
+from goforest.data.files import InputFile
+from goforest.data.ontology import GO_CREDIT
+from goforest.data.organisms import describe_taxon
+from goforest.data.report import Note, count, some
+from goforest.data.text import matches, split_cells
+from goforest.errors import InputError
+
+MAX_ANNOTATIONS = 20_000_000
+EVERY_TAXON = "all"
+# The column of each field, from 0.
+_LAYOUTS = {
+    "gaf": {"db": 0, "id": 1, "symbol": 2, "qualifier": 3, "term": 4, "evidence": 6, "name": 9}
+    | {"synonyms": 10, "kind": 11, "taxon": 12, "product": 16},
+    "gpad": {"db": 0, "id": 1, "qualifier": 2, "term": 3, "evidence": 5},
+    "gpad 2": {"id": 0, "qualifier": 1, "term": 3, "evidence": 5},
+    "gene2go": {"taxon": 0, "id": 1, "term": 2, "evidence": 3, "qualifier": 4},
+}
+_GENE_FIELDS = ("db", "id", "symbol", "name", "synonyms", "kind", "taxon", "product")
+
+
+def read_associations(file: InputFile, kind: str, taxon: str | None) -> tuple[Annotations, set[str]]:
+    """The annotations of one taxon (or of EVERY_TAXON), and the taxa that they are of."""
+    head = "\n".join(line for line in file.head if line.startswith("!"))
+    if kind == "gpad" and any(
+        re.match(r"!\s*gpad-version:\s*2|\S+:\S+\t(NOT)?\t", line) for line in file.head
+    ):
+        kind = "gpad 2"
+    layout = _LAYOUTS[kind]
+    if taxon and "taxon" not in layout:
+        raise InputError(f"{file.name} is a GPAD file, which names no taxon to filter by.")
+    wanted = None if taxon == EVERY_TAXON else taxon
+    taxa: Counter[str] = Counter()
+    skipped: Counter[str] = Counter()
+    genes, links, total = [], [], 0
+    for block in file.blocks():
+        lines = pc.split_pattern(pa.array([block], pa.large_string()), "\n").flatten()
+        if kind == "gene2go" and wanted:  # a tiny share of the lines, so the others are never split
+            if not total:
+                taxa.update(_tally(pc.split_pattern(lines, "\t", max_splits=1)))
+            lines = lines.filter(pc.starts_with(lines, f"{wanted}\t"))
+        rows = _fields(lines, layout, skipped)
+        if "taxon" in layout:
+            taxa.update(_counts(rows["taxon"]))
+            rows = rows.filter(pc.equal(rows["taxon"], wanted)) if wanted else rows
+        if kind == "gene2go" and not taxon:
+            _require_one_taxon(file, taxa, share=1)
+        total += len(rows)
+        if total > MAX_ANNOTATIONS:
+            raise InputError(
+                f"{file.name} has over {MAX_ANNOTATIONS:,} annotations, the limit. Choose a taxon."
+            )
+        fields = [name for name in _GENE_FIELDS if name in layout]
+        genes.append(rows.group_by(fields, use_threads=False).aggregate([]))
+        negated = _by_value(rows["qualifier"], lambda values: pa.array(matches(values, NEGATION)))
+        skipped["negated"] += pc.sum(negated).as_py() or 0
+        positive = rows.select(["id", "term", "evidence"]).filter(pc.invert(negated))
+        links.append(pa.table({name: positive[name].dictionary_encode() for name in positive.column_names}))
+
+    if not total and wanted and taxa:
+        raise InputError(f"{file.name} has no rows for taxon {wanted}. It has {_listed(taxa)}.")
+    if not total or skipped["short"] > total:
+        raise InputError(
+            f"{file.name} has no annotation rows with tab-separated columns as its format requires."
+        )
+    if not taxon:
+        _require_one_taxon(file, taxa, share=0.9)
+    date = re.search(r"(?i)(?:date.generated|generated|date)[^\n\d]*(\d{4})[-/]?(\d\d)[-/]?(\d\d)", head)
+    source = Source("Annotations", file.name, "-".join(date.groups()) if date else "", GO_CREDIT)
+    annotations = _assemble(pa.concat_tables(genes), pa.concat_tables(links), source, _notes(file, skipped))
+    return annotations, {wanted} if wanted else set(taxa)
+
+
+def _fields(lines: pa.Array, layout: dict[str, int], skipped: Counter[str]) -> pa.Table:
+    """The named fields of the lines that are annotations."""
+    lists = pc.split_pattern(
+        lines.filter(~matches(pc.utf8_slice_codeunits(lines, 0, 2), r'"?[!#].?|\s*')), "\t"
+    )
+    offsets, cells = np.asarray(lists.offsets), lists.flatten()
+    starts, lengths = offsets[:-1], np.diff(offsets)
+    needed = max(layout["evidence"], layout["qualifier"]) + 1
+    skipped["short"] += int((lengths < needed).sum())
+    starts, lengths = starts[lengths >= needed], lengths[lengths >= needed]
+    fields = {
+        name: pc.ascii_trim(cells.take(pa.array(starts + column, mask=lengths <= column)).fill_null(""), ' "')
+        for name, column in layout.items()
+    }
+    if "taxon" in fields:
+        first_number = r"^\D*(\d*).*$"
+        fields["taxon"] = _by_value(
+            fields["taxon"], lambda v: pc.replace_substring_regex(v, first_number, r"\1")
+        )
+    has_id = _by_value(fields["id"], lambda values: pa.array(~matches(values, "-?")))
+    usable = pc.and_(has_id, _by_value(fields["term"], lambda values: pa.array(matches(values, r"\w+:\d+"))))
+    skipped["nameless"] += len(usable) - (pc.sum(usable).as_py() or 0)
+    return pa.table(fields).filter(usable)
+
+
+def _by_value(column: pa.Array | pa.ChunkedArray, function: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    """A function of a repetitive column, computed once for each value."""
+    encoded = (column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column).dictionary_encode()
+    return function(encoded.dictionary).take(encoded.indices)
+
+
+def _counts(column: pa.Array | pa.ChunkedArray) -> dict[str, int]:
+    return {
+        row["values"]: row["counts"] for row in pc.value_counts(column).to_pylist() if row["values"].isdigit()
+    }
+
+
+def _tally(lists: pa.Array) -> dict[str, int]:
+    return _counts(pc.list_element(lists, 0))
+
+
+def _listed(taxa: Counter[str]) -> str:
+    return some((f"{describe_taxon(taxon)}: {count(rows, 'row')}" for taxon, rows in taxa.most_common()), 12)
+
+
+def _require_one_taxon(file: InputFile, taxa: Counter[str], share: float) -> None:
+    if taxa and max(taxa.values()) < share * taxa.total():
+        raise InputError(
+            f"{file.name} covers several species, among them {_listed(taxa)}. Choose a taxon (--taxon) by "
+            f"its NCBI number, or {EVERY_TAXON}."
+        )
+
+
+def _notes(file: InputFile, skipped: Counter[str]) -> list[Note]:
+    reasons = {
+        "negated": "say NOT, which never counts as an annotation",
+        "nameless": "have no gene ID or no term ID",
+        "short": "have too few columns",
+    }
+    return [
+        Note(f"Skipped {count(skipped[fault], 'row')} of {file.name} that {why}.", warning=fault == "short")
+        for fault, why in reasons.items()
+        if skipped[fault]
+    ]
+
+
+def _assemble(described: pa.Table, linked: pa.Table, source: Source, notes: list[Note]) -> Annotations:
+    rows = described.to_pandas().reindex(columns=_GENE_FIELDS).fillna("").astype("str").drop_duplicates()
+    rows.index, ids = pd.factorize(rows["id"])
+    first = rows[~rows.index.duplicated()]
+    genes = gene_table(ids, **{column: first[column].array for column in ("symbol", "name", "kind")})
+    aliases = alias_table(
+        (
+            first["id"].str.replace(r"^[^:]*:", "", regex=True)[
+                first["id"].str.contains(":") & (first["db"] == "")
+            ],
+            ID,
+        ),
+        ((first["db"] + ":" + first["id"])[first["db"] != ""], ID),
+        (rows["product"].str.replace(r"^[^:]*:|-\d+$", "", regex=True), ID),
+        (rows["symbol"], SYNONYM),
+        (split_cells(rows["synonyms"], r"\|"), SYNONYM),
+    )
+    frame = linked.to_pandas()
+    evidence = frame["evidence"].cat
+    codes, names = pd.factorize(
+        pd.Index([ECO_CODES.get(code, code.upper()) for code in evidence.categories], dtype="str")
+    )
+    links = link_table(
+        ids.get_indexer(frame["id"].cat.categories)[frame["id"].cat.codes],
+        frame["term"].array,
+        pd.Categorical.from_codes(codes[evidence.codes], names),
+    )
+    return _one_gene_per_symbol(Annotations(genes, aliases, links, source, notes=tuple(notes)), first)
+
+
+def _one_gene_per_symbol(annotations: Annotations, records: pd.DataFrame) -> Annotations:
+    """Merge the records of one gene: its entries in two databases, or its several proteins.
+
+    Two records of one kind in one gene database are two genes, and their shared symbol is ambiguous.
+    """
+    same = ["symbol", "taxon"]
+    rivals = records.duplicated([*same, "db", "kind"], keep=False) & (records["db"] != "UniProtKB")
+    apart = rivals.groupby([records[column] for column in same]).transform("any")
+    apart |= (records["symbol"] == "") | records["kind"].str.contains("complex")
+    groups = np.where(apart, -1 - np.arange(len(records)), records.groupby(same).ngroup())
+    repeated = records["symbol"][pd.Series(groups).duplicated().to_numpy()].unique()
+    if not len(repeated):
+        return annotations
+    text = (
+        f"In the annotations, {count(len(repeated), 'gene')} have several database IDs ({some(repeated, 3)}). "
+        "Each counts once, with the annotations of all its IDs."
+    )
+    return replace(merge_genes(annotations, groups), notes=(*annotations.notes, Note(text)))

@@ -1,0 +1,120 @@
+"""Any table with a gene column and GO IDs in its cells: BioMart, UniProt, eggNOG-mapper, InterProScan, topGO."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from goforest.data import headers
+from goforest.data.annotations import ID, SYMBOL, SYNONYM, Annotations, alias_table, gene_table, link_table
+from goforest.data.dataset import Source
+from goforest.data.evidence import EVIDENCE_CODES
+from goforest.data.report import Note, count, some
+from goforest.data.tables import Table
+from goforest.data.text import matches, split_cells
+from goforest.errors import InputError
+
+_GO_NUMBER = r"(?i)GO[:_] ?(\d{7})\b"
+_NEGATION = r"NOT(?:[| _][a-z_,|]+)?|not\|\w+|does_NOT_\w+"
+# Columns that mention GO IDs without annotating the gene to them.
+_ASIDE = re.compile(r".*(withfrom|extension|definition|comment|parent|ancestor).*|with|notes?")
+
+
+def annotations_from_table(table: Table, gene_column: str | None = None) -> Annotations:
+    """Every GO ID in a row annotates that row's gene, unless a cell of the row is a NOT qualifier."""
+    has_terms = np.asarray(pc.match_substring_regex(table.pool, _GO_NUMBER))
+    places = [i for i in range(len(table.columns)) if has_terms[table.codes[:, i]].any()]
+    aside = headers.named(table.columns, _ASIDE)
+    go_places = [i for i in places if table.columns[i] not in aside] or places
+    if not go_places:
+        raise InputError(
+            f"{table.name} has no GO IDs (such as GO:0006915) in any cell, so it cannot serve as annotations. "
+            "Export it with a column of GO IDs, or give other gene sets as a GMT file."
+        )
+    others = [column for i, column in enumerate(table.columns) if i not in places]
+    id_columns = headers.named(others, headers.IDENTIFIER, headers.SYMBOL)
+    gene_column = table.find(gene_column) if gene_column else _gene_column(table, others, id_columns)
+    identifiers = table.text(gene_column)
+    named = ~identifiers.isin(["", "-"]).to_numpy()
+    gene_of_row, ids = pd.factorize(identifiers.where(named))
+
+    is_negation = matches(table.pool, _NEGATION)
+    negated = np.zeros(len(table), bool)
+    for place, column in enumerate(table.columns):
+        if column != gene_column and column not in id_columns:
+            negated |= is_negation[table.codes[:, place]]
+    rows, terms = _terms_by_row(table, go_places, has_terms, named & ~negated)
+    evidence_column = next((column for column in others if _holds_evidence(table, column)), None)
+    evidence = pd.Categorical(table.text(evidence_column).str.upper())[rows] if evidence_column else None
+
+    def names_in(column: str) -> pd.Series:
+        cells = pd.DataFrame({"gene": gene_of_row, "cell": table.text(column)})[
+            named & ~table.missing(column)
+        ]
+        return split_cells(cells.drop_duplicates().set_index("gene")["cell"], r"[ ,;|]+")
+
+    spare = [column for column in others if column != gene_column]
+    symbol_columns = headers.named(spare, headers.SYMBOL)
+    symbols = names_in(symbol_columns[0]) if symbol_columns else pd.Series([], dtype="str")
+    symbols = symbols[~symbols.index.duplicated()]
+    ranked = [(column, ID) for column in headers.named(spare, headers.IDENTIFIER)]
+    ranked += [(column, SYMBOL) for column in symbol_columns[1:]]
+    ranked += [(column, SYNONYM) for column in symbol_columns[:1] + headers.named(spare, headers.SYNONYM)]
+
+    used = some(dict.fromkeys([gene_column, *(column for column, _ in ranked)]), 8)
+    text = f"In {table.name}, genes are named by {used}; GO IDs come from {some(table.columns[i] for i in go_places)}."
+    notes = [Note(text)]
+    for skipped, why in (
+        (~named, "have no gene ID"),
+        (negated, "say NOT, which never counts as an annotation"),
+    ):
+        if skipped.any():
+            notes.append(Note(f"Skipped {count(int(skipped.sum()), 'row')} of {table.name} that {why}."))
+    return Annotations(
+        genes=gene_table(ids, symbol=symbols.reindex(range(len(ids)), fill_value="").array),
+        aliases=alias_table(*((names_in(column), rank) for column, rank in ranked)),
+        links=link_table(gene_of_row[rows], terms, evidence),
+        source=Source("Annotations", table.name),
+        notes=tuple(notes),
+    )
+
+
+def _gene_column(table: Table, others: list[str], id_columns: list[str]) -> str:
+    """A column named like a gene ID, else the first of single words that does not merely number the rows."""
+    full = [column for column in (*id_columns, *others) if (table.text(column) != "").mean() > 0.5]
+    # InterProScan's bare `accession` is that of a domain; a name that says gene or protein goes first.
+    full.sort(key=lambda column: headers.key(column) in ("accession", "id") or column not in id_columns)
+    for column in full:
+        cells = table.text(column)
+        counts_rows = column not in id_columns and cells[:50].tolist() in (
+            [str(row + first) for row in range(min(50, len(cells)))] for first in (0, 1)
+        )
+        if cells.str.contains(" ").mean() < 0.5 and not (counts_rows and len(full) > 1):
+            return column
+    raise InputError(
+        f"{table.name} has GO IDs, but no column of gene identifiers could be told. Choose one "
+        f"(--annotation-gene-column) from: {some(table.columns, 12)}."
+    )
+
+
+def _holds_evidence(table: Table, column: str) -> bool:
+    cells = table.text(column)[~table.missing(column)]
+    return bool(len(cells)) and cells.str.upper().isin(EVIDENCE_CODES).mean() > 0.9
+
+
+def _terms_by_row(
+    table: Table, places: list[int], has_terms: np.ndarray, usable: np.ndarray
+) -> tuple[np.ndarray, pd.Categorical]:
+    """A row number and a term for each GO ID in these columns. Each distinct cell is searched once."""
+    rows, columns = np.nonzero(has_terms[table.codes[:, places]] & usable[:, None])
+    distinct, cell_of = np.unique(table.codes[rows, np.array(places)[columns]], return_inverse=True)
+    pattern = re.compile(_GO_NUMBER)
+    found = [np.array(pattern.findall(cell), np.int32) for cell in table.pool.take(distinct).to_pylist()]
+    sizes = np.array([len(numbers) for numbers in found], int)
+    codes, numbers = pd.factorize(np.concatenate([np.zeros(0, np.int32), *found]))
+    repeats = sizes[cell_of]
+    within = np.arange(repeats.sum()) - np.repeat(repeats.cumsum() - repeats, repeats)
+    entries = np.repeat((sizes.cumsum() - sizes)[cell_of], repeats) + within
+    terms = pd.Index([f"GO:{number:07}" for number in numbers], dtype="str")
+    return np.repeat(rows, repeats), pd.Categorical.from_codes(codes[entries], terms)

@@ -1,0 +1,79 @@
+"""A ready matrix as it was read: typed columns, none of them yet the outcome or the row names."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from goforest.data.outcomes import unify_spellings
+from goforest.data.report import Note
+from goforest.data.tables import Table
+
+MAX_LEVELS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """values: numbers, or for a column in `levels` positions in its list of texts. NaN is missing."""
+
+    name: str
+    columns: list[str]
+    values: sparse.csc_array
+    levels: dict[int, list[str]]
+    notes: list[Note]
+
+    def numbers(self, column: int) -> np.ndarray:
+        entries = slice(*self.values.indptr[column : column + 2])
+        numbers = np.zeros(self.values.shape[0])
+        numbers[self.values.indices[entries]] = self.values.data[entries]
+        return numbers
+
+    def text(self, column: int) -> pd.Series:
+        """The column as text, empty where missing."""
+        numbers = self.numbers(column)
+        if column in self.levels:
+            texts = np.array([*self.levels[column], ""], object)[np.nan_to_num(numbers, nan=-1).astype(int)]
+            return pd.Series(texts, dtype="str")
+        return pd.Series(["" if np.isnan(number) else f"{number:.15g}" for number in numbers], dtype="str")
+
+
+def grid_of(table: Table, verbatim: Collection[str], skipped: Collection[str]) -> Grid:
+    """Type a table's columns. Those in `verbatim` stay text as written; those in `skipped` are not read."""
+    levels, indices, data = {}, [], []
+    for position, column in enumerate(table.columns):
+        if column in skipped:
+            values = np.zeros(0)
+        elif column in verbatim or (values := _numbers(table, column)) is None:
+            text = table.text(column)
+            codes, names = pd.factorize(text if column in verbatim else unify_spellings(text)[0])
+            levels[position] = names.tolist()
+            values = np.where(np.asarray(names == "")[codes], np.nan, codes)
+        indices.append(np.flatnonzero(values).astype(np.int32))
+        data.append(values[indices[-1]])
+    indptr = np.cumsum([0, *map(len, indices)], dtype=np.int32)
+    values = sparse.csc_array(
+        (np.concatenate(data), np.concatenate(indices), indptr), shape=table.codes.shape
+    )
+    return Grid(table.name, table.columns, values, levels, list(table.notes))
+
+
+def _numbers(table: Table, column: str) -> np.ndarray | None:
+    """The column as numbers, or None if it holds categories. Numbers with a slip among them are an error."""
+    values = table.loose_numbers(column)
+    if np.isfinite(values).all():
+        return values
+    if (infinite := np.isinf(values)).any():
+        raise table.fault(column, infinite, "a forest needs finite numbers. Correct it, or empty the cell")
+    missing = table.missing(column)
+    words = np.isnan(values) & ~missing
+    if not words.any():
+        return values
+    cells = table.text(column)[~missing]
+    numberlike = (cells.str.fullmatch(r"[^A-Za-z]*\d[^A-Za-z]*") | ~words[~missing]).mean()
+    fractions = (values[~np.isnan(values)] % 1 != 0).any()
+    if (numberlike > 0.5 and (fractions or cells.nunique() > 30)) or words.sum() <= min(2, len(cells) / 10):
+        why = "that is not a number, as the column's other cells are. Correct it, or drop the column (--drop)"
+        raise table.fault(column, words, why)
+    return None

@@ -1,0 +1,131 @@
+"""From file names and options to a dataset: the command line's DATA options, as one function."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from goforest.data.annotation_files import read_annotations
+from goforest.data.annotations import Annotations
+from goforest.data.build import BACKGROUNDS, build_dataset
+from goforest.data.builtin import builtin_annotations
+from goforest.data.current import current_annotations
+from goforest.data.dataset import Dataset
+from goforest.data.examples import EXAMPLES, androgen_labels, load_example
+from goforest.data.features import TermFilters
+from goforest.data.files import FileLike
+from goforest.data.label_tables import labels_from_lists, labels_from_table, read_gene_list
+from goforest.data.labels import Labels
+from goforest.data.matrix import matrix_dataset, open_matrix
+from goforest.data.obo import read_ontology
+from goforest.data.ontology import Ontology
+from goforest.data.tables import Table, read_table
+from goforest.errors import InputError
+
+_FILTERS = tuple(field.name for field in fields(TermFilters))
+_ANNOTATION_FILE = ("taxon", "annotation_gene_column", "annotation_sheet")
+_GENES = ("annotations", "organism", "ontology", "background", "min_class_size", *_FILTERS, *_ANNOTATION_FILE)
+_OUTCOME = ("outcome", "task", "de_fdr", "de_log_fold")
+_MATRIX = ("outcome", "event", "task", "gene_column", "drop", "missing", "min_class_size")
+# The options that go with each source of genes.
+_OPTIONS = {
+    "example": (*_GENES, *_OUTCOME),
+    "matrix": (*_MATRIX, "ontology", "sheet", "where"),
+    "labels": (*_GENES, *_OUTCOME, "gene_column", "sheet", "where"),
+    "lists": (*_GENES, "sheet"),
+}
+
+
+def load_dataset(**options: Any) -> Dataset:
+    """A dataset from one of `example`, `matrix`, `labels` (a file) or `lists` (class name to file or list).
+
+    The other keywords are the command line's DATA options, with `_` for `-`:
+
+        load_dataset(labels="genage.csv", where=["organism=Mus musculus"], organism="mouse")
+        load_dataset(lists={"hits": ["TP53", "BRCA1", ...]}, without_evidence=["IEA"])
+
+    An option that does not apply is an error, so that none is silently ignored.
+    """
+    options = {name: value for name, value in options.items() if value is not None}
+    chosen = [source for source in _OPTIONS if source in options]
+    if len(chosen) != 1:
+        raise InputError(
+            "Give one of --example, --labels, --list or --matrix. To try it out: --example androgen."
+        )
+    source, given = chosen[0], options.pop(chosen[0])
+    allowed = () if source == "example" and given != "androgen" else _OPTIONS[source]
+    if stray := [name for name in options if name not in allowed]:
+        raise InputError(f"{_flag(stray[0])} does not go with {_flag(source)}{f' {given}' * (not allowed)}.")
+    if source == "example" and not options:
+        return load_example(given)
+    if source == "matrix":
+        return _from_matrix(given, options)
+
+    filters = TermFilters(**_part(options, _FILTERS))
+    table = None
+    if source == "labels":  # read first: a slip here should not wait for a download
+        table = read_table(given, sheet=options.get("sheet")).where(options.get("where", ()))
+    annotations, ontology = _annotations(options)
+    background = options.get("background")
+    if background is not None and background not in BACKGROUNDS:
+        background = _genes(background, annotations)
+    return build_dataset(
+        _labels(table, given, options, annotations),
+        annotations,
+        ontology,
+        background=background,
+        filters=filters,
+        min_class_size=options.get("min_class_size"),
+        name=EXAMPLES[given].title if source == "example" else None,
+    )
+
+
+def _flag(name: str) -> str:
+    return "--list" if name == "lists" else f"--{name.replace('_', '-')}"
+
+
+def _part(options: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    return {name: options[name] for name in names if name in options}
+
+
+def _from_matrix(file: FileLike, options: dict[str, Any]) -> Dataset:
+    matrix = open_matrix(file, sheet=options.get("sheet"))
+    if isinstance(matrix, Table):
+        matrix = matrix.where(options.get("where", ()))
+    elif "where" in options or "sheet" in options:
+        raise InputError("--where and --sheet do not go with an ARFF file.")
+    ontology = read_ontology(options["ontology"]) if "ontology" in options else None
+    return matrix_dataset(matrix, ontology, **_part(options, _MATRIX))
+
+
+def _annotations(options: dict[str, Any]) -> tuple[Annotations, Ontology | None]:
+    if "organism" in options and "annotations" in options:
+        raise InputError("Give --organism or --annotations, not both.")
+    if "annotations" not in options and (stray := list(_part(options, _ANNOTATION_FILE))):
+        raise InputError(f"{_flag(stray[0])} goes with --annotations.")
+    ontology = read_ontology(options["ontology"]) if "ontology" in options else None
+    if "organism" in options:
+        annotations, current = current_annotations(options["organism"])
+        return annotations, ontology or current
+    if "annotations" not in options:
+        return builtin_annotations(), ontology
+    taxon, gene_column, sheet = map(options.get, _ANNOTATION_FILE)
+    taxon = None if taxon is None else str(taxon)
+    return read_annotations(
+        options["annotations"], taxon=taxon, gene_column=gene_column, sheet=sheet
+    ), ontology
+
+
+def _genes(given: FileLike | Sequence[str], annotations: Annotations, sheet: str | None = None) -> list[str]:
+    if isinstance(given, str | Path) or not hasattr(given, "__iter__"):
+        return read_gene_list(given, annotations, sheet=sheet)
+    return [str(gene) for gene in given]
+
+
+def _labels(table: Table | None, given: Any, options: dict[str, Any], annotations: Annotations) -> Labels:
+    if isinstance(given, Mapping):
+        lists = {name: _genes(genes, annotations, options.get("sheet")) for name, genes in given.items()}
+        return labels_from_lists(lists, " and ".join(lists) if len(lists) < 3 else "Gene lists")
+    reading = _part(options, ("gene_column", "outcome", "task"))
+    reading |= {"fdr": options.get("de_fdr"), "log_fold": options.get("de_log_fold")}
+    return androgen_labels(**reading) if table is None else labels_from_table(table, annotations, **reading)

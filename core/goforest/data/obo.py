@@ -1,0 +1,96 @@
+"""Ontologies in OBO format, parsed by obonet once and then cached."""
+
+import hashlib
+import io
+import re
+from dataclasses import replace
+
+import pandas as pd
+
+from goforest.data.files import FileLike, InputFile
+from goforest.data.kinds import require_kind
+from goforest.data.ontology import ASPECTS, GO_CREDIT, Ontology
+from goforest.errors import InputError
+from goforest.folders import data_folder
+
+_CACHED = 12
+# obonet spends most of its time on synonyms and cross-references, so it is given only these tags.
+_TAGS = ("id:", "name:", "namespace:", "def:", "alt_id:", "is_a:", "is_obsolete:", "replaced_by:")
+_PART_OF = ("relationship: part_of ", "relationship: BFO:0000050 ")
+_HEADER_TAGS = ("data-version:", "date:", "default-namespace:")
+
+
+def read_ontology(file: FileLike) -> Ontology:
+    """Read any OBO file, keeping its is_a and part_of edges."""
+    import joblib
+
+    file = InputFile.of(file)
+    require_kind(file, ["obo"], "an ontology in OBO format, such as go-basic.obo")
+    try:
+        memory = joblib.Memory(data_folder() / "ontologies", verbose=0)
+    except OSError as error:
+        raise InputError(
+            f"{data_folder()} cannot be written to. Name another folder in GOFOREST_DATA."
+        ) from error
+    ontology = memory.cache(_parse, ignore=["file"])(hashlib.sha256(file.read()).hexdigest(), file)
+    memory.reduce_size(items_limit=_CACHED)
+    return replace(ontology, name=file.name)
+
+
+def _parse(checksum: str, file: InputFile) -> Ontology:
+    import obonet
+
+    wanted = (*_TAGS, *_PART_OF, *_HEADER_TAGS)
+    kept, inside = ["ontology: user"], True
+    for line in map(str.strip, file.lines()):
+        if line.startswith("["):
+            inside = line.startswith("[Term]")
+            kept += ["", line] * inside
+        elif inside and line.startswith(wanted):
+            kept.append(line)
+    try:
+        graph = obonet.read_obo(io.StringIO("\n".join(kept)), ignore_obsolete=False)
+    except (ValueError, KeyError) as error:
+        raise InputError(f"{file.name} has a term without an ID, or a line that is not valid OBO.") from error
+
+    aspects = {namespace: aspect for aspect, namespace in ASPECTS.items()}
+    default = graph.graph.get("default-namespace", [""])[0]
+    rows, secondary = {}, {}
+    for term, tags in graph.nodes(data=True):
+        if not tags:  # named as a parent, but never defined
+            continue
+        name, aspect = _unescape(tags.get("name", term)), aspects.get(tags.get("namespace", default), "")
+        definition = re.match(r'"((?:[^"\\]|\\.)*)', tags.get("def", ""))
+        obsolete, successors = tags.get("is_obsolete") == "true", ";".join(tags.get("replaced_by", ()))
+        rows[term] = (name, aspect, _unescape(definition[1]) if definition else "", obsolete, successors)
+        secondary |= dict.fromkeys(tags.get("alt_id", ()), (name, aspect, "", True, term))
+    if not rows:
+        raise InputError(f"{file.name} has no terms. Is it cut off?")
+    edges = [
+        (child, parent, "is_a" if relation == "is_a" else "part_of")
+        for child, parent, relation in graph.edges(keys=True)
+        if child in rows and parent in rows
+    ]
+    version = graph.graph.get("data-version", "")
+    slim = "slim" in version.lower() or "/subsets/" in version
+    if not slim and graph.number_of_edges() - len(edges) > 50 + graph.number_of_edges() / 100:
+        raise InputError(
+            f"{file.name} seems cut off: many of its terms have a parent that it does not define."
+        )
+
+    rows |= {term: row for term, row in secondary.items() if term not in rows or rows[term][3]}
+    columns = ["name", "aspect", "definition", "obsolete", "replaced_by"]
+    terms = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="term"), columns).sort_index()
+    date = re.search(r"\d{4}-\d\d-\d\d", version)
+    is_go = bool(terms.index.str.startswith("GO:").mean() > 0.5)
+    return Ontology(
+        terms,
+        pd.DataFrame(edges, columns=["child", "parent", "relation"], dtype="str"),
+        date[0] if date else version or graph.graph.get("date", ""),
+        credit=GO_CREDIT if is_go else "",
+        slim=slim and is_go,
+    )
+
+
+def _unescape(text: str) -> str:
+    return re.sub(r"\\(.)", lambda match: " " if match[1] in "ntW" else match[1], text)

@@ -1,0 +1,58 @@
+"""Figures of the input report."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from goforest.data import Dataset
+from goforest.figures.style import ACCENT, class_colours, finish, plain
+
+_QUANTILES = 401  # a class is drawn from this many values, however many genes it has
+_TICKS = (0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000)
+
+
+def annotation_count_figure(dataset: Dataset) -> go.Figure:
+    """How many terms the genes of each class have. A class of well-studied genes lies further right."""
+    groups = dataset.counts_by_class()
+    colours = class_colours(dataset.y) if dataset.task == "classes" else dict.fromkeys(groups, ACCENT)
+    figure, labels = go.Figure(), []
+    for row, (name, colour) in enumerate(colours.items()):
+        counts = groups[name].clip(lower=0)
+        values = np.quantile(counts, np.linspace(0, 1, min(_QUANTILES, len(counts))))
+        low, median, high = counts.quantile([0.25, 0.5, 0.75])
+        labels.append(plain(name, 22, 2))
+        figure.add_violin(
+            x=np.log10(1 + values).round(3),
+            y0=row,
+            orientation="h",
+            width=0.8,
+            line={"color": colour, "width": 1.5},
+            box={"visible": True, "width": 0.18},
+            points=False,
+            spanmode="hard",
+            hoverinfo="skip",
+        )
+        figure.add_scatter(
+            x=[np.log10(1 + median)],
+            y=[row],
+            mode="markers",
+            marker={"color": colour, "size": 11},
+            hovertemplate=f"{labels[-1]}: median {median:g}; half the genes have {low:g} to {high:g}<extra></extra>",
+        )
+        figure.add_annotation(
+            x=1, xref="paper", xanchor="left", y=row, text=f"median {median:g}", showarrow=False
+        )
+    figure.update_xaxes(
+        title="Terms per gene (log scale)",
+        tickvals=np.log10(1 + np.array(_TICKS)),
+        ticktext=_TICKS,
+        zeroline=False,
+    )
+    figure.update_yaxes(
+        tickvals=list(range(len(labels))),
+        ticktext=labels,
+        autorange="reversed",
+        showgrid=False,
+        zeroline=False,
+    )
+    height = 70 + max(46, min(90, 240 // len(labels))) * len(labels)
+    return finish(figure, height, showlegend=False, margin={"l": 10, "r": 90, "t": 10, "b": 10})

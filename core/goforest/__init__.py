@@ -12,6 +12,7 @@ _HOMES = {
     "InputError": "goforest.errors",
     "SurvivalForest": "goforest.forest.regressor",
     "compact_fv": "goforest.explain.rankings",
+    "decoy_significance": "goforest.stats.decoy",
     "ipm": "goforest.explain.rankings",
     "on_cluster": "goforest.stats.parallel",
     "rankings": "goforest.explain.rankings",

@@ -1,0 +1,149 @@
+"""A dataset in the engine's form, and a forest grown on it with all that follows from its out-of-bag genes."""
+
+import functools
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from goforest.data import Dataset
+from goforest.explain.compact import precision_intervals
+from goforest.explain.fitted import Fitted
+from goforest.explain.rankings import WHOLE_NUMBERS, ranking_columns
+from goforest.explain.tally import Tally, gene_weights, tally_trees
+from goforest.forest.matrix import Matrix, pack
+from goforest.forest.threads import Progress
+from goforest.forest.trees import Trees
+from goforest.forest.voting import to_probabilities
+
+TOP = 20
+FIRST_COLUMNS = [
+    "class",
+    "term",
+    "name",
+    "rank",
+    "score",
+    "precision",
+    "hits",
+    "coverage",
+    "genes",
+    "ipm",
+    "ipm_rank",
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """What is derived from a dataset alone, and so is shared by all forests on it."""
+
+    dataset: Dataset
+
+    @functools.cached_property
+    def matrix(self) -> Matrix:
+        return pack(self.dataset.X)
+
+    @functools.cached_property
+    def classes(self) -> np.ndarray:
+        """The class names, sorted."""
+        return np.unique(self.dataset.y)
+
+    @functools.cached_property
+    def codes(self) -> np.ndarray:
+        """Each gene's index into `classes`."""
+        return np.searchsorted(self.classes, self.dataset.y)
+
+    @functools.cached_property
+    def terms(self) -> pd.Index:
+        return pd.Index(self.dataset.features["term"])
+
+    @functools.cached_property
+    def names(self) -> list[str]:
+        """What to call each feature: its name, else its ID."""
+        features = self.dataset.features
+        return features["name"].where(features["name"] != "", features["term"]).tolist()
+
+    @functools.cached_property
+    def annotated(self) -> np.ndarray:
+        """The genes of each class that have each term: (classes, features), NaN for a numeric feature."""
+        has_term = self.matrix.by_term(np.ones(len(self.matrix.entry_row), np.int32))
+        counts = [has_term @ (self.codes == c).astype(np.int32) for c in range(len(self.classes))]
+        return np.where(self.matrix.is_term, counts, np.nan)
+
+    def code_of(self, label: str) -> int:
+        return self.classes.tolist().index(label)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A grown forest, tallied.
+
+    rankings: a row for each class and feature; `feature` is the column's index.
+    settled: a row for each class; `score` and `ipm` are the number of terms that the two halves of the forest
+        share among their top `of`.
+    """
+
+    prepared: Prepared
+    fitted: Fitted
+    tally: Tally
+    rankings: pd.DataFrame
+    settled: pd.DataFrame
+    _intervals: dict[int, np.ndarray] = field(default_factory=dict)
+
+    @property
+    def trees(self) -> Trees:
+        return self.fitted.trees
+
+    @functools.cached_property
+    def probabilities(self) -> np.ndarray:
+        """Out-of-bag class probabilities: (genes, classes), NaN for a gene that every tree drew."""
+        return to_probabilities(self.tally.votes)
+
+    def intervals(self, code: int) -> np.ndarray:
+        """95% intervals for each feature's precision for a class: (2, features)."""
+        if code not in self._intervals:
+            by_gene = self.fitted.matrix.by_term(self.tally.covered[code])
+            self._intervals[code] = precision_intervals(by_gene, self.fitted.codes == code)
+        return self._intervals[code]
+
+
+def build_model(
+    prepared: Prepared, trees: Trees, *, n_jobs: int | None = -1, progress: Progress | None = None
+) -> Model:
+    """Tally a forest, half by half, and rank its features."""
+    matrix, codes, weights = prepared.matrix, prepared.codes, gene_weights(trees, prepared.codes)
+    middle = trees.n_trees // 2
+    halves = [half for half in (trees.take(0, middle), trees.take(middle, trees.n_trees)) if half.n_trees]
+    tallies = [tally_trees(half, matrix, codes, weights, n_jobs=n_jobs, progress=progress) for half in halves]
+    by_half = [
+        ranking_columns(t, matrix, codes, half.n_trees) for t, half in zip(tallies, halves, strict=True)
+    ]
+    tally = Tally(*(functools.reduce(np.add, arrays) for arrays in zip(*tallies, strict=True)))
+    fitted = Fitted(trees, matrix, codes, prepared.classes, pd.RangeIndex(matrix.n_features), n_jobs)
+    columns = ranking_columns(tally, matrix, codes, trees.n_trees)
+    return Model(prepared, fitted, tally, _rankings(prepared, fitted, columns), _settled(prepared, by_half))
+
+
+def _rankings(prepared: Prepared, fitted: Fitted, columns: dict[str, np.ndarray]) -> pd.DataFrame:
+    shape, annotated = prepared.annotated.shape, prepared.annotated
+    context = {
+        "prior": np.broadcast_to(np.bincount(prepared.codes)[:, None] / len(prepared.codes), shape),
+        "annotated": np.broadcast_to(annotated.sum(axis=0), shape),
+        "annotated_in_class": annotated,
+    }
+    table = fitted.table(columns | context).astype(
+        WHOLE_NUMBERS | {"annotated": "Int64", "annotated_in_class": "Int64"}
+    )
+    table = table.join(
+        prepared.dataset.features[["term", "name", "aspect", "retired"]].reset_index(drop=True), on="feature"
+    )
+    ordered = table[FIRST_COLUMNS + [name for name in table if name not in FIRST_COLUMNS]]
+    return ordered.sort_values(["class", "rank", "ipm_rank"], ignore_index=True)
+
+
+def _settled(prepared: Prepared, by_half: list[dict[str, np.ndarray]]) -> pd.DataFrame:
+    top = min(TOP, max(1, prepared.matrix.n_features // 2))
+    shared = {
+        measure: ((by_half[0][rank] <= top) & (by_half[-1][rank] <= top)).sum(axis=1) * (len(by_half) == 2)
+        for measure, rank in (("score", "rank"), ("ipm", "ipm_rank"))
+    }
+    return pd.DataFrame({"class": prepared.classes, **shared, "of": top})

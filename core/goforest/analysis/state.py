@@ -1,0 +1,117 @@
+"""One analysis: a dataset, settings, a forest and whatever else has been computed."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+import numpy as np
+import pandas as pd
+
+import goforest
+from goforest.analysis.model import Model, Prepared
+from goforest.data import Dataset
+from goforest.errors import InputError
+from goforest.explain.fitted import Fitted
+from goforest.forest.matrix import Matrix
+from goforest.forest.settings import ForestSettings
+from goforest.forest.trees import Trees
+from goforest.result import Result
+
+DECOY_TEST = "test-decoy"
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+@functools.cache
+def _versions() -> dict[str, str]:
+    libraries = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
+    return {"goforest": goforest.__version__} | {name: version(name) for name in libraries}
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """An analysis never changes: training it, or adding a result, gives a new one.
+
+    results: by name; "evaluation", "measure-<key>" or "test-<method>". Only measures depend on the forest.
+    """
+
+    prepared: Prepared
+    settings: ForestSettings = field(default_factory=ForestSettings)
+    model: Model | None = None
+    results: Mapping[str, Result] = field(default_factory=dict)
+    created: str = field(default_factory=_now)
+    versions: Mapping[str, str] = field(default_factory=_versions)
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: ForestSettings | None = None) -> "Analysis":
+        """A new analysis, not yet trained."""
+        return cls(Prepared(dataset), settings or ForestSettings())
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.prepared.dataset
+
+    @property
+    def matrix(self) -> Matrix:
+        return self.prepared.matrix
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self.prepared.classes
+
+    @property
+    def codes(self) -> np.ndarray:
+        return self.prepared.codes
+
+    @property
+    def trees(self) -> Trees | None:
+        return self.model.trees if self.model else None
+
+    @property
+    def n_trees(self) -> int:
+        """The trees grown so far."""
+        return self.model.trees.n_trees if self.model else 0
+
+    @property
+    def is_provisional(self) -> bool:
+        return self.n_trees < self.settings.trees
+
+    @property
+    def trained(self) -> Model:
+        if self.model is None:
+            raise InputError("This analysis has no forest yet. Train one first.")
+        return self.model
+
+    @property
+    def fitted(self) -> Fitted:
+        return self.trained.fitted
+
+    @functools.cached_property
+    def rankings(self) -> pd.DataFrame:
+        """A row for each class and feature, with the decoy test's p and FDR once that has run."""
+        table = self.trained.rankings
+        if DECOY_TEST not in self.results:
+            return table
+        tested = self.results[DECOY_TEST].tables["significance"][["class", "feature", "p", "fdr"]]
+        return table.merge(tested, on=["class", "feature"], how="left")
+
+    def class_rankings(self, label: str) -> pd.DataFrame:
+        """One class's rankings, with the interval of each precision."""
+        table = self.rankings[self.rankings["class"] == label]
+        low, high = self.trained.intervals(self.prepared.code_of(label))[:, table["feature"]]
+        return table.assign(precision_low=low, precision_high=high)
+
+    def rankings_table(self) -> pd.DataFrame:
+        """The rankings as they are written and downloaded."""
+        return pd.concat(map(self.class_rankings, self.classes), ignore_index=True).drop(columns="feature")
+
+    def with_result(self, name: str, result: Result) -> "Analysis":
+        return replace(self, results={**self.results, name: result})
+
+    def with_model(self, model: Model | None) -> "Analysis":
+        kept = {name: result for name, result in self.results.items() if not name.startswith("measure-")}
+        return replace(self, model=model, results=kept)

@@ -1,0 +1,69 @@
+"""Growing an analysis's forest."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from goforest.analysis.model import Model, build_model
+from goforest.analysis.state import Analysis
+from goforest.data import Dataset
+from goforest.errors import InputError
+from goforest.forest.growing import check_size
+from goforest.forest.impurity import grow_class_trees
+from goforest.forest.trees import join_trees
+from goforest.result import Reporter, silent
+
+FIRST_LOOK = 300
+GROWTH = 5
+
+
+def require_classes(dataset: Dataset, what: str) -> None:
+    """Refuse a dataset whose outcome is a number or a survival time."""
+    if dataset.task != "classes":
+        kind = "a number" if dataset.task == "numbers" else "a survival time"
+        raise InputError(
+            f"{what} need classes, but the outcome here is {kind}. `goforest test` takes such outcomes."
+        )
+
+
+def train(analysis: Analysis, *, n_jobs: int | None = -1, report: Reporter = silent) -> Analysis:
+    """The analysis with all the trees that its settings ask for."""
+    for model in grow_in_stages(analysis, [analysis.settings.trees], n_jobs=n_jobs, report=report):
+        analysis = analysis.with_model(model)
+    return analysis
+
+
+def preview_stages(n_trees: int) -> list[int]:
+    """Forest sizes at which to show rankings on the way to `n_trees`."""
+    stages, size = [], FIRST_LOOK
+    while 2 * size <= n_trees:
+        stages.append(size)
+        size *= GROWTH
+    return [*stages, n_trees]
+
+
+def grow_in_stages(
+    analysis: Analysis, stages: list[int], *, n_jobs: int | None = -1, report: Reporter = silent
+) -> Iterator[Model]:
+    """Yield the forest at each of these sizes that it has not reached yet. The stages do not change the last one."""
+    require_classes(analysis.dataset, "Rankings")
+    trees, stages = analysis.trees, [size for size in stages if size > analysis.n_trees]
+    done, total = (
+        0,
+        analysis.settings.trees - analysis.n_trees + sum(stages),
+    )  # a tree is grown once, tallied often
+
+    def advance(n_trees: int) -> None:
+        nonlocal done
+        done += n_trees
+        report(f"Growing {analysis.settings.trees:,} trees and ranking terms", done, total)
+
+    report("Starting the engine (the very first run compiles it, which takes some seconds)", 0, 0)
+    for size in stages:
+        settings, first = replace(analysis.settings, trees=size), trees.n_trees if trees else 0
+        more = grow_class_trees(
+            analysis.matrix, analysis.codes, settings, first=first, n_jobs=n_jobs, progress=advance
+        )
+        check_size(more, analysis.settings.trees)
+        trees = join_trees([trees, more]) if trees else more
+        del more
+        yield build_model(analysis.prepared, trees, n_jobs=n_jobs, progress=advance)

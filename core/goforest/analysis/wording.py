@@ -1,0 +1,68 @@
+"""An analysis in plain words, for the command line, the pages and the report."""
+
+import numpy as np
+
+from goforest.analysis.state import Analysis
+from goforest.data import Dataset
+from goforest.explain.compact import PRIOR_WEIGHT_PER_TREE
+from goforest.figures.style import class_colours
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def class_title(dataset: Dataset, label: str) -> str:
+    """A class's label, with what it stands for where that is known."""
+    meaning = dataset.class_names.get(label)
+    return f"{label}: {meaning}" if meaning else label
+
+
+def describe_dataset(dataset: Dataset) -> str:
+    size = f"{counted(dataset.X.shape[0], 'gene')}, {counted(dataset.X.shape[1], 'feature')}"
+    if dataset.task != "classes":
+        return f"{size}; outcome {dataset.outcome}"
+    sizes = dict(zip(*np.unique(dataset.y, return_counts=True), strict=True))
+    return f"{size}; classes {', '.join(f'{label} ({sizes[label]:,})' for label in class_colours(dataset.y))}"
+
+
+def describe_sources(dataset: Dataset) -> str:
+    """Where the data came from, with release dates and credits."""
+    details = (
+        (s, "; ".join(filter(None, [s.release and f"release {s.release}", s.credit])))
+        for s in dataset.sources
+    )
+    return " ".join(f"{s.role}: {s.name}{f' ({detail})' if detail else ''}." for s, detail in details)
+
+
+def describe_forest(analysis: Analysis) -> str:
+    settings = analysis.settings
+    parts = [
+        counted(analysis.n_trees or settings.trees, "tree"),
+        f"mtry {settings.mtry_for(analysis.dataset.X.shape[1])}",
+        "under-sampled" if settings.undersample else "not under-sampled",
+        "Gini splits" if settings.criterion == "gini" else "",
+        f"depth at most {settings.max_depth}" if settings.max_depth else "",
+        f"leaves of at least {settings.min_leaf}" if settings.min_leaf > 1 else "",
+        f"seed {settings.seed}",
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def methods_paragraph(analysis: Analysis) -> str:
+    """What was done, in a form that can go into a paper."""
+    settings = analysis.settings
+    sampling = ", from which draws were deleted at random until all classes were as small as the smallest"
+    return (
+        f"The dataset had {describe_dataset(analysis.dataset)}. {describe_sources(analysis.dataset)} "
+        f"A random forest (Breiman 2001) was grown with GO Forest {analysis.versions.get('goforest', '')} "
+        f"({describe_forest(analysis)}). Each tree was grown on a bootstrap sample of the genes"
+        f"{sampling if settings.undersample else ''}, with splits chosen by "
+        f"{'Gini impurity' if settings.criterion == 'gini' else 'information gain'}. For each term and class, "
+        "COMPACT+FV (Fabris et al. 2018) counted the out-of-bag genes covered by the root-to-leaf rules that need "
+        "the term and predict the class (coverage), and those of them that are in the class (hits). Terms were "
+        "ranked by (hits + m × prior) / (coverage + m), where prior is the class's share of genes and "
+        f"m = {PRIOR_WEIGHT_PER_TREE * analysis.n_trees:.4g}. Intervals for precision (hits / coverage) come from a "
+        "Bayesian bootstrap over genes. The Intervention in Prediction Measure (Epifanio 2017) was averaged over "
+        "each gene's out-of-bag trees, then over the genes of each class."
+    )

@@ -1,0 +1,51 @@
+"""The command line. Its modules import the library inside their functions, so that `--help` answers at once."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+import goforest
+from goforest.cli.dashboard import serve, server_options
+from goforest.errors import InputError
+
+# Each command is the function of its name in the module of its name.
+COMMANDS = ["check", "rank", "report"]
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"goforest.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            message = str(error)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+        click.echo(f"Error: {message}", err=True)
+        raise click.exceptions.Exit(2)
+
+
+@click.group(
+    cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@server_options
+@click.version_option(goforest.__version__, prog_name="goforest")
+@click.pass_context
+def main(
+    context: click.Context, port: int | None, address: str, no_browser: bool, saved: Path | None
+) -> None:
+    """Find the Gene Ontology terms that predict your classes of genes, and the rules behind them.
+
+    Without a command, this opens the dashboard.
+    """
+    if context.invoked_subcommand is None:
+        serve(port, address, not no_browser, saved)

@@ -1,0 +1,70 @@
+"""`goforest rank`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from goforest.cli.data_options import data_options
+from goforest.cli.shared import forest_options, open_analysis, out_option, progress_bars, save_outputs
+from goforest.forest.settings import ForestSettings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from goforest.data import Dataset
+
+SHOWN = 5
+
+
+@click.command()
+@data_options
+@out_option
+@forest_options
+@click.option(
+    "--rank-by",
+    type=click.Choice(["score", "precision"]),
+    default="score",
+    show_default=True,
+    help="The support-aware score, or the paper's raw precision.",
+)
+def rank(
+    load_data: Callable[[], Dataset], out: Path, settings: ForestSettings, jobs: int, rank_by: str
+) -> None:
+    """Train a forest and rank terms by COMPACT+FV and IPM.
+
+    Writes rankings.tsv and the saved analysis.
+    """
+    from goforest.analysis import require_classes, train
+
+    dataset = load_data()
+    require_classes(dataset, "Rankings")
+    settings.mtry_for(dataset.X.shape[1])
+    analysis = open_analysis(out, dataset, settings)
+    if analysis.settings != settings:
+        analysis = replace(analysis.with_model(None), settings=settings)
+    with progress_bars() as report:
+        analysis = train(analysis, n_jobs=jobs, report=report)
+    table = analysis.rankings_table()
+    if rank_by == "precision":
+        table = table.assign(rank=table["precision_rank"]).sort_values(["class", "rank", "ipm_rank"])
+    for settled in analysis.trained.settled.to_dict("records"):
+        label = settled["class"]
+        click.echo(
+            f"\nClass {label} (the forest's halves share {settled['score']} of their top {settled['of']} by score)"
+        )
+        _print_top(table[table["class"] == label].dropna(subset="rank").head(SHOWN))
+    click.echo()
+    save_outputs(out, analysis, {"rankings.tsv": table})
+
+
+def _print_top(top: pd.DataFrame) -> None:
+    click.echo("  score  precision  genes  term")
+    for row in top.itertuples():
+        click.echo(
+            f"  {row.score:5.3f}  {row.precision:9.3f}  {row.genes:5}  {row.term}  {row.name}".rstrip()
+        )

@@ -1,0 +1,61 @@
+"""What all figures share. Colours read well on light and dark pages; text and grids take the page's."""
+
+import html
+import itertools
+import textwrap
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+ACCENT = "#1b8a6b"
+GREY = "#8a939b"
+FAINT = "rgba(138, 147, 155, 0.35)"
+SCORE_SCALE = ["#fff7bc", "#fed976", "#feb24c", "#fd8d3c", "#ef4f2f", "#c4161c"]
+FDR_LEVEL = 0.05
+
+# Okabe and Ito's colour-blind-safe colours, then Paul Tol's.
+_CLASS_COLOURS = [
+    "#d55e00",
+    "#1f83c4",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#aa4499",
+    "#999933",
+    "#44aa99",
+]
+
+
+def class_colours(y: np.ndarray) -> dict[str, str]:
+    """Each class's colour, in the order in which classes are shown: by size, but the largest last.
+
+    The largest class is usually the background; if it has over two thirds of the genes it is grey.
+    """
+    classes, sizes = np.unique(y, return_counts=True)
+    by_size = np.roll(classes[np.argsort(-sizes, kind="stable")], -1).tolist()
+    colours = dict(zip(by_size, itertools.cycle(_CLASS_COLOURS)))
+    if sizes.max() > 2 / 3 * len(y):
+        colours[by_size[-1]] = GREY
+    return colours
+
+
+def plain(text: object, width: int | None = None, lines: int | None = None) -> str:
+    """Users' text, safe for any plotly label, and wrapped to at most `lines` lines of `width` characters."""
+    parts = textwrap.wrap(str(text), width, max_lines=lines, placeholder="…") if width else [str(text)]
+    return "<br>".join(html.escape(part, quote=False).replace("%{", "%&#123;") for part in parts)
+
+
+def finish(figure: go.Figure, height: int = 380, **layout: Any) -> go.Figure:
+    """Give a figure the common margins and legend. `layout` overrides them."""
+    figure.update_layout(
+        template="none",
+        height=height,
+        margin={"l": 10, "r": 10, "t": 36, "b": 10},
+        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        hoverlabel={"align": "left"},
+    )
+    figure.update_xaxes(automargin=True)
+    figure.update_yaxes(automargin=True)
+    return figure.update_layout(**layout)

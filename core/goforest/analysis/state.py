@@ -20,6 +20,7 @@ from goforest.forest.trees import Trees
 from goforest.result import Result
 
 DECOY_TEST = "test-decoy"
+MEASURE = "measure-"
 
 
 def _now() -> str:
@@ -109,9 +110,12 @@ class Analysis:
         """The rankings as they are written and downloaded."""
         return pd.concat(map(self.class_rankings, self.classes), ignore_index=True).drop(columns="feature")
 
-    def with_result(self, name: str, result: Result) -> "Analysis":
+    def with_result(self, name: str, result: Result, *, computed_on: "Analysis | None" = None) -> "Analysis":
+        """Add a result, unless it is a measure that was computed on another forest than this."""
+        if computed_on and computed_on.model is not self.model and name.startswith(MEASURE):
+            return self
         return replace(self, results={**self.results, name: result})
 
     def with_model(self, model: Model | None) -> "Analysis":
-        kept = {name: result for name, result in self.results.items() if not name.startswith("measure-")}
+        kept = {name: result for name, result in self.results.items() if not name.startswith(MEASURE)}
         return replace(self, model=model, results=kept)

@@ -1,0 +1,5 @@
+"""GO Forest's dashboard. Start it with `goforest`, or with `streamlit run app.py`."""
+
+from components.navigation import run_app
+
+run_app()

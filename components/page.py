@@ -1,0 +1,179 @@
+"""What every page starts with: its title, its analysis, and the selection checked against that analysis."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any, Literal, NoReturn
+
+import pandas as pd
+import streamlit as st
+
+from components import selection
+from components.navigation import PAGES, ensure_frame
+from components.progress import show_jobs
+from components.store import Entry, store
+from components.text import md, show
+from components.training import TRAINING, continue_training
+from goforest.analysis import Analysis
+from goforest.analysis.wording import class_title, counted, describe_forest, describe_sources
+from goforest.errors import InputError
+from goforest.figures.markup import html
+from goforest.figures.style import class_colours
+
+Needs = Literal["dataset", "classes", "forest"]
+
+
+@dataclass(frozen=True)
+class Page:
+    """`analysis` and `running` stay as they are while the page is drawn; `entry` is live."""
+
+    entry: Entry
+    analysis: Analysis
+    running: set[str]
+
+    @functools.cached_property
+    def colours(self) -> dict[str, str]:
+        """Each class's colour, in the order in which classes are shown."""
+        return class_colours(self.analysis.dataset.y)
+
+    @property
+    def label(self) -> str:
+        """The selected class."""
+        wanted = st.query_params.get("class")
+        return wanted if wanted in self.colours else next(iter(self.colours))
+
+    @property
+    def code(self) -> int:
+        return self.analysis.prepared.code_of(self.label)
+
+    @functools.cached_property
+    def rankings(self) -> pd.DataFrame:
+        """The selected class's rankings."""
+        return self.analysis.class_rankings(self.label)
+
+    @property
+    def term(self) -> str:
+        """The selected term, else the class's best. It may be an ancestor in GO that is not a feature."""
+        wanted, ontology = st.query_params.get("term", ""), self.analysis.dataset.ontology
+        known = wanted in self.analysis.prepared.terms or (ontology is not None and wanted in ontology)
+        return wanted if known else self.rankings["term"].iloc[0]
+
+    @functools.cached_property
+    def term_row(self) -> dict[str, Any] | None:
+        """The selected term's row in the rankings, if it is a feature."""
+        return next(iter(self.rankings[self.rankings["term"] == self.term].to_dict("records")), None)
+
+    @property
+    def rule(self) -> int | None:
+        """The selected rule."""
+        wanted = st.query_params.get("rule", "")
+        valid = (
+            wanted.isdecimal() and len(wanted) < 19 and int(wanted) < len(self.analysis.fitted.trees.value)
+        )
+        return int(wanted) if valid else None
+
+    def class_picker(self) -> None:
+        titles = {label: class_title(self.analysis.dataset, label) for label in self.colours}
+        compact = sum(len(title) + 6 for title in titles.values()) <= 100
+        widget, style = (
+            (st.segmented_control, {"required": True}) if compact else (st.selectbox, {"width": 420})
+        )
+        selection.picker(
+            widget,
+            "Class",
+            list(titles),
+            self.label,
+            lambda label: selection.select(label=label),
+            key=f"class-{compact}",
+            format_func=lambda label: md(titles[label]) if compact else titles[label],
+            label_visibility="collapsed",
+            **style,
+        )
+
+    def credits(self) -> None:
+        """The data's sources and release dates, for the foot of a page that shows results."""
+        st.caption(md(describe_sources(self.analysis.dataset)))
+
+
+def begin_page(name: str, purpose: str, title: str | None = None) -> Page | None:
+    """Draw a page's title and its analysis's jobs. Returns None if no analysis is selected."""
+    ensure_frame()
+    with st.container(gap=None):
+        st.title(title or PAGES[name].title, anchor=False)
+        st.caption(purpose)
+    with st.container(key="status"):
+        entry = _selected_entry()
+        if entry is None:
+            return None
+        running, version, analysis = set(entry.running()), entry.version, entry.analysis
+        show_jobs(entry, version, running)
+    with st.sidebar:
+        summary = describe_forest(analysis) if analysis.model else counted(len(analysis.dataset.y), "gene")
+        show(
+            html('<div class="current"><b>{}</b><br><small>{}</small></div>', analysis.dataset.name, summary)
+        )
+    return Page(entry, analysis, running)
+
+
+def open_page(name: str, purpose: str, needs: Needs = "forest") -> Page:
+    """Begin a page that needs an analysis. If that lacks what the page needs, say what to do next and stop."""
+    page = begin_page(name, purpose)
+    if page is None:
+        dead_end("No genes are loaded yet. Run an example, or bring your own.", "start", "data")
+    if needs != "dataset" and page.analysis.dataset.task != "classes":
+        dead_end(
+            "This page needs classes, but this dataset's outcome is a number or a survival time.",
+            "significance",
+            "data",
+        )
+    with st.container(key="provisional"):
+        if needs == "forest" and page.analysis.is_provisional:
+            _explain_unfinished(page)
+    return page
+
+
+def dead_end(message: str, *pages: str) -> NoReturn:
+    """End a page that has nothing to show, with links to where the user can go on."""
+    with st.container(border=True):
+        st.markdown(message)
+        with st.container(horizontal=True):
+            for name in pages:
+                selection.link(name, f"Go to {PAGES[name].title}", f":material/{PAGES[name].icon}:")
+    st.stop()
+
+
+def _selected_entry() -> Entry | None:
+    analysis_id = st.query_params.get("analysis")
+    if not analysis_id:
+        return None
+    try:
+        with st.spinner("Opening the analysis"):
+            entry = store().get(analysis_id)
+    except InputError as error:
+        st.error(md(error), icon=":material/error:")
+        return None
+    if entry is None:
+        st.warning(
+            "This link's analysis is not on this server. It may have been deleted.",
+            icon=":material/link_off:",
+        )
+    return entry
+
+
+def _explain_unfinished(page: Page) -> None:
+    analysis, training = page.analysis, TRAINING in page.running
+    if analysis.model is None and training:
+        st.info(
+            "The first trees are growing. Results appear here in a moment.", icon=":material/hourglass_top:"
+        )
+        st.stop()
+    if analysis.model is None:
+        dead_end("These genes have no forest yet. Train one first.", "train")
+    so_far = f"{analysis.n_trees:,} of {analysis.settings.trees:,} trees"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f":orange-badge[Provisional] From {so_far}. "
+            + ("The order will firm up." if training else "Training was stopped."),
+            width="content",
+        )
+        if not training:
+            st.button("Continue training", on_click=continue_training, args=(page.entry,), size="small")

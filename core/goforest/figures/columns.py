@@ -1,0 +1,146 @@
+"""The columns that several tables share, each explained once."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+from markupsafe import Markup
+
+from goforest.figures.markup import MISSING, class_chip, html, mix_bar, number, probability, term_tags
+from goforest.figures.style import ACCENT, FAINT, FDR_LEVEL
+from goforest.figures.tables import Column, Row
+
+
+def _term(row: Row) -> Markup:
+    shown_id = row["term"] if row["name"] and row["name"] != row["term"] else ""
+    folded = (
+        html(' <span class="tag" title="{}">+{} alike</span>', row["alike_names"], row["alike"])
+        if row.get("alike")
+        else ""
+    )
+    return html("{}<small>{} {}{}</small>", row["name"] or row["term"], shown_id, term_tags(row), folded)
+
+
+def _gene(row: Row) -> Markup:
+    other_id = row["gene"] if row["symbol"] and row["symbol"] != row["gene"] else ""
+    return html(
+        "<b>{}</b> <span class='soft'>{}</span><small>{}</small>",
+        row["symbol"] or row["gene"],
+        other_id,
+        row["name"],
+    )
+
+
+def interval(row: Row) -> str:
+    return (
+        f"{row['precision_low']:.2f}–{row['precision_high']:.2f}"
+        if pd.notna(row.get("precision_low"))
+        else ""
+    )
+
+
+def _fdr(row: Row) -> Markup:
+    return html(
+        '<span class="{}">{}</span>', "passes" if row["fdr"] <= FDR_LEVEL else "soft", probability(row["fdr"])
+    )
+
+
+def _annotated_share(row: Row) -> str:
+    if pd.isna(row["ipm_annotated"]) or not row["ipm"]:
+        return MISSING
+    share = row["ipm_annotated"] / row["ipm"]
+    bar = mix_bar(
+        {"annotated": share, "not annotated": 1 - share}, {"annotated": ACCENT, "not annotated": FAINT}, ".0%"
+    )
+    return html("{}<small>{}</small>", bar, f"{share:.0%}")
+
+
+COLUMNS = {
+    "name": Column(
+        "Term",
+        "The feature's name and ID. BP is biological process, MF molecular function, CC cellular component.",
+        _term,
+    ),
+    "gene": Column("Gene", "The gene's symbol, the identifier that you gave, and its full name.", _gene),
+    "rank": Column(
+        "Score rank", "The term's place for this class when terms are sorted by COMPACT+FV score.", ","
+    ),
+    "ipm_rank": Column("IPM rank", "The term's place for this class when terms are sorted by IPM.", ","),
+    "score": Column(
+        "Score",
+        "Precision, pulled towards the class's share of all genes when few genes support it. "
+        "Unlike raw precision, it gives nearly the same ranking in every run.",
+        ".3f",
+    ),
+    "precision": Column(
+        "Precision",
+        "When a rule that needs this term predicts this class, how often is it right? It is hits / coverage, on genes "
+        "that the rule's tree never saw. The range is a 95% interval from resampling genes.",
+        lambda row: html("{}<small>{}</small>", number(row["precision"], ".2f"), interval(row)),
+        numeric=True,
+    ),
+    "lift": Column(
+        "Lift",
+        "Precision divided by the class's share of all genes. 1× is no better than picking genes at random.",
+        lambda row: f"{row['lift']:.1f}×" if pd.notna(row["lift"]) else MISSING,
+        numeric=True,
+    ),
+    "hits": Column(
+        "Hits",
+        "Correct predictions (hits), of all predictions (coverage) that these rules made for genes that their tree "
+        "never saw. A gene counts again in every tree.",
+        lambda row: html(
+            "{}<small>{}</small>",
+            number(row["hits"]),
+            f"of {row['coverage']:,}" if pd.notna(row["hits"]) else "",
+        ),
+        numeric=True,
+    ),
+    "genes": Column(
+        "Genes", "How many different genes the rules covered. Trust a term more when this is large.", ","
+    ),
+    "annotated": Column("Term size", "How many genes in the dataset are annotated with the term.", ","),
+    "rules": Column(
+        "Rules",
+        "How many rules this row stands for. Each is a path from a tree's root to one of its leaves.",
+        ",",
+    ),
+    "ipm": Column(
+        "IPM",
+        "The share of all the questions that the trees asked about genes of this class that were about this feature, "
+        "whatever the answer. A class's values add up to 100%.",
+        ".3%",
+    ),
+    "ipm_annotated": Column(
+        "Answered yes",
+        "The part of the IPM that comes from genes annotated with the term. The rest comes from genes that are not "
+        "annotated, which says little about them.",
+        _annotated_share,
+        numeric=True,
+    ),
+    "p": Column(
+        "p",
+        "The chance of a result this strong if the term were unrelated to the outcome.",
+        lambda row: probability(row["p"]),
+        True,
+    ),
+    "fdr": Column(
+        "FDR",
+        "False discovery rate: if you believe this term and all stronger ones, about this share of them are flukes. "
+        "0.05 or less is in bold.",
+        _fdr,
+        numeric=True,
+    ),
+}
+
+
+def columns(*names: str) -> dict[str, Column]:
+    return {name: COLUMNS[name] for name in names}
+
+
+def class_column(
+    colours: Mapping[str, str],
+    label: str = "Class",
+    help: str = "The class that the gene is labelled with.",
+    name: str = "class",
+) -> Column:
+    return Column(label, help, lambda row: class_chip(row[name], colours[row[name]]))

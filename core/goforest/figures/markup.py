@@ -1,0 +1,64 @@
+"""Small pieces of HTML for the pages and the report. Every value put into them is escaped."""
+
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+MISSING = "–"
+
+
+def asset(name: str) -> str:
+    return (files("goforest.figures") / "assets" / name).read_text(encoding="utf-8")
+
+
+def html(template: str, *values: Any) -> Markup:
+    """Fill the `{}` of a trusted template with values, escaped unless they are Markup already."""
+    return Markup(template).format(*values)
+
+
+def joined(parts: Iterable[Any], between: str = "") -> Markup:
+    return Markup(between).join(parts)
+
+
+def number(value: Any, spec: str = ",") -> str:
+    """A number in a format such as `,` or `.2f`; a dash if it is undefined."""
+    if pd.isna(value):
+        return MISSING
+    return format(int(value) if spec == "," else value, spec)
+
+
+def probability(value: Any) -> str:
+    """A p-value or an FDR."""
+    return number(value, ".1e" if pd.notna(value) and value < 0.001 else ".3f")
+
+
+def class_chip(label: str, colour: str) -> Markup:
+    return html('<span class="dot" style="background:{}"></span>{}', colour, label)
+
+
+def mix_bar(shares: Mapping[str, float], colours: Mapping[str, str], spec: str = ",") -> Markup:
+    """A bar divided among classes, in the order of `colours`."""
+    parts = (
+        html('<i style="flex:{};background:{}"></i>', 1000 * float(shares[c]), colours[c]) for c in colours
+    )
+    tip = ", ".join(f"{label}: {number(shares[label], spec)}" for label in colours)
+    return html('<div class="mix" title="{}">{}</div>', tip, joined(parts))
+
+
+def term_tags(row: Mapping[str, Any]) -> Markup:
+    """A term's aspect, and whether it is retired."""
+    tags = [html('<span class="tag">{}</span>', row["aspect"])] if row.get("aspect") else []
+    if row.get("retired"):
+        tags.append(
+            Markup('<span class="tag" title="GO has made this term obsolete or merged it.">retired</span>')
+        )
+    return joined(tags, " ")
+
+
+def facts(items: Iterable[tuple[str, str, str, str]]) -> Markup:
+    """A row of figures, each a label, a value, a remark and its help."""
+    template = '<div title="{3}"><small>{0}</small><b>{1}</b><small>{2}</small></div>'
+    return html('<div class="facts">{}</div>', joined(html(template, *item) for item in items))

@@ -1,0 +1,78 @@
+"""What the tool answers, and one click to an example."""
+
+import streamlit as st
+
+from components import selection
+from components.page import begin_page
+from components.shelf import show_shelf
+from components.text import md
+from components.training import run_example
+from goforest.data import EXAMPLES
+from goforest.data.downloads import paper_is_downloaded
+from goforest.errors import InputError
+
+STEPS = {
+    "leaderboard": (
+        "Rank terms",
+        "A random forest grows thousands of decision trees, each asking yes-or-no questions about GO terms. "
+        "Terms rank high when a *yes* leads to right answers about genes that the tree never saw.",
+    ),
+    "alt_route": (
+        "Open every number",
+        "Go from a term to the rules that use it, to the genes that those rules get right and wrong, "
+        "and to the term's place in the GO hierarchy.",
+    ),
+    "verified": (
+        "Know what to believe",
+        "A ranking has a top even on noise. Each term is tested against shuffled decoys, in a way that "
+        "well-studied genes cannot fool.",
+    ),
+}
+
+begin_page(
+    "start",
+    "Give GO Forest genes in classes, such as up, down and unchanged. It finds the terms, and the combinations "
+    "of terms, that predict each class, and tells you which of them are more than chance.",
+    title="Which GO terms tell your genes apart?",
+)
+
+wanted = None
+*cards, own = st.columns(len(EXAMPLES) + 1, border=True)
+for card, (name, example) in zip(cards, EXAMPLES.items(), strict=True):
+    with card:
+        st.caption("Example")
+        st.subheader(example.title, anchor=False)
+        download = (
+            " The first run downloads it (6 MB)."
+            if example.needs_download and not paper_is_downloaded()
+            else ""
+        )
+        st.markdown(example.description + download)
+        with st.container(height="stretch", vertical_alignment="bottom"):
+            kind = "secondary" if example.needs_download else "primary"
+            if st.button("Run this example", key=f"example-{name}", type=kind, icon=":material/play_arrow:"):
+                wanted = name
+with own:
+    st.caption("Your data")
+    st.subheader("Bring your own genes", anchor=False)
+    st.markdown(
+        "Paste a gene list, or upload a table of classes or a DESeq2, edgeR or limma result. Any species works."
+    )
+    with st.container(height="stretch", vertical_alignment="bottom"):
+        st.button("Load genes", icon=":material/upload_file:", on_click=selection.go, args=("data",))
+
+with st.container():
+    if wanted:
+        try:
+            run_example(wanted)
+        except InputError as error:
+            st.error(md(error), icon=":material/error:")
+
+for column, (icon, (title, text)) in zip(st.columns(len(STEPS), gap="medium"), STEPS.items(), strict=True):
+    column.markdown(f"**:primary[:material/{icon}:] {title}**  \n{text}")
+
+show_shelf("Pick up where you left off", page_size=4)
+st.caption(
+    "Methods: [Fabris et al. 2018](https://doi.org/10.1093/bioinformatics/bty087) and "
+    "[Nembrini 2019](https://doi.org/10.1093/bioinformatics/bty1025)."
+)

@@ -12,11 +12,20 @@ _HOMES = {
     "InputError": "goforest.errors",
     "SurvivalForest": "goforest.forest.regressor",
     "compact_fv": "goforest.explain.rankings",
+    "conditional_importance": "goforest.stats.importances",
     "decoy_significance": "goforest.stats.decoy",
+    "evaluate": "goforest.stats.evaluation",
+    "fisher_enrichment": "goforest.stats.importances",
+    "gini_importance": "goforest.stats.importances",
+    "importance": "goforest.stats.significance",
     "ipm": "goforest.explain.rankings",
+    "minimal_depth": "goforest.stats.importances",
     "on_cluster": "goforest.stats.parallel",
+    "permutation_importance": "goforest.stats.importances",
     "rankings": "goforest.explain.rankings",
+    "significance": "goforest.stats.significance",
     "survival_times": "goforest.forest.outcomes",
+    "varselrf": "goforest.stats.importances",
 }
 __all__ = list(_HOMES)
 

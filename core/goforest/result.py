@@ -18,3 +18,16 @@ class Result(NamedTuple):
 
 def silent(stage: str, done: float, total: float) -> None:
     """The Reporter that shows nothing."""
+
+
+def counting(report: Reporter, stage: str, total: float) -> Callable[[int], None]:
+    """Report the start of a stage. Returns a forest's `progress`, which adds up what it is told and reports that."""
+    done = 0
+
+    def advance(more: int) -> None:
+        nonlocal done
+        done += more
+        report(stage, done, total)
+
+    advance(0)
+    return advance

@@ -11,7 +11,7 @@ from goforest.cli.dashboard import serve, server_options
 from goforest.errors import InputError
 
 # Each command is the function of its name in the module of its name.
-COMMANDS = ["check", "rank", "report"]
+COMMANDS = ["check", "rank", "evaluate", "importance", "test", "calibrate", "report"]
 
 
 class Commands(click.Group):

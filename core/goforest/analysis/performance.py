@@ -1,0 +1,187 @@
+"""An analysis's evaluation: running it, and what the command line, the page and the report show of it."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from goforest.analysis.state import Analysis
+from goforest.analysis.training import require_classes
+from goforest.analysis.verdict import (
+    EVALUATION,
+    Verdict,
+    baseline_counts,
+    evaluation_verdict,
+    forest_curves,
+    forest_verdict,
+)
+from goforest.analysis.wording import counted
+from goforest.figures.performance import (
+    MODEL_NAMES,
+    precision_recall_figure,
+    roc_figure,
+    spread_figure,
+    tuning_figure,
+)
+from goforest.figures.style import class_colours
+from goforest.forest.settings import ForestSettings
+from goforest.result import Reporter, Result, silent
+from goforest.stats.evaluation import cross_validate
+from goforest.stats.protocol import INNER_FOLDS, Protocol, sampling_name
+from goforest.stats.scorecard import ALL
+
+
+class Panel(NamedTuple):
+    title: str
+    caption: str
+    figure: go.Figure
+
+
+def run_evaluation(
+    analysis: Analysis,
+    settings: ForestSettings,
+    protocol: Protocol,
+    *,
+    checkpoints: Path | None = None,
+    n_jobs: int | None = -1,
+    report: Reporter = silent,
+) -> Result:
+    dataset = analysis.dataset
+    require_classes(dataset, "Evaluations")
+    counts = baseline_counts(dataset)
+    return cross_validate(
+        dataset.X,
+        dataset.y,
+        settings,
+        protocol,
+        counts=counts,
+        checkpoints=checkpoints,
+        n_jobs=n_jobs,
+        report=report,
+    )
+
+
+def tuned_settings(result: Result) -> ForestSettings:
+    """The settings of the final forest: the evaluated ones, with the pair that tuning chose most often."""
+    return replace(ForestSettings(**result.meta["settings"]), **result.meta["best"])
+
+
+class Performance:
+    """What is known of how well an analysis's classes are predicted: its evaluation, else its out-of-bag genes."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.result = analysis, analysis.results.get(EVALUATION)
+        self.colours = class_colours(analysis.dataset.y)
+        self.names = dict(MODEL_NAMES)
+        if self.result:
+            self.settings = ForestSettings(**self.result.meta["settings"])
+            self.protocol = Protocol(**self.result.meta["protocol"])
+            self.names["other"] = sampling_name(not self.settings.undersample).capitalize()
+        self.verdicts: dict[str, Verdict] = {
+            label: evaluation_verdict(self.result, label) if self.result else forest_verdict(analysis, label)
+            for label in self.colours
+        }
+
+    def method(self) -> str:
+        """How the figures were got."""
+        if not self.result:
+            return "Each gene was scored by the trees that did not learn from it (out of bag)."
+        settings, protocol = self.settings, self.protocol
+        if protocol.tune:
+            best = self.result.meta["best"]
+            forests = (
+                f"mtry and the number of trees were tuned within each training set by {INNER_FOLDS}-fold "
+                f"cross-validation (most often mtry {best['mtry']} and {best['trees']} trees)"
+            )
+        else:
+            mtry = settings.mtry_for(self.analysis.dataset.X.shape[1])
+            forests = f"each forest had {counted(settings.trees, 'tree')} and mtry {mtry}"
+        return (
+            f"Stratified {protocol.folds}-fold cross-validation, {counted(protocol.repeats, 'repeat')}, "
+            f"{sampling_name(settings.undersample)}, seed {settings.seed}; {forests}."
+        )
+
+    def table(self) -> pd.DataFrame:
+        """A row for each class, then with an evaluation one for all; columns as in performance.tsv, and verdict."""
+        if self.result:
+            table = self.result.tables["performance"].set_index("class").loc[[*self.colours, ALL]]
+        else:
+            table = pd.DataFrame([verdict.skill for verdict in self.verdicts.values()], list(self.verdicts))
+            table = table.assign(auroc_chance=0.5, genes=pd.Series(self.analysis.dataset.y).value_counts())
+        headlines = [self.verdicts[label].headline if label != ALL else "" for label in table.index]
+        table = table.assign(verdict=headlines).rename({ALL: "All, weighted by size"})
+        return table.dropna(axis=1, how="all").rename_axis("class").reset_index()
+
+    def summary(self) -> pd.DataFrame:
+        """The main columns of `table`, as text under plain headings."""
+        table = self.table()
+        headings = {
+            "auroc": "Forest AUROC",
+            "auroc_other": self.names.get("other"),
+            "auroc_count": self.names["count"],
+            "auroc_chance": "Chance",
+        }
+        areas = table.filter(list(headings)).map("{:.3f}".format, na_action="ignore").fillna("")
+        parts = [
+            table["class"].rename("Class"),
+            areas.rename(columns=headings),
+            table["verdict"].rename("Verdict"),
+        ]
+        return pd.concat(parts, axis=1)
+
+    def curve_panels(self, label: str) -> list[Panel]:
+        """One class's ROC and precision-recall curves."""
+        curves = self._curves([label])
+        share = float((self.analysis.dataset.y == label).mean())
+        return [
+            self._roc_panel(curves),
+            Panel(
+                "Precision and recall",
+                "Pick genes from the top of the forest's list. The curve shows how many of your picks are really in "
+                f"the class, as you find more of it. Picking at random gets {share:.1%} right.",
+                precision_recall_figure(curves, share, self.colours, self.names),
+            ),
+        ]
+
+    def fold_panels(self) -> list[Panel]:
+        """The spread over folds and the tuning grids, as far as there are any."""
+        if not self.result:
+            return []
+        panels = [
+            Panel(
+                "Spread over folds",
+                "Each point is one held-out set of genes, and each bar their mean. A small class scatters widely, "
+                "because each set holds only a few of its genes.",
+                spread_figure(self.result.tables["folds"], self.colours, self.names),
+            )
+        ]
+        for model, grid in self.result.tables["tuning"].groupby("model") if self.protocol.tune else ():
+            panels.append(
+                Panel(
+                    "Tuning grid" + (f", {self.names[model].lower()}" if model == "other" else ""),
+                    "The mean AUROC of each pair of settings within the training sets, and how many of those chose "
+                    "it. The held-out genes have no say in the choice.",
+                    tuning_figure(grid),
+                )
+            )
+        return panels
+
+    def report_panels(self) -> list[Panel]:
+        """All classes' ROC curves in one figure, and the `fold_panels`."""
+        return [self._roc_panel(self._curves(list(self.colours))), *self.fold_panels()]
+
+    def _curves(self, labels: list[str]) -> pd.DataFrame:
+        if not self.result:
+            return forest_curves(self.analysis, labels)
+        curves = self.result.tables["curves"]
+        return curves[curves["class"].isin(labels)]
+
+    def _roc_panel(self, curves: pd.DataFrame) -> Panel:
+        return Panel(
+            "ROC curve",
+            "Go down the forest's list of genes, likeliest first. The curve shows how much of the class you have "
+            "found, against how many other genes came with it. The area under it is the AUROC.",
+            roc_figure(curves, self.colours, self.names),
+        )

@@ -1,0 +1,97 @@
+"""`goforest evaluate`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from goforest.cli.cluster import scheduler_option
+from goforest.cli.data_options import data_options
+from goforest.cli.shared import forest_options, open_analysis, out_option, progress_bars, save_outputs
+from goforest.forest.settings import DEFAULT_TREES, ForestSettings
+from goforest.stats.protocol import EVALUATION_TREES, Protocol
+
+if TYPE_CHECKING:
+    from goforest.data import Dataset
+
+CHECKPOINTS = "unfinished"
+
+
+@click.command()
+@data_options
+@out_option
+@click.option(
+    "--folds", type=int, default=Protocol.folds, show_default=True, metavar="K", help="Test sets in a repeat."
+)
+@click.option(
+    "--repeats", type=int, default=Protocol.repeats, show_default=True, metavar="R", help="The paper has 30."
+)
+@click.option(
+    "--tune",
+    is_flag=True,
+    help="Choose mtry and the number of trees within each training set, as the paper does, and rank terms with a "
+    "final forest of the pair chosen most often.",
+)
+@click.option("--compare", is_flag=True, help="Evaluate both with and without under-sampling.")
+@forest_options
+@scheduler_option
+def evaluate(
+    load_data: Callable[[], Dataset],
+    out: Path,
+    folds: int,
+    repeats: int,
+    tune: bool,
+    compare: bool,
+    settings: ForestSettings,
+    jobs: int,
+) -> None:
+    """Cross-validate the forest, beside chance and the annotation count alone.
+
+    Writes performance.tsv and the saved analysis. If it is interrupted, the same command goes on where it stopped.
+    """
+    from goforest.analysis import require_classes, train
+    from goforest.analysis.performance import Performance, run_evaluation, tuned_settings
+    from goforest.analysis.verdict import EVALUATION
+    from goforest.stats.estimate import Estimator, about
+    from goforest.stats.evaluation import check_request, written_performance
+
+    protocol, dataset = Protocol(folds, repeats, tune, compare), load_data()
+    given = click.get_current_context().params
+    require_classes(dataset, "Evaluations")
+    check_request(dataset.y, dataset.X.shape[1], settings, protocol)
+    analysis = open_analysis(out, dataset, settings)
+    if given["trees"] is None:
+        settings = replace(settings, trees=EVALUATION_TREES)
+    if tune and (given["trees"] or given["mtry"]):
+        click.echo("Warning: --tune chooses the number of trees and mtry, so yours are not used.", err=True)
+    seconds = Estimator(analysis.matrix, analysis.codes).seconds(settings, protocol, jobs)
+    click.echo(f"On this machine, the whole evaluation takes {about(seconds)}.", err=True)
+    with progress_bars() as report:
+        result = run_evaluation(
+            analysis, settings, protocol, checkpoints=out / CHECKPOINTS, n_jobs=jobs, report=report
+        )
+        tables = {
+            "performance.tsv": written_performance(result),
+            "folds.tsv": written_performance(result, "folds"),
+        }
+        if tune:
+            final = replace(analysis.with_model(None), settings=tuned_settings(result))
+            final = train(final, n_jobs=jobs, report=report)
+            tables |= {"tuning.tsv": result.tables["tuning"], "tuned_rankings.tsv": final.rankings_table()}
+            analysis = analysis if analysis.model else final
+    with suppress(OSError):  # it still holds another unfinished run
+        (out / CHECKPOINTS).rmdir()
+    analysis = analysis.with_result(EVALUATION, result)
+    shown = Performance(analysis)
+    click.echo(f"\n{shown.method()}\n\n{shown.summary().to_string(index=False)}\n")
+    save_outputs(out, analysis, tables)
+
+
+for _option in evaluate.params:
+    if isinstance(_option, click.Option) and _option.name == "trees":
+        _option.help = str(_option.help).replace(str(DEFAULT_TREES), str(EVALUATION_TREES))

@@ -1,0 +1,71 @@
+"""`goforest importance`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from goforest.cli.cluster import scheduler_option
+from goforest.cli.data_options import data_options
+from goforest.cli.shared import forest_options, open_analysis, out_option, progress_bars, save_outputs
+from goforest.forest.settings import ForestSettings
+from goforest.stats.measures import MEASURES
+
+if TYPE_CHECKING:
+    from goforest.data import Dataset
+
+QUICK = ("gini", "permutation", "depth", "fisher")
+SHOWN = 3
+
+
+@click.command(epilog="\n\n".join(f"{key}: {measure.help}" for key, measure in MEASURES.items()))
+@data_options
+@out_option
+@click.option(
+    "--measure",
+    "keys",
+    type=click.Choice([*MEASURES, "all"]),
+    multiple=True,
+    default=QUICK,
+    show_default=True,
+    help="A measure to compute; give it again for each.",
+)
+@forest_options
+@scheduler_option
+def importance(
+    load_data: Callable[[], Dataset], out: Path, keys: tuple[str, ...], settings: ForestSettings, jobs: int
+) -> None:
+    """Rank terms by other measures than COMPACT+FV and IPM, and see how they agree.
+
+    Writes importance.tsv, agreement.tsv, rankings.tsv and the saved analysis. A forest with the same settings in
+    --out is used again, and so are its measures.
+    """
+    from goforest.analysis import require_classes, train
+    from goforest.analysis.importance import agreement_table, importance_table
+
+    dataset = load_data()
+    require_classes(dataset, "Importance measures")
+    settings.mtry_for(dataset.X.shape[1])
+    analysis = open_analysis(out, dataset, settings)
+    if analysis.settings != settings:
+        analysis = replace(analysis.with_model(None), settings=settings)
+    with progress_bars() as report:
+        analysis = train(analysis, n_jobs=jobs, report=report)
+        for key in MEASURES if "all" in keys else keys:
+            if f"measure-{key}" not in analysis.results:
+                result = MEASURES[key].compute(analysis.fitted._replace(n_jobs=jobs), settings, report)
+                analysis = analysis.with_result(f"measure-{key}", result)
+    table = importance_table(analysis)
+    for (key, label), top in table[table["rank"] <= SHOWN].groupby(["measure", "class"], sort=False):
+        click.echo(
+            f"\n{MEASURES[key].label}{f', class {label}' if label else ''} ({MEASURES[key].value_label})"
+        )
+        for row in top.itertuples():
+            click.echo(f"  {row.value:9.3g}  {row.term}  {row.name}".rstrip())
+    click.echo()
+    tables = {"importance.tsv": table, "agreement.tsv": agreement_table(analysis)}
+    save_outputs(out, analysis, tables | {"rankings.tsv": analysis.rankings_table()})

@@ -1,0 +1,47 @@
+"""The matrix of how importance measures agree."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from goforest.figures.style import SCORE_SCALE, finish, plain
+from goforest.stats.agreement import Agreement
+
+_OPPOSED_TO_ALIKE = ["#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b"]
+
+
+def agreement_figure(agreement: Agreement, *, whole_ranking: bool = False) -> go.Figure:
+    """The top features that each pair of measures shares, or with `whole_ranking` their rank correlation."""
+    table = agreement.correlation if whole_ranking else agreement.shared
+    names = [plain(name, 14) for name in table]
+    below_diagonal = np.where(np.tri(len(table), k=-1, dtype=bool), table, np.nan)
+    heatmap = go.Heatmap(
+        z=below_diagonal[1:, :-1],
+        x=names[:-1],
+        y=list(table)[1:],
+        customdata=np.stack([agreement.shared, agreement.correlation], axis=-1)[1:, :-1],
+        text=[[_cell(value, whole_ranking) for value in row] for row in below_diagonal[1:, :-1]],
+        texttemplate="%{text}",
+        zmin=-1 if whole_ranking else 0,
+        zmax=1 if whole_ranking else agreement.top,
+        colorscale=_OPPOSED_TO_ALIKE if whole_ranking else SCORE_SCALE,
+        colorbar={
+            "title": {
+                "text": "Rank correlation" if whole_ranking else f"Shared of the top {agreement.top}",
+                "side": "right",
+            },
+            "thickness": 12,
+            "outlinewidth": 0,
+        },
+        xgap=3,
+        ygap=3,
+        hoverongaps=False,
+        hovertemplate=f"%{{y}} and %{{x}}<br>share %{{customdata[0]}} of their top {agreement.top}"
+        "<br>rank correlation %{customdata[1]:.2f}<extra></extra>",
+    )
+    bare = {"showgrid": False, "zeroline": False, "fixedrange": True}
+    figure = finish(go.Figure(heatmap), height=max(260, 90 + 46 * (len(table) - 1)), margin={"t": 10})
+    return figure.update_xaxes(**bare).update_yaxes(autorange="reversed", **bare)
+
+
+def _cell(value: float, is_correlation: bool) -> str:
+    return "" if np.isnan(value) else f"{value:.{2 if is_correlation else 0}f}"

@@ -1,0 +1,142 @@
+"""Figures of how well a forest predicts: curves, the spread over folds, and the tuning grid."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from goforest.figures.style import GREY, SCORE_SCALE, finish, plain
+
+MODEL_NAMES = {"forest": "Forest", "count": "Annotation count alone"}
+_DASHES = {"forest": "solid", "other": "dashdot", "count": "dash"}
+_SYMBOLS = {"forest": "circle", "other": "diamond", "count": "circle-open"}
+_CHANCE: dict[str, Any] = {"color": GREY, "width": 1.2, "dash": "dot"}
+_SHARE_AXIS = {"range": [-0.01, 1.01], "tickformat": ".0%", "zeroline": False}
+
+
+def roc_figure(
+    curves: pd.DataFrame, colours: Mapping[str, str], names: Mapping[str, str] = MODEL_NAMES
+) -> go.Figure:
+    """The ROC curve of each class and model in `curves` (see `stats.curves`), and that of chance."""
+    hover = "finds %{y:.0%} of the class<br>and takes in %{x:.1%} of the other genes"
+    figure = _curves(curves, "true_positive", colours, names, hover)
+    figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", name="Chance", line=_CHANCE, hoverinfo="skip")
+    figure.update_xaxes(title="Other genes taken in (false-positive rate)", **_SHARE_AXIS)
+    return figure.update_yaxes(title="Class genes found (true-positive rate)", **_SHARE_AXIS)
+
+
+def precision_recall_figure(
+    curves: pd.DataFrame, share: float, colours: Mapping[str, str], names: Mapping[str, str] = MODEL_NAMES
+) -> go.Figure:
+    """One class's precision-recall curves. Chance is the class's `share` of genes."""
+    hover = "to find %{x:.0%} of the class,<br>%{y:.1%} of the genes picked are right"
+    curves = curves[curves["x"] >= 0.01]  # before that, precision rests on a gene or two
+    figure = _curves(curves, "precision", colours, names, hover)
+    figure.add_scatter(
+        x=[0, 1], y=[share, share], mode="lines", name="Chance", line=_CHANCE, hovertemplate="%{y:.1%}"
+    )
+    figure.update_xaxes(title="Class genes found (recall)", **_SHARE_AXIS)
+    return figure.update_yaxes(
+        title="Picked genes that are right (precision)",
+        tickformat=".1~%",
+        rangemode="tozero" if share < 0.5 else "normal",
+        zeroline=False,
+    )
+
+
+def _curves(
+    curves: pd.DataFrame, column: str, colours: Mapping[str, str], names: Mapping[str, str], hover: str
+) -> go.Figure:
+    figure = go.Figure()
+    labels = [label for label in colours if label in set(curves["class"])]
+    for label in labels:
+        for model, curve in curves[curves["class"] == label].groupby("model", sort=False):
+            x, y = curve["x"].to_numpy(), curve[column].to_numpy()
+            if column == "true_positive":
+                x, y = np.append(0, x), np.append(0, y)
+            figure.add_scatter(
+                x=x.round(4),
+                y=y.round(4),
+                mode="lines",
+                name=plain(label, 24, 1) if len(labels) > 1 and model == "forest" else names[model],
+                showlegend=len(labels) == 1 or model == "forest",
+                legendgroup=plain(label) if len(labels) > 1 else model,
+                line={
+                    "color": colours[label],
+                    "dash": _DASHES[model],
+                    "width": 3 if model == "forest" else 1.5,
+                },
+                hovertemplate=f"<b>{plain(label, 40, 1)}: {names[model]}</b><br>{hover}<extra></extra>",
+            )
+    for model in sorted(set(curves["model"]) - {"forest"}) if len(labels) > 1 else ():
+        key = {"color": GREY, "dash": _DASHES[model], "width": 1.5}
+        figure.add_scatter(x=[None], y=[None], mode="lines", name=names[model], line=key)
+    return finish(figure, height=400)
+
+
+def spread_figure(
+    folds: pd.DataFrame, colours: Mapping[str, str], names: Mapping[str, str] = MODEL_NAMES
+) -> go.Figure:
+    """Each test fold's AUROC as a point, by class and model, with a bar at the mean."""
+    figure, models = go.Figure(), list(folds["model"].unique())
+    width, random = 0.8 / len(models), np.random.default_rng(0)
+    for place, (label, colour) in enumerate(colours.items()):
+        for k, model in enumerate(models):
+            rows = folds[(folds["class"] == label) & (folds["model"] == model)]
+            middle, mean, few = place - 0.4 + (k + 0.5) * width, rows["auroc"].mean(), len(rows) <= 50
+            title = f"<b>{plain(label, 40, 1)}: {names[model]}</b><br>"
+            figure.add_scatter(
+                x=(middle + random.uniform(-0.22, 0.22, len(rows)) * width).round(3),
+                y=rows["auroc"].round(4),
+                customdata=rows[["repeat", "fold"]],
+                mode="markers",
+                marker={"color": colour, "symbol": _SYMBOLS[model], "size": 8 if few else 4},
+                opacity=0.8 if few else 0.5,
+                showlegend=False,
+                hovertemplate=title
+                + "repeat %{customdata[0]}, fold %{customdata[1]}: %{y:.3f}<extra></extra>",
+            )
+            figure.add_scatter(
+                x=[middle - 0.38 * width, middle + 0.38 * width],
+                y=[mean, mean],
+                mode="lines",
+                line={"color": colour, "width": 3},
+                showlegend=False,
+                hovertemplate=title + "mean %{y:.3f}<extra></extra>",
+            )
+    for model in models:
+        key = {"color": GREY, "symbol": _SYMBOLS[model], "size": 8}
+        figure.add_scatter(x=[None], y=[None], mode="markers", name=names[model], marker=key)
+    ends = [-0.5, len(colours) - 0.5]
+    figure.add_scatter(x=ends, y=[0.5, 0.5], mode="lines", name="Chance", line=_CHANCE, hoverinfo="skip")
+    ticks = {"tickvals": list(range(len(colours))), "ticktext": [plain(label, 16, 2) for label in colours]}
+    figure.update_xaxes(range=ends, showgrid=False, zeroline=False, **ticks)
+    return finish(figure).update_yaxes(title="AUROC of a test fold", zeroline=False)
+
+
+def tuning_figure(tuning: pd.DataFrame) -> go.Figure:
+    """One model's mean inner AUROC for each mtry and number of trees, and how often each pair was chosen."""
+    areas, chosen = (tuning.pivot(index="mtry", columns="trees", values=name) for name in ("auroc", "chosen"))
+    cells = (
+        "<b>" + areas.map("{:.3f}".format) + "</b><br>" + chosen.map(lambda n: f"chosen {n}×" if n else " ")
+    )
+    top = tuning["auroc"].max()
+    heatmap = go.Heatmap(
+        z=areas,
+        x=areas.columns.astype(str),
+        y=areas.index.astype(str),
+        text=cells,
+        texttemplate="%{text}",
+        zmin=min(tuning["auroc"].min(), top - 0.02),  # so that a trifling difference does not look large
+        zmax=top,
+        colorscale=SCORE_SCALE[:4],
+        showscale=False,
+        xgap=3,
+        ygap=3,
+        hovertemplate="mtry %{y}, %{x} trees<br>mean inner AUROC %{z:.4f}<extra></extra>",
+    )
+    bare = {"type": "category", "showgrid": False, "fixedrange": True}
+    figure = finish(go.Figure(heatmap)).update_xaxes(title="Trees", **bare)
+    return figure.update_yaxes(title="Features tried at each split (mtry)", **bare)

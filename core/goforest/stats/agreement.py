@@ -1,0 +1,37 @@
+"""How far the importance measures agree with each other."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from goforest.result import Result
+from goforest.stats.measures import MEASURES
+
+TOP = 20
+
+
+class Agreement(NamedTuple):
+    """Both tables have a row and a column for each measure, by its label."""
+
+    shared: pd.DataFrame  # how many of their `top` best features two measures have in common
+    correlation: pd.DataFrame  # Spearman's, over the features that both rank
+    top: int
+
+
+def agreement(rankings: pd.DataFrame, results: Mapping[str, Result], label: str, top: int = TOP) -> Agreement:
+    """Compare COMPACT+FV, IPM and each measure among an analysis's `results`, for the class `label`."""
+    own = rankings[rankings["class"] == label].set_index("feature")
+    ranks = {"COMPACT+FV": own["rank"], "IPM": own["ipm_rank"]}
+    values = {"COMPACT+FV": own["score"], "IPM": own["ipm"]}
+    for key, measure in MEASURES.items():
+        if f"measure-{key}" in results:
+            table = results[f"measure-{key}"].tables["values"]
+            table = (table[table["class"] == label] if measure.per_class else table).set_index("feature")
+            ranks[measure.label] = table["rank"]
+            values[measure.label] = -table["value"] if measure.smaller_is_better else table["value"]
+    ranked = pd.DataFrame(ranks).astype(np.float64)
+    top = max(1, min(top, len(ranked) // 2))
+    best = (ranked <= top).astype(np.int64)
+    return Agreement(best.T @ best, pd.DataFrame(values).where(ranked.notna()).corr("spearman"), top)

@@ -55,11 +55,11 @@ def check(context: click.Context, load_data: Callable[[], Dataset], out: Path) -
 
 
 def _print_report(report: InputReport) -> None:
-    from goforest.data.report import MAIN_STATUSES, some
+    from goforest.data.report import some
 
-    counts = report.gene_counts()
-    shown = [column for column in counts if column in MAIN_STATUSES or counts[column].any()]
-    click.echo(f"\n{counts[shown].reset_index().to_string(index=False, max_rows=60, max_colwidth=40)}\n")
+    click.echo(
+        f"\n{report.shown_counts().reset_index().to_string(index=False, max_rows=60, max_colwidth=40)}\n"
+    )
     for status, rows in report.gene_lists().items():
         if status not in ("matched", "used"):
             click.echo(f"{status.capitalize()} ({len(rows):,}): {some(rows['gene'], 8)}")

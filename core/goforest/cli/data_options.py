@@ -50,35 +50,80 @@ _WORDS: dict[str, Any] = {"multiple": True, "callback": _words}
 _COUNT: dict[str, Any] = {"type": click.IntRange(1), "metavar": "N"}
 # Flags, what they take, and their help.
 _OPTIONS: list[tuple[str, str | dict[str, Any], str]] = [
-    ("--example", {"type": click.Choice(["androgen", "paper"])}, "An example; paper is downloaded on first use."),
-    ("--labels", {"metavar": "FILE", **_MANY}, "A gene and class table, a DESeq2, edgeR or limma result, or a list."),
-    ("--list lists", {"metavar": "[NAME=]FILE", "multiple": True, "callback": _lists}, "A gene list for one class. Repeatable."),
+    (
+        "--example",
+        {"type": click.Choice(["androgen", "paper"])},
+        "An example; paper is downloaded on first use.",
+    ),
+    (
+        "--labels",
+        {"metavar": "FILE", **_MANY},
+        "A gene and class table, a DESeq2, edgeR or limma result, or a list.",
+    ),
+    (
+        "--list lists",
+        {"metavar": "[NAME=]FILE", "multiple": True, "callback": _lists},
+        "A gene list for one class. Repeatable.",
+    ),
     ("--matrix", "FILE", "A ready matrix: ARFF, CSV, TSV, Excel or Parquet."),
-    ("--background", "FILE|annotated|protein-coding|none", "Its unlabelled genes are one more class.  [default: all genes for lists, else none]"),
+    (
+        "--background",
+        "FILE|annotated|protein-coding|none",
+        "Its unlabelled genes are one more class.  [default: all genes for lists, else none]",
+    ),
     ("--sheet", "NAME", "The sheet of an Excel file."),
     ("--gene-column", "COLUMN", "The column that names the genes or rows."),
     ("--outcome --class-column outcome", "COLUMN", "The column of classes, numbers or survival times."),
     ("--event", "COLUMN[=VALUE]", "For survival in a matrix: the column that marks observed events."),
-    ("--task", {"type": click.Choice(["classes", "numbers"])}, "How to read a numeric outcome. numbers takes a DE result's log fold change."),
+    (
+        "--task",
+        {"type": click.Choice(["classes", "numbers"])},
+        "How to read a numeric outcome. numbers takes a DE result's log fold change.",
+    ),
     ("--where", {"metavar": "COLUMN=VALUE", **_MANY}, "Keep only these rows; also != < <= > >=. Repeatable."),
     ("--drop", {"metavar": "COLUMN", **_MANY}, "Leave out a column of a matrix. Repeatable."),
-    ("--missing", {"type": click.Choice(["fill", "drop-rows", "refuse"])}, "For empty cells of a matrix.  [default: fill]"),
+    (
+        "--missing",
+        {"type": click.Choice(["fill", "drop-rows", "refuse"])},
+        "For empty cells of a matrix.  [default: fill]",
+    ),
     ("--de-fdr", {"type": float, "metavar": "Q"}, "Up and down have an FDR below this.  [default: 0.05]"),
-    ("--de-log-fold", {"type": float, "metavar": "L"}, "Up and down have at least this log2 fold change.  [default: 1]"),
+    (
+        "--de-log-fold",
+        {"type": float, "metavar": "L"},
+        "Up and down have at least this log2 fold change.  [default: 1]",
+    ),
     ("--annotations", "FILE", "GAF, GPAD, gene2go, GMT, or a table with GO IDs.  [default: built-in human]"),
-    ("--organism", "NAME", "Download the current annotations and GO for human, mouse, rat, zebrafish, fly, worm, yeast, pombe or arabidopsis."),
+    (
+        "--organism",
+        "NAME",
+        "Download the current annotations and GO for human, mouse, rat, zebrafish, fly, worm, yeast, pombe "
+        "or arabidopsis.",
+    ),
     ("--taxon", "ID", "The species to take from gene2go or a GAF: an NCBI number, a name above, or all."),
     ("--annotation-gene-column", "COLUMN", "The gene column of an annotation table."),
     ("--annotation-sheet", "NAME", "The sheet of an annotation workbook."),
     ("--ontology", "FILE", "An OBO file.  [default: built-in GO]"),
-    ("--relations", {"metavar": "is_a,part_of|is_a|none", **_WORDS}, "The edges to propagate over.  [default: is_a,part_of]"),
-    ("--evidence", {"metavar": "CODES", **_WORDS}, "Use only these evidence codes or groups, such as experimental,TAS.  [default: all but ND]"),
+    (
+        "--relations",
+        {"metavar": "is_a,part_of|is_a|none", **_WORDS},
+        "The edges to propagate over.  [default: is_a,part_of]",
+    ),
+    (
+        "--evidence",
+        {"metavar": "CODES", **_WORDS},
+        "Use only these evidence codes or groups, such as experimental,TAS.  [default: all but ND]",
+    ),
     ("--without-evidence", {"metavar": "CODES", **_WORDS}, "Leave out these codes or groups, such as IEA."),
     ("--aspects", {"metavar": "BP,MF,CC", **_WORDS}, "The aspects of GO to use.  [default: all]"),
     ("--min-genes", {**_COUNT, "type": click.IntRange(0)}, "Drop terms with fewer genes.  [default: 10]"),
     ("--max-genes", _COUNT, "Drop terms with more genes."),
-    ("--min-class-size", {**_COUNT, "type": click.IntRange(2)}, "Leave out smaller classes.  [default: 10 to 30, by the others]"),
-]  # fmt: skip
+    (
+        "--min-class-size",
+        {**_COUNT, "type": click.IntRange(2)},
+        "Leave out smaller classes.  [default: 10 to 30, by the others]",
+    ),
+]
 
 
 def data_options(command: Callable[..., Any]) -> Callable[..., Any]:

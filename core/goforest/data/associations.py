@@ -148,19 +148,19 @@ def _require_one_taxon(file: InputFile, taxa: Counter[str], share: float) -> Non
 
 def _notes(file: InputFile, skipped: Counter[str]) -> list[Note]:
     reasons = {
-        "negated": "say NOT, which never counts as an annotation",
-        "nameless": "have no gene ID or no term ID",
-        "short": "have too few columns",
+        "negated": "with NOT, which never counts as an annotation",
+        "nameless": "without a gene ID or a term ID",
+        "short": "with too few columns",
     }
     return [
-        Note(f"Skipped {count(skipped[fault], 'row')} of {file.name} that {why}.", warning=fault == "short")
+        Note(f"Skipped {count(skipped[fault], 'row')} of {file.name} {why}.", warning=fault == "short")
         for fault, why in reasons.items()
         if skipped[fault]
     ]
 
 
 def _assemble(described: pa.Table, linked: pa.Table, source: Source, notes: list[Note]) -> Annotations:
-    rows = described.to_pandas().reindex(columns=_GENE_FIELDS).fillna("").astype("str").drop_duplicates()
+    rows = described.to_pandas().reindex(columns=_GENE_FIELDS, fill_value="").astype("str").drop_duplicates()
     rows.index, ids = pd.factorize(rows["id"])
     first = rows[~rows.index.duplicated()]
     genes = gene_table(ids, **{column: first[column].array for column in ("symbol", "name", "kind")})
@@ -203,7 +203,7 @@ def _one_gene_per_symbol(annotations: Annotations, records: pd.DataFrame) -> Ann
     if not len(repeated):
         return annotations
     text = (
-        f"In the annotations, {count(len(repeated), 'gene')} have several database IDs ({some(repeated, 3)}). "
+        f"The annotations have several database IDs for {count(len(repeated), 'gene')} ({some(repeated, 3)}). "
         "Each counts once, with the annotations of all its IDs."
     )
     return replace(merge_genes(annotations, groups), notes=(*annotations.notes, Note(text)))

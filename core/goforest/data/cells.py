@@ -113,24 +113,33 @@ def _batches(rows: Iterable[list[str]]) -> Iterator[list[list[str]]]:
         yield batch
 
 
+def _is_excel(file: InputFile) -> bool:
+    return b"opendocument" not in file.start[:100]
+
+
 def workbook_sheets(file: InputFile) -> dict[str, Any]:
-    """The visible sheets that hold a table, or failing that anything, by name."""
+    """The visible sheets that are not empty, by name."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {name: book.get_sheet_by_name(name) for name in visible}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=_is_excel(file)) for name in visible}
     except CalamineError as error:
         raise InputError(f"{file.name} cannot be opened as a spreadsheet: {error}.") from error
     return {name: sheet for name, sheet in sheets.items() if sheet.height}
+
+
+def table_sheets(sheets: dict[str, Any]) -> list[str]:
+    """The sheets that are more than a title page, if any is."""
+    return [name for name, sheet in sheets.items() if sheet.height > 5] or list(sheets)
 
 
 def workbook_cells(file: InputFile, sheet: str | None) -> tuple[Cells, str]:
     """The cells of one sheet, and its name if the workbook has others."""
     sheets = workbook_sheets(file)
     if sheet is None:
-        tables = [name for name, found in sheets.items() if found.height > 5] or list(sheets)
+        tables = table_sheets(sheets)
     else:
         tables = [name for name in sheets if name.strip().casefold() == sheet.strip().casefold()]
     if not sheets:
@@ -140,7 +149,11 @@ def workbook_cells(file: InputFile, sheet: str | None) -> tuple[Cells, str]:
         raise InputError(f"{file.name} {fault}. Choose a sheet (--sheet) from: {some(sheets, 20)}.")
     chosen = sheets[tables[0]]
     check_size(file.name, chosen.end[0] + 1, chosen.end[1] + 1)
-    rows = ([_cell_text(cell) for cell in row] for row in chosen.to_python(skip_empty_area=False))
+    rows = [[_cell_text(cell) for cell in row] for row in chosen.to_python(skip_empty_area=False)]
+    for (top, left), (bottom, right) in chosen.merged_cell_ranges if _is_excel(file) else ():
+        if left == right < len(rows[0]):  # a class written once, in a cell that spans its genes' rows
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
     return _gather(file.name, rows), tables[0] if len(sheets) > 1 else ""
 
 

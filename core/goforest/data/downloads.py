@@ -30,7 +30,12 @@ def fetch(url: str, path: Path, sha256: str | None = None) -> Path:
     try:
         return Path(pooch.retrieve(url, sha256, fname=path.name, path=path.parent, downloader=downloader))
     except requests.HTTPError as error:
-        cause = f"the server answered {error.response.status_code} {error.response.reason}"
+        answer = error.response
+        cause = (
+            "the server refused"
+            if answer is None
+            else f"the server answered {answer.status_code} {answer.reason}"
+        )
     except requests.exceptions.ChunkedEncodingError:
         cause = "the download was cut off"
     except requests.RequestException:

@@ -140,17 +140,15 @@ class TermTable:
             (sizes > 0) & (status != "")
         ]
         notes = []
-        for fate, verb in (("not in ontology", "lacks"), ("obsolete", "has retired, with no replacement,")):
-            if len(part := lost[lost["status"] == fate]):
-                share = part["genes"].sum() / sizes.sum()
-                text = (
-                    f"The ontology (release {self.graph.release or 'unknown'}) {verb} "
-                    f"{count(len(part), 'term')} of the annotations (release "
-                    f"{self.annotations.source.release or 'unknown'}): {some(part['term'], 3)}. "
-                    f"They carry {share:.1%} of these genes' annotations and are left out. "
-                    "An ontology of the annotations' date would keep them."
-                )
-                notes.append(Note(text, warning=bool(share > 0.02)))
+        if len(gone := lost[lost["status"] != "replaced"]):
+            share, unknown = gone["genes"].sum() / sizes.sum(), int((gone["status"] != "obsolete").sum())
+            text = (
+                f"The ontology (release {self.graph.release or 'unknown'}) lacks {count(unknown, 'term')} of the "
+                f"annotations (release {self.annotations.source.release or 'unknown'}) and has made "
+                f"{len(gone) - unknown:,} obsolete: {some(gone['term'], 3)}. They are left out, with "
+                f"{max(share, 0.001):.1%} of these genes' annotations. An ontology of the annotations' date keeps them."
+            )
+            notes.append(Note(text, warning=bool(share > 0.02)))
         if self.ontology.slim:
             text = f"{self.ontology.name} is a GO slim: annotations reach its terms through the built-in GO."
             notes.append(Note(text))

@@ -87,7 +87,7 @@ class InputFile:
             )
 
     @contextmanager
-    def _open(self, limit: int) -> Iterator[tuple[Any, IO[bytes]]]:
+    def _open(self, limit: int) -> Iterator[tuple[Any, Any]]:
         """The unpacked stream and the raw one. A workbook, though a zip, stays packed."""
         try:
             with ExitStack() as stack:

@@ -16,9 +16,11 @@ from goforest.data.text import matches, split_cells
 from goforest.errors import InputError
 
 _GO_NUMBER = r"(?i)GO[:_] ?(\d{7})\b"
-_NEGATION = r"NOT(?:[| _][a-z_,|]+)?|not\|\w+|does_NOT_\w+"
+_NEGATION = r"(?:does_)?(?:NOT|[Nn]ot)(?:[| _][a-z_,|]+)?"
+_QUALIFIER = re.compile(r"(go)?(term)?(qualifiers?|relation(ship)?|negat(ion|ed)|not)")
+_VAGUE = ("accession", "id")  # InterProScan's bare `accession` is that of a domain
 # Columns that mention GO IDs without annotating the gene to them.
-_ASIDE = re.compile(r".*(withfrom|extension|definition|comment|parent|ancestor).*|with|notes?")
+_ASIDE = re.compile(r".*(withfrom|extension|definition|comment|parent|ancestor).*|with|notes?|remarks?")
 
 
 def annotations_from_table(table: Table, gene_column: str | None = None) -> Annotations:
@@ -39,11 +41,7 @@ def annotations_from_table(table: Table, gene_column: str | None = None) -> Anno
     named = ~identifiers.isin(["", "-"]).to_numpy()
     gene_of_row, ids = pd.factorize(identifiers.where(named))
 
-    is_negation = matches(table.pool, _NEGATION)
-    negated = np.zeros(len(table), bool)
-    for place, column in enumerate(table.columns):
-        if column != gene_column and column not in id_columns:
-            negated |= is_negation[table.codes[:, place]]
+    negated = _negated(table)
     rows, terms = _terms_by_row(table, go_places, has_terms, named & ~negated)
     evidence_column = next((column for column in others if _holds_evidence(table, column)), None)
     evidence = pd.Categorical(table.text(evidence_column).str.upper())[rows] if evidence_column else None
@@ -54,7 +52,7 @@ def annotations_from_table(table: Table, gene_column: str | None = None) -> Anno
         ]
         return split_cells(cells.drop_duplicates().set_index("gene")["cell"], r"[ ,;|]+")
 
-    spare = [column for column in others if column != gene_column]
+    spare = [column for column in others if column != gene_column and headers.key(column) not in _VAGUE]
     symbol_columns = headers.named(spare, headers.SYMBOL)
     symbols = names_in(symbol_columns[0]) if symbol_columns else pd.Series([], dtype="str")
     symbols = symbols[~symbols.index.duplicated()]
@@ -66,11 +64,11 @@ def annotations_from_table(table: Table, gene_column: str | None = None) -> Anno
     text = f"In {table.name}, genes are named by {used}; GO IDs come from {some(table.columns[i] for i in go_places)}."
     notes = [Note(text)]
     for skipped, why in (
-        (~named, "have no gene ID"),
-        (negated, "say NOT, which never counts as an annotation"),
+        (~named, "without a gene ID"),
+        (negated, "with NOT, which never counts as an annotation"),
     ):
         if skipped.any():
-            notes.append(Note(f"Skipped {count(int(skipped.sum()), 'row')} of {table.name} that {why}."))
+            notes.append(Note(f"Skipped {count(int(skipped.sum()), 'row')} of {table.name} {why}."))
     return Annotations(
         genes=gene_table(ids, symbol=symbols.reindex(range(len(ids)), fill_value="").array),
         aliases=alias_table(*((names_in(column), rank) for column, rank in ranked)),
@@ -83,8 +81,7 @@ def annotations_from_table(table: Table, gene_column: str | None = None) -> Anno
 def _gene_column(table: Table, others: list[str], id_columns: list[str]) -> str:
     """A column named like a gene ID, else the first of single words that does not merely number the rows."""
     full = [column for column in (*id_columns, *others) if (table.text(column) != "").mean() > 0.5]
-    # InterProScan's bare `accession` is that of a domain; a name that says gene or protein goes first.
-    full.sort(key=lambda column: headers.key(column) in ("accession", "id") or column not in id_columns)
+    full.sort(key=lambda column: headers.key(column) in _VAGUE or column not in id_columns)
     for column in full:
         cells = table.text(column)
         counts_rows = column not in id_columns and cells[:50].tolist() in (
@@ -96,6 +93,20 @@ def _gene_column(table: Table, others: list[str], id_columns: list[str]) -> str:
         f"{table.name} has GO IDs, but no column of gene identifiers could be told. Choose one "
         f"(--annotation-gene-column) from: {some(table.columns, 12)}."
     )
+
+
+def _negated(table: Table) -> np.ndarray:
+    """The rows with NOT in a column of qualifiers. Elsewhere it may be a word, or three COG categories."""
+    is_negation, negated = matches(table.pool, _NEGATION), np.zeros(len(table), bool)
+    for place, column in enumerate(table.columns):
+        if (found := is_negation[table.codes[:, place]]).any():
+            cells = table.text(column)
+            only_relations = (
+                cells[~found].str.fullmatch("-|[a-z_]*").all() and cells.str.contains("NOT").any()
+            )
+            if only_relations or headers.named([column], _QUALIFIER):
+                negated |= found
+    return negated
 
 
 def _holds_evidence(table: Table, column: str) -> bool:

@@ -42,6 +42,7 @@ class Grid:
 def grid_of(table: Table, verbatim: Collection[str], skipped: Collection[str]) -> Grid:
     """Type a table's columns. Those in `verbatim` stay text as written; those in `skipped` are not read."""
     levels, indices, data = {}, [], []
+    values: np.ndarray | None
     for position, column in enumerate(table.columns):
         if column in skipped:
             values = np.zeros(0)
@@ -53,10 +54,10 @@ def grid_of(table: Table, verbatim: Collection[str], skipped: Collection[str]) -
         indices.append(np.flatnonzero(values).astype(np.int32))
         data.append(values[indices[-1]])
     indptr = np.cumsum([0, *map(len, indices)], dtype=np.int32)
-    values = sparse.csc_array(
+    matrix = sparse.csc_array(
         (np.concatenate(data), np.concatenate(indices), indptr), shape=table.codes.shape
     )
-    return Grid(table.name, table.columns, values, levels, list(table.notes))
+    return Grid(table.name, table.columns, matrix, levels, list(table.notes))
 
 
 def _numbers(table: Table, column: str) -> np.ndarray | None:

@@ -23,6 +23,7 @@ CLASS = re.compile(
     r"(gene|true)?(class|label|group|cluster|category|outcome|target|phenotype|direction|regulation|status"
     r"|module|response|diagnosis|condition)(e?s|name|label|id)?|y|diffexpressed|deg?"
 )
+REMARKS = re.compile(r"(remark|comment|note|description)s?")
 ORGANISM = re.compile(r"organism|species|taxon(id)?|taxid")
 LOG_FOLD = re.compile(r"(avg)?log2?(fc|foldchange)|lfc")
 ADJUSTED_P = re.compile(r"padj|fdr|adjp(val(ue)?)?|pvaladj|padjust(ed)?|adjustedp(val(ue)?)?|qval(ue)?")

@@ -52,7 +52,8 @@ _ANY_LINE = {
     "gpi": r"!\s*gpi-version",
     "eco": r"ECO:\d{7}\t[A-Z]{2,3}\b",
     "gene2go": rf"#tax_id\tGeneID\tGO_ID|\d+\t\d*\t{GO_ID}\t(.*\t){{4}}(Function|Process|Component)",
-    "gaf": r'"?!\s*gaf-version|([^\t\n]*\t){4}\w+:\d+\t[^\t\n]*\t[A-Z]{2,3}\t[^\t\n]*\t[A-Z]?(\t[^\t\n]*){3}\t"?(?i:(ncbi)?taxon)',
+    "gaf": r'"?!\s*gaf-version|([^\t\n]*\t){4}\w+:\d+\t[^\t\n]*\t[A-Z]{2,3}\t[^\t\n]*\t[A-Z]?'
+    r'(\t[^\t\n]*){3}\t"?(?i:(ncbi)?taxon)',
     "gpad": r"!\s*gpad?-version|([^\t\n]*\t){3}GO:\d+\t[^\t\n]*\tECO:\d+",
 }
 

@@ -99,7 +99,8 @@ def gene_columns(table: Table, annotations: Annotations) -> list[str]:
 def class_columns(table: Table, genes: Sequence[str]) -> list[str]:
     """The columns that may hold classes; only those named so, if any is."""
     organisms = headers.named(table.columns, headers.ORGANISM)
-    others = [column for column in table.columns if column not in genes and column not in organisms]
+    taken = {*genes, *organisms, *_id_columns(table)}
+    others = [column for column in table.columns if column not in taken]
     others = [column for column in others if not _numbers_rows(table, column)]
     if called := headers.named(others, headers.CLASS):
         return [column for column in called if headers.key(column) in ("class", "label")] or called
@@ -110,7 +111,8 @@ def class_columns(table: Table, genes: Sequence[str]) -> list[str]:
         is_numbers = cells.str.fullmatch(r"[-+\d.,eE]+").mean() > 0.9
         few = 0 < cells.nunique() <= min(MAX_CLASSES, max(2, len(cells) / 2))
         if len(table.columns) == 2:
-            found += [column] * (few or is_numbers)
+            constant = table.has_header and len(cells) == len(table) and cells.nunique() == 1
+            found += [column] * ((few or is_numbers) and not constant)
         elif few and cells.nunique() > 1 and (not is_numbers or cells.isin(["-1", "0", "1"]).all()):
             found.append(column)
     return found
@@ -125,6 +127,7 @@ def labels_from_table(
     task: OutcomeKind | None = None,
     fdr: float | None = None,
     log_fold: float | None = None,
+    one_list: bool = False,
 ) -> Labels:
     """Labels from a gene and class table, a differential-expression result, or a list.
 
@@ -132,12 +135,13 @@ def labels_from_table(
     outcome: the column of classes or numbers. A table with no such column is one list.
     task: whether a numeric outcome is classes or numbers; `numbers` takes a result's log fold change.
     fdr, log_fold: the thresholds for up and down in a differential-expression result.
+    one_list: take every row's gene as one class, whatever else the table holds.
     """
     if len(table) > MAX_IDENTIFIERS:
         raise InputError(f"{table.name} has {len(table):,} rows; the limit is {MAX_IDENTIFIERS:,} genes.")
     require_one_organism(table)
     outcome = table.find(outcome) if outcome else None
-    result = recognise_differential(table)
+    result = None if one_list else recognise_differential(table)
     if result and not outcome and task == "numbers":
         outcome = result.log_fold
     if (fdr, log_fold) != (None, None) and (outcome or not result):
@@ -158,13 +162,13 @@ def labels_from_table(
         values, more = differential_classes(
             table, result, FDR if fdr is None else fdr, LOG_FOLD if log_fold is None else log_fold
         )
-    elif outcome := outcome or _only_class_column(table, [*candidates, *_id_columns(table)]):
+    elif not one_list and (outcome := outcome or _only_class_column(table, candidates)):
         values, more = _outcome_values(table, outcome, task)
     elif task == "numbers":
         raise InputError(f"Which column of {table.name} holds the numbers? Choose one (--outcome).")
     else:
         values = pd.Series(_list_name(table), index=genes.index, dtype="str")
-        more = [Note("No column holds classes, so the table is read as one gene list.")]
+        more = [Note("The table is read as one gene list, with no column of classes.")]
     named = genes != ""
     if not named.any():
         raise InputError(f"The gene column {candidates[0]} of {table.name} is empty.")
@@ -253,9 +257,13 @@ def _lists_in(table: Table, annotations: Annotations) -> dict[str, list[str]]:
         first, second = (_matches(table, column, annotations) for column in columns[:2])
         for column, rows in zip(columns, (first, second), strict=False):
             cells = _sample(table, column)
-            if cells[cells != ""].str.fullmatch(r"[\d.]{1,3}").all():
+            cells = cells[cells != ""]
+            # Numbers beside genes are scores, unless both columns are of numbers as large as Entrez IDs are.
+            if cells.str.fullmatch(r"[-\d.,]+").mean() > 0.9 and not all(
+                _sample(table, other).str.fullmatch(r"\d{4,}|").mean() > 0.7 for other in columns[:2]
+            ):
                 return {}
-            if len(np.unique(rows[rows >= 0])) <= (cells != "").sum() / 3:
+            if len(np.unique(rows[rows >= 0])) <= len(cells) / 3:
                 return {}
         if ((first == second) & (first >= 0)).sum() > (first >= 0).sum() / 2:  # two IDs of the same genes
             return {}

@@ -21,13 +21,14 @@ _DECORATIONS = (
     (r"^(?:uniprot(?:kb)?|ensembl|ncbi_?gene|geneid|entrez|refseq|gene|wb|fb|sgd|pombase|zfin|tair):", ""),
     (r"^(ens[a-z]*\d+|[nx][mrp]_\d+)\.\d+(?:_par_y)?$", r"\1"),
     (r"^(\d+)\.0$", r"\1"),
+    (r"^([1-9]\d?\d?)[,. ](\d{3})(?:[,. ](\d{3}))?$", r"\1\2\3"),  # an Entrez ID shown with thousands marks
 )
 
 
 def loosen(identifiers: pd.Series) -> pd.Series:
     """Identifiers without their case, version or database prefix."""
     loose = identifiers.str.lower()
-    marked = (loose.str.contains(".", regex=False) | loose.str.contains(":", regex=False)).to_numpy()
+    marked = loose.str.contains("[.:, ]").to_numpy()
     plain = to_arrow(loose[marked])
     for pattern, replacement in _DECORATIONS:
         plain = pc.replace_substring_regex(plain, pattern, replacement)

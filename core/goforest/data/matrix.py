@@ -61,6 +61,9 @@ def guess_names(matrix: Table | Grid, taken: Sequence[str] = ()) -> str | None:
             cells = matrix.text(column)
             is_words = cells.str.contains("[A-Za-z]{2}|^[A-Za-z]").mean() > 0.9
         is_serial = cells.str.fullmatch(r"\d+(\.0)?").all() and (column in called or _is_unnamed(column))
+        is_serial |= column == "X" and cells.tolist() == [
+            str(row + 1) for row in range(len(cells))
+        ]  # read.csv's name
         if (is_words or is_serial) and cells.nunique() > 0.9 * len(cells):
             return column
         if is_words and column in called and cells.nunique() > min(MAX_LEVELS, len(cells) / 2):
@@ -69,7 +72,8 @@ def guess_names(matrix: Table | Grid, taken: Sequence[str] = ()) -> str | None:
 
 
 def _is_unnamed(column: str) -> bool:
-    return headers.key(column) in ("column1", "unnamed0", "x", "1")
+    """Whether this is what we, pandas or R call a first column without a name."""
+    return column in ("column 1", "Unnamed: 0", "...1")
 
 
 def matrix_dataset(
@@ -242,7 +246,7 @@ def _row_names(grid: Grid, column: str | None, notes: list[Note]) -> pd.Series:
     notes.append(Note(f"The rows are named by {column}."))
     if len(repeated := names[names.duplicated()].unique()):
         text = (
-            f"{count(len(repeated), 'name')} in {column} cover several rows ({some(repeated)}). Each row counts "
+            f"Several rows share a name in {column} ({some(repeated)}). Each row counts "
             "by itself; if they describe one gene or subject, performance will look better than it is."
         )
         notes.append(Note(text, warning=True))
@@ -256,6 +260,11 @@ def _learnable(grid: Grid, columns: list[int], notes: list[Note]) -> tuple[list[
     most = max(2, min(MAX_LEVELS, height // 2))
     reasons = {
         "they are empty": [column for column in columns if gaps[column] == height],
+        "they hold remarks": [
+            column
+            for column in columns
+            if column in grid.levels and headers.REMARKS.fullmatch(headers.key(grid.columns[column]))
+        ],
         f"they hold text with over {most} different values": [
             column for column in columns if len(grid.levels.get(column, ())) > most
         ],
@@ -312,7 +321,7 @@ def _features(
             present = np.sort(numbers[~np.isnan(numbers)])
             # Where only presences are marked, a blank is an absence.
             fill = 0 if (present == 1).all() else present[(len(present) - 1) // 2]
-            filled[f"{name} ({gaps[column]:,} with {fill:g})"] = gaps[column]
+            filled[f"{name} ({fill:g})"] = gaps[column]
             new = {name: np.nan_to_num(numbers, nan=fill)}
         else:
             new = _indicators(name, grid.text(column))
@@ -321,7 +330,10 @@ def _features(
             indices.append(np.flatnonzero(numbers).astype(np.int32))
             data.append(numbers[indices[-1]].astype(float))
     if filled:
-        text = f"Filled {count(int(sum(filled.values())), 'missing cell')} with the column's median: {some(filled)}."
+        text = (
+            f"Filled {count(int(sum(filled.values())), 'missing cell')} with the column's median, or with 0 "
+            f"where only 1s are marked: {some(filled)}."
+        )
         notes.append(Note(text, warning=True))
     numbers = np.concatenate(data)
     if (np.abs(numbers) > np.finfo(np.float32).max).any():
@@ -336,7 +348,7 @@ def _features(
 def _indicators(name: str, cells: pd.Series) -> dict[str, np.ndarray]:
     """A 0/1 column for each category, a missing cell being one; two categories need only one column."""
     codes, levels = pd.factorize(cells, sort=True)
-    columns = {f"{name}={level or '(missing)'}": codes == code for code, level in enumerate(levels)}
+    columns = {f"{name}: {level or 'missing'}": codes == code for code, level in enumerate(levels)}
     words = [level.lower() for level in levels]
     yes = [code for code, word in enumerate(words) if word in YES]
     if len(levels) <= 2 and len(yes) == 1 and set(words) <= {*YES, *NO, ""}:

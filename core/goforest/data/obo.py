@@ -55,7 +55,8 @@ def _parse(checksum: str, file: InputFile) -> Ontology:
 
     aspects = {namespace: aspect for aspect, namespace in ASPECTS.items()}
     default = graph.graph.get("default-namespace", [""])[0]
-    rows, secondary = {}, {}
+    rows: dict[str, tuple[str, str, str, bool, str]] = {}
+    secondary = rows.copy()
     for term, tags in graph.nodes(data=True):
         if not tags:  # named as a parent, but never defined
             continue

@@ -19,7 +19,7 @@ GENE_STATUSES = {
     "small class": "The gene's class is too small to learn from.",
     "missing cells": "The row of the matrix has an empty cell.",
 }
-MAIN_STATUSES = ("given", "matched", "unmatched", "ambiguous", "duplicate", "unannotated", "used")
+_MAIN_COLUMNS = ("given", "matched", "unmatched", "ambiguous", "duplicate", "unannotated", "used")
 TERM_STATUSES = {
     "kept": "A feature of the dataset.",
     "too few genes": "Annotates fewer of the dataset's genes than the lower limit.",
@@ -67,6 +67,11 @@ class InputReport:
         counts.insert(0, "given", counts.sum(axis=1))
         counts.insert(1, "matched", (self.genes["id"] != "").groupby(classes).sum())
         return counts.rename_axis(index="class", columns=None)
+
+    def shown_counts(self) -> pd.DataFrame:
+        """`gene_counts` without the rarer fates that no gene met."""
+        counts = self.gene_counts()
+        return counts[[column for column in counts if column in _MAIN_COLUMNS or counts[column].any()]]
 
     def term_counts(self) -> dict[str, int]:
         """How many terms met each fate, leaving out the fates that none met."""

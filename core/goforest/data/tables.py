@@ -20,6 +20,8 @@ from goforest.data.report import Note, count, some
 from goforest.data.text import made_unique, matches, tidy
 from goforest.errors import InputError
 
+Condition = tuple[str, str, str]  # a column, a sign and a value
+
 _TOP = 200  # rows that decide where the header is
 _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 _COMMENT = r"(?:#[# A-Za-z][^/!?]*|#.* .*|#|! .*|```.*|sep=.?)"
@@ -85,25 +87,24 @@ class Table:
         value = self.pool[self._codes(column)[row]].as_py()
         return InputError(f'{self.name}, row {self.rows[row]}, column {column} has "{value:.60}": {why}.')
 
-    def where(self, conditions: Iterable[str]) -> "Table":
+    def where(self, conditions: Iterable[str | Condition]) -> "Table":
         """The rows that meet conditions such as `organism=Mus musculus`, `class!=Unclear` or `padj<0.1`.
 
         Several `=` on one column are alternatives; all other conditions must hold together.
         """
         masks: dict[object, np.ndarray] = {}
-        conditions = list(conditions)
-        for condition in conditions:
-            if not (parts := re.fullmatch(r"(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.*)", condition)):
-                raise InputError(f"The row filter {condition} is not like COLUMN=VALUE or COLUMN<NUMBER.")
-            column, sign = self.find(parts[1]), parts[2].replace("==", "=")
-            slot = column if sign == "=" else condition
-            masks[slot] = masks.get(slot, False) | self._meets(column, sign, parts[3].strip("'\" "))
+        parsed = [_condition(given) if isinstance(given, str) else given for given in conditions]
+        for name, sign, value in parsed:
+            column = self.find(name)
+            slot = column if sign == "=" else (column, sign, value)
+            masks[slot] = masks.get(slot, False) | self._meets(column, sign, value)
         if not masks:
             return self
+        wording = some(" ".join(condition) for condition in parsed)
         keep = np.logical_and.reduce(list(masks.values()))
         if not keep.any():
-            raise InputError(f"No row of {self.name} meets the filter {some(conditions)}.")
-        note = Note(f"The filter {some(conditions)} keeps {keep.sum():,} of {count(len(self), 'row')}.")
+            raise InputError(f"No row of {self.name} meets the filter {wording}.")
+        note = Note(f"The filter {wording} keeps {keep.sum():,} of {count(len(self), 'row')}.")
         codes = np.asfortranarray(self.codes[keep])
         return replace(self, codes=codes, rows=self.rows[keep], notes=(*self.notes, note))
 
@@ -137,6 +138,12 @@ class Table:
     @cached_property
     def _has_decimal_commas(self) -> bool:
         return bool((self._readings.has_comma & np.isnan(self._readings.point)).any())
+
+
+def _condition(text: str) -> Condition:
+    if not (parts := re.fullmatch(r"(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.*)", text)):
+        raise InputError(f"The row filter {text} is not like COLUMN=VALUE or COLUMN<NUMBER.")
+    return parts[1], parts[2].replace("==", "="), parts[3].strip("'\" ")
 
 
 def find_column(columns: list[str], name: str, file_name: str) -> str:
@@ -191,6 +198,8 @@ def _lay_out(name: str, cells: Cells, header: bool | None) -> Table:
     names = pool.take(codes[rows[start]]).to_pylist() if header else [""] * codes.shape[1]
     if header:
         body = _without_repeats(body, codes, pool, names)
+    if len(body) > 1 and key(pool[codes[body[-1], 0]].as_py()) in ("total", "totals", "grandtotal", "sum"):
+        body = body[:-1]
     if not len(body):
         raise InputError(f"{name} has no rows of data.")
 
@@ -218,7 +227,9 @@ def _first_row(top: np.ndarray, rows: np.ndarray, is_comment: np.ndarray) -> int
             above = np.flatnonzero(wide[:row] & ~is_comment[:row])
             if len(above) <= 1 or rows[row] - rows[row - 1] > 1:
                 return row
-    for row in np.flatnonzero(np.diff(rows[:8]) > 1) + 1:  # a blank row, and a header over numbers below it
+    for row in (
+        np.flatnonzero(np.diff(rows[:8]) > 1) + 1
+    ).tolist():  # a blank row, and a header over numbers below it
         if wide[row] and not is_comment[row] and _over_numbers(top[row], top[row + 1 :]).sum() > usual / 2:
             return int(row)
     if usual == 1:  # a sentence above a list
@@ -241,6 +252,7 @@ def _over_numbers(row: np.ndarray, below: np.ndarray) -> np.ndarray:
 
 
 def _is_header(row: np.ndarray, below: np.ndarray) -> bool:
+    row, below = np.strings.upper(row.astype("T")), np.strings.upper(below.astype("T"))
     repeats = (below == row).sum(axis=0) * (row != "")
     if any(is_column_name(cell) and times <= 1 for cell, times in zip(row, repeats, strict=True)):
         return True

@@ -1,11 +1,31 @@
-"""Figures of the input report."""
+"""The figure and the table columns of the input report."""
 
 import numpy as np
 import plotly.graph_objects as go
 
 from goforest.data import Dataset
+from goforest.data.report import GENE_STATUSES, TERM_STATUSES
 from goforest.figures.style import ACCENT, class_colours, finish, plain
+from goforest.figures.tables import Column
 
+COUNT_COLUMNS = {
+    "given": Column("Given", "Rows or identifiers in the input.", ",d"),
+    "matched": Column("Matched", "Identifiers that name exactly one gene.", ",d"),
+} | {status: Column(status.capitalize(), meaning, ",d") for status, meaning in GENE_STATUSES.items()}
+GENE_COLUMNS = {
+    "gene": Column("Identifier", "As your input spells it."),
+    "class": Column("Class", "The class that your input gives."),
+    "status": Column("Fate", " ".join(f"{status}: {meaning}" for status, meaning in GENE_STATUSES.items())),
+    "symbol": Column("Symbol", "The symbol of the gene that it matched."),
+    "id": Column("Gene ID", "That gene's ID in the annotations."),
+    "detail": Column("Detail", "How it matched, or why it did not."),
+}
+TERM_COLUMNS = {
+    "term": Column("Term", "Its GO ID, or the name of the set or column."),
+    "name": Column("Name", "The term's name."),
+    "genes": Column("Genes", "How many of the dataset's genes have it, after propagation.", ",d"),
+    "status": Column("Fate", " ".join(f"{status}: {meaning}" for status, meaning in TERM_STATUSES.items())),
+}
 _QUANTILES = 401  # a class is drawn from this many values, however many genes it has
 _TICKS = (0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000)
 

@@ -1,0 +1,1 @@
+"""The Data page: its inputs, and the input report."""

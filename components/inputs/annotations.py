@@ -1,0 +1,176 @@
+"""Where the annotations and the ontology come from, and which terms become features."""
+
+import math
+from datetime import date
+
+import streamlit as st
+
+from components.inputs.draft import kept, remember, sheet_picker, upload
+from components.text import md
+from goforest.data.annotation_files import read_annotations
+from goforest.data.annotations import Annotations
+from goforest.data.associations import EVERY_TAXON
+from goforest.data.builtin import builtin_annotations, builtin_release
+from goforest.data.current import KEEP_DAYS, current_annotations, downloaded_on
+from goforest.data.evidence import EVIDENCE_CODES, EVIDENCE_GROUPS
+from goforest.data.features import TermFilters
+from goforest.data.kinds import TABLES, kind_of
+from goforest.data.obo import read_ontology
+from goforest.data.ontology import ASPECTS, RELATIONS, Ontology
+from goforest.data.organisms import ORGANISMS
+from goforest.errors import InputError
+
+CURRENT, BUILT_IN, OWN = "A model organism, current release", "Human, built in", "My own file"
+_PROPAGATION = {"is_a and part_of": RELATIONS, "is_a only": ("is_a",), "None": ()}
+
+
+def annotation_source() -> tuple[Annotations | None, Ontology | None]:
+    """The chosen annotations, if they are at hand, and the ontology that comes with them."""
+    captions = [
+        "Downloaded from the GO Consortium. The best choice if you are online.",
+        f"The release of {builtin_release('human')}. Works offline.",
+        "Any species: GAF, GPAD, gene2go, GMT, or a table with GO IDs.",
+    ]
+    first = st.session_state.setdefault("data-first-source", 0 if downloaded_on("human") else 1)
+    source = st.radio(
+        "Annotations",
+        [CURRENT, BUILT_IN, OWN],
+        first,
+        captions=captions,
+        label_visibility="collapsed",
+        **kept("source"),
+    )
+    if source == CURRENT:
+        return _organism()
+    return (builtin_annotations() if source == BUILT_IN else _own_file()), None
+
+
+@st.cache_resource(max_entries=3, show_spinner="Reading the annotations")
+def _downloaded(organism: str, day: date) -> tuple[Annotations, Ontology]:
+    """Public data, so sessions share it. The kept copy is used however old it is: this never downloads."""
+    return current_annotations(organism, keep_days=math.inf)
+
+
+def _organism() -> tuple[Annotations | None, Ontology | None]:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        organism = st.selectbox(
+            "Species",
+            list(ORGANISMS),
+            format_func=lambda name: f"{name.capitalize()} ({ORGANISMS[name].species})",
+            **kept("organism"),
+        )
+        day = downloaded_on(organism)
+        wanted = st.button(
+            "Update" if day else "Download",
+            key="download-organism",
+            type="secondary" if day else "primary",
+            icon=":material/download:",
+        )
+    if wanted:
+        with st.spinner("Downloading the annotations and the ontology", show_time=True):
+            annotations, _ = current_annotations(organism, keep_days=0)
+        _downloaded.clear()
+        for note in annotations.notes:
+            if note.warning:
+                st.warning(md(note.text), icon=":material/warning:")
+        day = downloaded_on(organism)
+    if day is None:
+        return None, None
+    st.caption(
+        f"Downloaded on {day}.{' There may be a newer release.' * ((date.today() - day).days > KEEP_DAYS)}"
+    )
+    return _downloaded(organism, day)
+
+
+def _own_file() -> Annotations | None:
+    file = upload(
+        "Annotation file",
+        "annotations",
+        "Tables from BioMart, UniProt, eggNOG-mapper, InterProScan and topGO work as they are. So do gzip and zip.",
+    )
+    if file is None:
+        return None
+    kind, options = remember("annotation-kind", (file,), lambda: kind_of(file)), {}
+    if kind in ("gaf", "gene2go"):
+        options["taxon"] = st.selectbox(
+            "Taxon",
+            [*ORGANISMS, EVERY_TAXON],
+            None,
+            placeholder="Only needed if the file has several",
+            help="Choose a species, or type its NCBI taxon number.",
+            accept_new_options=True,
+            **kept("taxon", file),
+        )
+    elif kind in TABLES:
+        options["sheet"] = sheet_picker(file, "annotations")
+        column = st.text_input(
+            "Its gene column",
+            placeholder="Automatic",
+            help="A name or a number.",
+            **kept("annotation-genes", file),
+        )
+        options["gene_column"] = column.strip() or None
+    return remember(
+        "annotations", (file, options), lambda: read_annotations(file, **options), "Reading the annotations"
+    )
+
+
+def own_ontology() -> Ontology | None:
+    file = upload(
+        "Another ontology",
+        "ontology",
+        "Any OBO file, such as a newer go-basic.obo or a GO slim. It works best if it is as old as the annotations.",
+    )
+    return (
+        remember("ontology", (file,), lambda: read_ontology(file), "Reading the ontology") if file else None
+    )
+
+
+def smallest_class() -> int | None:
+    return st.number_input(
+        "Smallest class to keep",
+        2,
+        None,
+        None,
+        placeholder="Automatic",
+        help="Each tree is grown on as many genes of every class as the smallest class has, so smaller classes "
+        "are left out. Automatic is a tenth of the second-largest class, but at least 10 and at most 30.",
+        **kept("min-class"),
+    )
+
+
+def term_filters() -> TermFilters:
+    aspects = st.pills(
+        "Aspects",
+        list(ASPECTS),
+        selection_mode="multi",
+        default=list(ASPECTS),
+        help="Biological process, molecular function and cellular component.",
+        **kept("aspects"),
+    )
+    propagation = st.segmented_control(
+        "Propagate to ancestors over",
+        list(_PROPAGATION),
+        default=next(iter(_PROPAGATION)),
+        required=True,
+        format_func=md,
+        help="A gene with a term also has the terms above it. The GO Consortium advises both relations; "
+        "Fabris et al. used is\\_a only.",
+        **kept("relations"),
+    )
+    groups = "  \n".join(f"**{group}**: {', '.join(codes)}" for group, codes in EVIDENCE_GROUPS.items())
+    without = st.multiselect(
+        "Evidence to leave out",
+        [*EVIDENCE_GROUPS, *(code for code in EVIDENCE_CODES if code != "ND")],
+        placeholder="None",
+        help=f"{groups}  \nNOT annotations, and ND (no data), never count.",
+        **kept("evidence"),
+    )
+    left, right = st.columns(2)
+    fewest = left.number_input("Fewest genes per term", 1, None, TermFilters.min_genes, **kept("min-genes"))
+    most = right.number_input(
+        "Most genes per term", 1, None, None, placeholder="No limit", **kept("max-genes")
+    )
+    if not aspects:
+        raise InputError("Which aspects of GO do you want? Choose at least one.")
+    return TermFilters((), tuple(without), tuple(aspects), _PROPAGATION[propagation], fewest, most)

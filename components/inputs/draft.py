@@ -1,0 +1,90 @@
+"""What a user has entered so far. It lives in that user's session, and nowhere that others can reach."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from components.text import md
+from goforest.data.cells import table_sheets, workbook_sheets
+from goforest.data.files import InputFile
+from goforest.data.kinds import kind_of
+from goforest.errors import InputError
+
+Value = TypeVar("Value")
+_COMMAND_LINE_HINT = re.compile(r" \(--[\w-]+\)|, (?:such as|as in) --\w+ .*(?=\.$)")
+
+
+def kept(name: str, about: Any = None) -> dict[str, Any]:
+    """Keywords for a widget whose value outlasts a visit to other pages, until `about` changes."""
+    return {
+        "key": f"data-{name}" if about is None else f"data-{name}-{hash(about)}",
+        "persist_state": "session",
+    }
+
+
+def remember(
+    name: str, inputs: tuple[Any, ...], compute: Callable[[], Value], busy: str = "Reading"
+) -> Value:
+    """The result of `compute`, or its InputError, worked out again only when `inputs` change."""
+    results = st.session_state.setdefault("data-results", {})
+    if name not in results or results[name][0] != inputs:
+        with st.spinner(busy):
+            try:
+                results[name] = (inputs, compute())
+            except InputError as error:
+                results[name] = (inputs, error)
+    result = results[name][1]
+    if isinstance(result, InputError):
+        raise result.with_traceback(None)
+    return result
+
+
+@contextmanager
+def faults() -> Iterator[None]:
+    """Show an InputError where it arises, and go on with the rest of the page."""
+    try:
+        yield
+    except InputError as error:
+        text = _COMMAND_LINE_HINT.sub("", str(error))
+        if text.startswith("Which "):
+            st.info(md(text), icon=":material/help:")
+        else:
+            st.error(md(text), icon=":material/error:")
+
+
+def upload(label: str, name: str, help: str) -> InputFile | None:
+    """An uploader that shrinks to the file's name once it has one."""
+    files, key = st.session_state.setdefault("data-files", {}), f"upload-{name}"
+
+    def keep() -> None:
+        if uploaded := st.session_state[key]:
+            files[name] = InputFile(uploaded.name, uploaded.getvalue())
+
+    if name not in files:
+        st.file_uploader(label, key=key, help=help, on_change=keep)
+        return None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":primary[:material/description:] **{md(files[name].name)}**")
+        st.button(
+            "Remove",
+            f"remove-{name}",
+            on_click=files.pop,
+            args=(name, None),
+            icon=":material/close:",
+            type="tertiary",
+        )
+    return files[name]
+
+
+def sheet_picker(file: InputFile, name: str) -> str | None:
+    """A choice of sheet, if the file is a workbook with several."""
+
+    def read() -> tuple[list[str], int]:
+        sheets = workbook_sheets(file) if kind_of(file) == "workbook" else {}
+        return list(sheets), list(sheets).index(table_sheets(sheets)[0]) if sheets else 0
+
+    sheets, first = remember(f"sheets-{name}", (file,), read)
+    return st.selectbox("Sheet", sheets, first, **kept(f"sheet-{name}", file)) if len(sheets) > 1 else None

@@ -1,0 +1,95 @@
+"""Pasted or uploaded gene lists, and the background that they are compared with."""
+
+import streamlit as st
+
+from components.inputs.draft import kept, remember, sheet_picker, upload
+from goforest.data.annotations import Annotations
+from goforest.data.build import Background
+from goforest.data.label_tables import labels_from_lists, read_gene_list, split_identifiers
+from goforest.data.labels import Labels
+from goforest.errors import InputError
+
+MAX_LISTS = 8
+MAX_PASTED = 5_000_000
+_OWN = "own"
+_BACKGROUNDS = {
+    None: "Automatic",
+    "protein-coding": "All other protein-coding genes",
+    "annotated": "All other annotated genes",
+    _OWN: "The rest of a list of mine",
+    "none": "No background",
+}
+
+
+def _genes(name: str, label: str, annotations: Annotations | None) -> list[str]:
+    """A box to paste genes into, and an uploader to use instead."""
+    box, file_box = st.container(), st.container()
+    with file_box:
+        file = upload("Or upload a list", name, "Text, CSV or Excel. From a table, the gene column is taken.")
+        if file:
+            sheet = sheet_picker(file, name)
+            if annotations is None:
+                return []
+            return remember(
+                name, (file, sheet, annotations), lambda: read_gene_list(file, annotations, sheet=sheet)
+            )
+    text = box.text_area(
+        label,
+        height=130,
+        placeholder="TP53\nENSG00000012048\n1956, P01106",
+        help="Symbols, synonyms or database IDs, in any mix, separated by lines, spaces, commas or semicolons.",
+        **kept(f"text-{name}"),
+    )
+    if len(text) > MAX_PASTED:
+        raise InputError(f"The pasted text is over the limit of {MAX_PASTED:,} characters.")
+    return remember(name, (text,), lambda: split_identifiers(text))
+
+
+def gene_lists(annotations: Annotations | None) -> Labels | None:
+    """A name and genes for each class."""
+    state = st.session_state
+    number = state.setdefault("data-list-count", 1)
+    lists: dict[str, list[str]] = {}
+    for index in range(number):
+        if index % 2 == 0:
+            row = st.columns(min(2, number))
+        with row[index % 2]:
+            default = "my genes" if index == 0 else f"list {index + 1}"
+            name = st.text_input(
+                "Class name", placeholder=default, max_chars=60, **kept(f"list-name-{index}")
+            )
+            if genes := _genes(f"list-{index}", "Genes", annotations):
+                name = name.strip() or default
+                lists[name] = lists.get(name, []) + genes
+    with st.container(horizontal=True):
+        for label, icon, step, shown in (
+            ("Add a class", "add", 1, number < MAX_LISTS),
+            ("Remove the last class", "remove", -1, number > 1),
+        ):
+            if shown:
+                change = {"data-list-count": number + step}
+                st.button(
+                    label, on_click=state.update, args=(change,), icon=f":material/{icon}:", type="tertiary"
+                )
+    if not lists:
+        return None
+    return remember("lists", (lists,), lambda: labels_from_lists(lists, " and ".join(lists)))
+
+
+def background_picker(annotations: Annotations | None, kind: str) -> Background | None:
+    """The genes whose unlabelled remainder is one more class; None for the default."""
+    choice = st.selectbox(
+        "Background",
+        list(_BACKGROUNDS.values()),
+        help="Genes of the background that are in none of your classes become one more class. Automatic gives "
+        "gene lists, and a table of one class, the other annotated genes (only protein-coding ones if yours "
+        "are). If only some genes could have entered your list, such as those expressed, give those.",
+        **kept(f"background-{kind}"),
+    )
+    chosen = next(value for value, label in _BACKGROUNDS.items() if label == choice)
+    if chosen != _OWN:
+        return chosen
+    genes = _genes("background", "Background genes", annotations)
+    if not genes:
+        raise InputError("Which genes are the background? Paste or upload them.")
+    return genes

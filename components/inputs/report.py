@@ -1,0 +1,76 @@
+"""The input report."""
+
+import streamlit as st
+
+from components.chart import chart
+from components.table import table
+from components.text import md
+from goforest.data import Dataset, InputReport
+from goforest.data.report import GENE_STATUSES
+from goforest.figures.inputs import COUNT_COLUMNS, GENE_COLUMNS, TERM_COLUMNS, annotation_count_figure
+from goforest.figures.tables import Column
+
+_TERMS = "terms"
+
+
+def show_report(report: InputReport, dataset: Dataset | None) -> None:
+    """What became of the genes and terms. Without a dataset, this explains why there is none."""
+    for warning in report.warnings:
+        st.warning(md(warning), icon=":material/warning:")
+    counts = report.shown_counts().reset_index()
+    columns = {"class": Column("Class", "The class that your input gives.")} | COUNT_COLUMNS
+    table(counts, {name: columns[name] for name in counts}, key="class-counts", sortable=False)
+
+    has_figure = dataset is not None and dataset.is_annotated
+    left, right = st.columns(2, gap="medium") if has_figure else (st.container(), None)
+    with left:
+        st.subheader("How your input was read", anchor=False)
+        fates = ", ".join(f"{number:,} {fate}" for fate, number in report.term_counts().items())
+        lines = [note.text for note in report.notes if not note.warning] + [f"Terms: {fates}."] * bool(fates)
+        st.markdown("\n".join(f"- {md(line)}" for line in lines))
+    if dataset and right:
+        with right:
+            st.subheader(
+                "Annotations per gene",
+                anchor=False,
+                help="Well-studied genes have more terms. If one class lies further right, many terms will seem "
+                "to predict it for that reason alone. The Significance page allows for this.",
+            )
+            chart(
+                annotation_count_figure(dataset), key="annotation-counts", alt="Terms per gene, in each class"
+            )
+    _lists(report)
+
+
+@st.fragment
+def _lists(report: InputReport) -> None:
+    st.subheader("Every gene and term", anchor=False)
+    lists = report.gene_lists() | {_TERMS: report.terms}
+    names = sorted(lists, key=lambda name: name in ("matched", "used", _TERMS))  # what was lost comes first
+    with st.container(horizontal=True, vertical_alignment="center"):
+        name = st.pills(
+            "List",
+            names,
+            default=names[0],
+            required=True,
+            format_func=lambda name: f"{name.capitalize()} ({len(lists[name]):,})",
+            label_visibility="collapsed",
+            key=f"report-list-{'-'.join(names)}",
+        )
+        st.space("stretch")
+        wanted = st.text_input(
+            "Search", placeholder="Search", icon=":material/search:", label_visibility="collapsed", width=200
+        ).strip()
+    rows, columns = lists[name], TERM_COLUMNS if name == _TERMS else GENE_COLUMNS
+    if wanted:
+        texts = rows.select_dtypes("str")
+        rows = rows[
+            texts.apply(lambda cells: cells.str.contains(wanted, case=False, regex=False)).any(axis=1)
+        ]
+    shown = {key: column for key, column in columns.items() if (rows[key] != "").any()}
+    if name in GENE_STATUSES:
+        st.caption(GENE_STATUSES[name])
+        shown.pop("status", None)
+    elif name == _TERMS:
+        st.caption("The terms that were kept are the features of the dataset.")
+    table(rows, shown, key=name.replace(" ", "-"), about=wanted, page_size=8, empty="Nothing matches.")

@@ -1,0 +1,76 @@
+"""The ways to a dataset. Each draws its inputs, and returns what makes the dataset once they are complete."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from components.inputs.annotations import annotation_source, own_ontology, smallest_class, term_filters
+from components.inputs.draft import faults, remember
+from components.inputs.lists import background_picker, gene_lists
+from components.inputs.matrix import matrix_columns, matrix_file
+from components.inputs.tables import label_table
+from goforest.data import EXAMPLES, Dataset, load_example
+from goforest.data.annotations import Annotations
+from goforest.data.build import build_dataset
+from goforest.data.downloads import paper_is_downloaded
+from goforest.data.labels import Labels
+
+Maker = Callable[[], Dataset] | None
+
+
+def _from_genes(read_labels: Callable[[Annotations | None], Labels | None]) -> Maker:
+    left, right = st.columns([3, 2])
+    annotations = ontology = settings = None
+    with right, st.card("Annotations", icon=":material/sell:"):
+        with faults():
+            annotations, ontology = annotation_source()
+        folded = st.expander("Ontology and filters", icon=":material/tune:")
+        with faults(), folded:
+            settings = (
+                {"filters": term_filters(), "min_class_size": smallest_class()},
+                own_ontology() or ontology,
+            )
+    with left, st.card("Genes and classes", icon=":material/genetics:"), faults():
+        labels = read_labels(annotations)
+        background = None
+        if read_labels is gene_lists or (labels and not labels.numeric):
+            background = background_picker(annotations, read_labels.__name__)
+        if labels and annotations and settings:
+            options, ontology = settings
+            build = partial(build_dataset, labels, annotations, ontology, background=background, **options)
+            return lambda: remember("dataset", (build.args, build.keywords), build, "Matching genes to terms")
+    return None
+
+
+def _from_matrix() -> Maker:
+    left, right = st.columns([3, 2])
+    matrix = None
+    with left, st.card("Matrix", icon=":material/grid_on:"), faults():
+        matrix = matrix_file()
+    with right, st.card("Columns", icon=":material/view_column:"), faults():
+        if matrix is not None:
+            return matrix_columns(matrix)
+        st.caption("Once the file is here, you can choose its outcome and leave out columns.")
+    return None
+
+
+def _from_example() -> Maker:
+    state = st.session_state
+    for column, (name, example) in zip(st.columns(len(EXAMPLES)), EXAMPLES.items(), strict=True):
+        with column, st.card(example.title):
+            st.markdown(example.description)
+            fetches = example.needs_download and not paper_is_downloaded()
+            if st.button("Download (6 MB) and load" if fetches else "Load", key=f"load-{name}"):
+                state.pop("data-example", None)
+                with faults(), st.spinner("Loading the genes"):
+                    state["data-example"] = load_example(name)
+    return (lambda: state["data-example"]) if "data-example" in state else None
+
+
+SOURCES: dict[str, Callable[[], Maker]] = {
+    "Gene lists": partial(_from_genes, gene_lists),
+    "Table or DE result": partial(_from_genes, label_table),
+    "Ready matrix": _from_matrix,
+    "Example": _from_example,
+}

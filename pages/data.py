@@ -1,0 +1,57 @@
+"""From a biologist's own files to a dataset, with the input report before any training."""
+
+import streamlit as st
+
+from components.inputs.draft import faults, kept
+from components.inputs.report import show_report
+from components.inputs.sources import SOURCES
+from components.page import begin_page
+from components.text import md
+from components.training import start_analysis
+from goforest.analysis.wording import describe_dataset, describe_sources
+from goforest.data.report import UnusableInputError
+
+page = begin_page("data", "Bring your genes as you have them, and see what became of each before you train.")
+
+source = st.segmented_control(
+    "What do you have?",
+    list(SOURCES),
+    default=next(iter(SOURCES)),
+    required=True,
+    label_visibility="collapsed",
+    **kept("kind"),
+)
+with st.container(key="inputs"):
+    make_dataset = SOURCES[source]()
+
+dataset = report = None
+with st.container(key="input-report"):
+    if make_dataset:
+        st.header("Input report", anchor=False)
+        with faults():
+            try:
+                dataset = make_dataset()
+                report = dataset.report
+            except UnusableInputError as error:
+                report = error.report
+                raise
+    else:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if source == "Gene lists":  # a click outside the box is what sends pasted text
+                st.button("Check these genes", type="primary", icon=":material/fact_check:")
+            st.caption("The input report appears here once the genes and their annotations are in.")
+        if page and page.analysis.dataset.report:
+            st.header("Input report of the open analysis", anchor=False)
+            dataset, report = page.analysis.dataset, page.analysis.dataset.report
+
+    if dataset:
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            st.markdown(f"**{md(dataset.name)}**  \n{md(describe_dataset(dataset))}")
+            if make_dataset and st.button(
+                "Continue to training", type="primary", icon=":material/arrow_forward:"
+            ):
+                start_analysis(dataset)
+    if report:
+        show_report(report, dataset)
+    if dataset:
+        st.caption(md(describe_sources(dataset)))

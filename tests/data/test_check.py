@@ -1,0 +1,67 @@
+"""`goforest check`, and the built-in data."""
+
+import pandas as pd
+from click.testing import CliRunner
+
+from goforest.cli import main
+from goforest.data.builtin import FOLDER, builtin_annotations, builtin_ontology
+
+
+def check(*arguments, **options):
+    flags = [part for name, value in options.items() for part in (f"--{name.replace('_', '-')}", str(value))]
+    return CliRunner().invoke(main, ["check", *arguments, *flags])
+
+
+def read(path):
+    return pd.read_csv(path, sep="\t", keep_default_na=False)
+
+
+def test_the_androgen_example(tmp_path):
+    result = check(example="androgen", out=tmp_path)
+    assert result.exit_code == 0
+    assert f"release {builtin_ontology().release}" in result.stdout
+    genes = read(tmp_path / "genes.tsv").set_index("symbol")
+    assert genes.columns[:3].tolist() == ["gene", "class", "terms"]
+    assert genes.loc[["KLK3", "TMPRSS2"], "class"].tolist() == ["up", "up"]
+    assert genes["terms"].str.split(";").explode().value_counts().min() == 10
+    lists = [
+        read(tmp_path / "input-report" / f"{name}.tsv") for name in ("matched", "unmatched", "ambiguous")
+    ]
+    assert pd.concat(lists)["class"].value_counts().to_dict() == {"unchanged": 8480, "down": 949, "up": 821}
+
+
+def test_the_built_in_data_is_small_and_whole():
+    assert sum(file.stat().st_size for file in FOLDER.iterdir() if file.is_file()) < 12_000_000
+    terms = builtin_ontology().terms
+    live = terms[~terms["obsolete"]]
+    assert len(live) > 40_000
+    assert (live["definition"] != "").mean() > 0.8
+    assert set(builtin_annotations().links["term"].cat.categories) <= set(terms.index)
+
+
+def test_lists_and_filters(study):
+    up, down = (
+        study.write(f"{name}.txt", "\n".join(f"G{i}" for i in ids))
+        for name, ids in {"up": range(10), "d": range(10, 22)}.items()
+    )
+    options = study.options(lists=None, out=study.folder / "out")
+    del options["lists"]
+    result = check("--list", str(up), "--list", f"down={down}", relations="none", aspects="bp,mf", **options)
+    assert result.exit_code == 0
+    genes = read(study.folder / "out" / "genes.tsv")
+    assert genes["class"].value_counts().to_dict() == {"background": 18, "down": 12, "up": 10}
+    assert set(genes["terms"]) == {"GO:0000002", "GO:0000003"}
+
+
+def test_unusable_input_still_gets_its_report(study):
+    study.labels = ["G0,a", "nope,a", *study.labels[1::2]]
+    result = check(**study.options(out=study.folder / "out"))
+    assert result.exit_code == 2
+    assert result.stderr.startswith("Error: Too small to learn from: a (1 gene).")
+    assert read(study.folder / "out" / "input-report" / "unmatched.tsv")["gene"].tolist() == ["nope"]
+
+
+def test_an_input_is_never_overwritten(study):
+    labels = study.write("genes.tsv", "\n".join(study.labels))
+    result = check(**study.options(labels=labels, out=study.folder))
+    assert (result.exit_code, labels.read_text()) == (2, "\n".join(study.labels))

@@ -24,6 +24,7 @@ from goforest.result import Reporter, Result, silent
 from goforest.stats.decoy_forest import Design, score_shuffle
 from goforest.stats.decoy_strata import class_shares, stratify
 from goforest.stats.fdr import benjamini_hochberg
+from goforest.stats.fisher import fisher_columns
 from goforest.stats.parallel import run_tasks
 
 NULL_HYPOTHESIS = (
@@ -33,8 +34,8 @@ NULL_HYPOTHESIS = (
 SHUFFLES = 40
 MAX_SHUFFLES = 1000
 MOST_TREES = 1500  # in one forest
-DRAWS_PER_TERM = 90  # in-bag draws in one forest; they decide how often a term gets to split
-FEWEST_DRAWS = 150_000
+DRAWS_PER_TERM = 120  # in-bag draws in one forest; they decide how often a term gets to split
+FEWEST_DRAWS = 400_000
 LIKE_SIZED = 1.2  # terms are alike if their numbers of genes are within this factor
 CURVE_POINTS = 120
 
@@ -102,6 +103,7 @@ def decoy_test(
         observed, null = (real[c].mean(axis=0) - centre) / scale, (decoys[c] - centre) / scale
         statistic[c, matrix.is_term], p[c, matrix.is_term] = observed, pooled_p(observed, null)
         curves.append(_decoy_curve(name, null))
+    p = np.maximum(p, _least_p(matrix, design))
     significance = {
         "class": np.repeat(classes, matrix.n_features),
         "feature": np.tile(np.arange(matrix.n_features), len(classes)),
@@ -137,6 +139,19 @@ def like_sized_baseline(decoys: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarr
 def pooled_p(observed: np.ndarray, null: np.ndarray) -> np.ndarray:
     """(1 + the decoys that reach each statistic) / (1 + all decoys), and 1 for a statistic that is not above 0."""
     return np.where(observed > 0, (1 + _reaching(null.ravel(), observed)) / (1 + null.size), 1.0)
+
+
+def _least_p(matrix: Matrix, design: Design) -> np.ndarray:
+    """Fisher's p where allowing for annotation counts lowers a term's bar, else 0: shape (classes, features).
+
+    If some terms cause a class and also add to the count, then among genes of one count every other term goes with
+    the other classes. Such a term is not over-represented among all genes, as one that matters would be.
+    """
+    fisher = np.nan_to_num(fisher_columns(matrix, design.codes)["p"], nan=1)
+    excess = (design.shares - design.shares.mean(axis=1, keepdims=True)) @ design.X
+    least = np.zeros(excess.shape)
+    least[: len(fisher)] = fisher
+    return np.where(excess < -1e-6, least, 0)
 
 
 def _reaching(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
@@ -201,7 +216,8 @@ def decoy_significance(
     A DataFrame with a row for each class and feature, in the order of `compact_fv`'s.
 
     statistic : how far precision lies above that of like-sized decoys, in standard deviations
-    p : the share of all decoys that reach the statistic; never 0
+    p : the share of all decoys that reach the statistic; never 0. Where genes as well annotated as the term's are
+        less often in the class than others, it is at least the p of Fisher's test.
     fdr : Benjamini and Hochberg's adjustment of p within the class
     """
     names = getattr(X, "columns", None)

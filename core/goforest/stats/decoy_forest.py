@@ -41,19 +41,19 @@ def score_shuffle(design: Design, number: int) -> np.ndarray:
 def precision_z(covered: np.ndarray, matrix: Matrix, codes: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """How far COMPACT+FV precision lies above what the covered genes' strata predict: shape (classes, features).
 
-    This is the signed root of the binomial likelihood ratio, which unlike (precision - expected) / SE stays near
-    normal for rare classes. Coverage counts a gene again in every tree, so the number of trials is the effective
-    number of genes (Kish): coverage^2 / the sum of each gene's coverage^2. Without coverage z is 0.
+    Coverage counts a gene again in every tree, but a gene covered 100 times is still one gene. So each weighs as
+    the square root of its coverage, and the number of trials is Kish's effective number of genes. z is the signed
+    root of the binomial likelihood ratio, which stays near normal for rare classes. Without coverage it is 0.
     """
     sums = np.zeros((4, len(shares), matrix.n_features))
     for c, per_entry in enumerate(covered):
         by_gene, is_hit = matrix.by_term(per_entry), (codes == c).astype(np.float64)
         _sum_over_genes(by_gene.indptr, by_gene.indices, per_entry, is_hit, shares[c], sums, c)
-    coverage, squares, hits, expected_hits = sums
-    precision = hits / np.maximum(coverage, 1)
-    expected = np.clip(expected_hits / np.maximum(coverage, 1), 1e-12, 1 - 1e-12)
+    weight, coverage, hits, expected_hits = sums
+    precision = hits / np.maximum(weight, 1)
+    expected = np.clip(expected_hits / np.maximum(weight, 1), 1e-12, 1 - 1e-12)
     divergence = rel_entr(precision, expected) + rel_entr(1 - precision, 1 - expected)
-    genes = coverage**2 / np.maximum(squares, 1)
+    genes = weight**2 / np.maximum(coverage, 1)
     z = np.sign(precision - expected) * np.sqrt(2 * genes * np.maximum(divergence, 0))
     return np.where(np.abs(precision - expected) > 1e-9, z, 0.0)
 
@@ -69,12 +69,13 @@ def _sum_over_genes(
     c: int,
 ) -> None:
     for term in range(len(starts) - 1):
-        coverage, squares, hits, expected = 0.0, 0.0, 0.0, 0.0
+        weights, coverage, hits, expected = 0.0, 0.0, 0.0, 0.0
         for entry in range(starts[term], starts[term + 1]):
             times, gene = float(covered[at(entry)]), at(genes[at(entry)])
+            weight = np.sqrt(times)
+            weights += weight
             coverage += times
-            squares += times * times
-            hits += times * is_hit[gene]
-            expected += times * share[gene]
-        sums[0, c, term], sums[1, c, term] = coverage, squares
+            hits += weight * is_hit[gene]
+            expected += weight * share[gene]
+        sums[0, c, term], sums[1, c, term] = weights, coverage
         sums[2, c, term], sums[3, c, term] = hits, expected

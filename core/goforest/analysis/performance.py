@@ -17,7 +17,7 @@ from goforest.analysis.verdict import (
     forest_curves,
     forest_verdict,
 )
-from goforest.analysis.wording import counted
+from goforest.analysis.wording import class_title, counted
 from goforest.figures.performance import (
     MODEL_NAMES,
     precision_recall_figure,
@@ -25,15 +25,22 @@ from goforest.figures.performance import (
     spread_figure,
     tuning_figure,
 )
+from goforest.figures.performance_table import performance_columns
 from goforest.figures.style import class_colours
+from goforest.figures.tables import Column, table_html
 from goforest.forest.settings import ForestSettings
 from goforest.result import Reporter, Result, silent
 from goforest.stats.evaluation import cross_validate
 from goforest.stats.protocol import INNER_FOLDS, Protocol, sampling_name
 from goforest.stats.scorecard import ALL
 
+READING = (
+    "AUROC is how often a gene of the class is scored above one outside it: 0.5 is guessing, 1 is perfect."
+)
+
 
 class Panel(NamedTuple):
+    key: str
     title: str
     caption: str
     figure: go.Figure
@@ -104,32 +111,21 @@ class Performance:
         )
 
     def table(self) -> pd.DataFrame:
-        """A row for each class, then with an evaluation one for all; columns as in performance.tsv, and verdict."""
+        """A row for each class, then with an evaluation one for all; columns as in performance.tsv, and the verdict."""
         if self.result:
             table = self.result.tables["performance"].set_index("class").loc[[*self.colours, ALL]]
         else:
             table = pd.DataFrame([verdict.skill for verdict in self.verdicts.values()], list(self.verdicts))
             table = table.assign(auroc_chance=0.5, genes=pd.Series(self.analysis.dataset.y).value_counts())
         headlines = [self.verdicts[label].headline if label != ALL else "" for label in table.index]
-        table = table.assign(verdict=headlines).rename({ALL: "All, weighted by size"})
-        return table.dropna(axis=1, how="all").rename_axis("class").reset_index()
+        levels = [self.verdicts[label].level if label != ALL else "" for label in table.index]
+        table = table.assign(verdict=headlines, level=levels).rename({ALL: "All (weighted)"})
+        return table.rename_axis("class").reset_index()
 
-    def summary(self) -> pd.DataFrame:
-        """The main columns of `table`, as text under plain headings."""
-        table = self.table()
-        headings = {
-            "auroc": "Forest AUROC",
-            "auroc_other": self.names.get("other"),
-            "auroc_count": self.names["count"],
-            "auroc_chance": "Chance",
-        }
-        areas = table.filter(list(headings)).map("{:.3f}".format, na_action="ignore").fillna("")
-        parts = [
-            table["class"].rename("Class"),
-            areas.rename(columns=headings),
-            table["verdict"].rename("Verdict"),
-        ]
-        return pd.concat(parts, axis=1)
+    def columns(self, table: pd.DataFrame) -> dict[str, Column]:
+        """How to show `table`."""
+        titles = {label: class_title(self.analysis.dataset, label) for label in self.colours}
+        return performance_columns(table, titles, self.colours, self.names)
 
     def curve_panels(self, label: str) -> list[Panel]:
         """One class's ROC and precision-recall curves."""
@@ -138,6 +134,7 @@ class Performance:
         return [
             self._roc_panel(curves),
             Panel(
+                "precision-recall",
                 "Precision and recall",
                 "Pick genes from the top of the forest's list. The curve shows how many of your picks are really in "
                 f"the class, as you find more of it. Picking at random gets {share:.1%} right.",
@@ -151,6 +148,7 @@ class Performance:
             return []
         panels = [
             Panel(
+                "folds",
                 "Spread over folds",
                 "Each point is one held-out set of genes, and each bar their mean. A small class scatters widely, "
                 "because each set holds only a few of its genes.",
@@ -160,6 +158,7 @@ class Performance:
         for model, grid in self.result.tables["tuning"].groupby("model") if self.protocol.tune else ():
             panels.append(
                 Panel(
+                    f"tuning-{model}",
                     "Tuning grid" + (f", {self.names[model].lower()}" if model == "other" else ""),
                     "The mean AUROC of each pair of settings within the training sets, and how many of those chose "
                     "it. The held-out genes have no say in the choice.",
@@ -168,9 +167,9 @@ class Performance:
             )
         return panels
 
-    def report_panels(self) -> list[Panel]:
-        """All classes' ROC curves in one figure, and the `fold_panels`."""
-        return [self._roc_panel(self._curves(list(self.colours))), *self.fold_panels()]
+    def overview(self) -> Panel:
+        """All classes' ROC curves in one figure."""
+        return self._roc_panel(self._curves(list(self.colours)))
 
     def _curves(self, labels: list[str]) -> pd.DataFrame:
         if not self.result:
@@ -180,8 +179,21 @@ class Performance:
 
     def _roc_panel(self, curves: pd.DataFrame) -> Panel:
         return Panel(
+            "roc",
             "ROC curve",
             "Go down the forest's list of genes, likeliest first. The curve shows how much of the class you have "
             "found, against how many other genes came with it. The area under it is the AUROC.",
             roc_figure(curves, self.colours, self.names),
         )
+
+
+def performance_section(analysis: Analysis) -> list[str | go.Figure]:
+    """The report's section: paragraphs, a table as Markup, and figures, each followed by its caption."""
+    if analysis.model is None and EVALUATION not in analysis.results:
+        return []
+    shown = Performance(analysis)
+    table = shown.table()
+    parts: list[str | go.Figure] = [f"{READING} {shown.method()}", table_html(table, shown.columns(table))]
+    for panel in (shown.overview(), *shown.fold_panels()):
+        parts += [panel.figure, f"{panel.title}. {panel.caption}"]
+    return parts

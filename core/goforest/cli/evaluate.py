@@ -17,6 +17,7 @@ from goforest.forest.settings import DEFAULT_TREES, ForestSettings
 from goforest.stats.protocol import EVALUATION_TREES, Protocol
 
 if TYPE_CHECKING:
+    from goforest.analysis.performance import Performance
     from goforest.data import Dataset
 
 CHECKPOINTS = "unfinished"
@@ -57,8 +58,9 @@ def evaluate(
     from goforest.analysis import require_classes, train
     from goforest.analysis.performance import Performance, run_evaluation, tuned_settings
     from goforest.analysis.verdict import EVALUATION
-    from goforest.stats.estimate import Estimator, about
+    from goforest.stats.estimate import Estimator
     from goforest.stats.evaluation import check_request, written_performance
+    from goforest.stats.planning import duration
 
     protocol, dataset = Protocol(folds, repeats, tune, compare), load_data()
     given = click.get_current_context().params
@@ -70,7 +72,7 @@ def evaluate(
     if tune and (given["trees"] or given["mtry"]):
         click.echo("Warning: --tune chooses the number of trees and mtry, so yours are not used.", err=True)
     seconds = Estimator(analysis.matrix, analysis.codes).seconds(settings, protocol, jobs)
-    click.echo(f"On this machine, the whole evaluation takes {about(seconds)}.", err=True)
+    click.echo(f"On this machine, the whole evaluation takes about {duration(seconds)}.", err=True)
     with progress_bars() as report:
         result = run_evaluation(
             analysis, settings, protocol, checkpoints=out / CHECKPOINTS, n_jobs=jobs, report=report
@@ -88,8 +90,16 @@ def evaluate(
         (out / CHECKPOINTS).rmdir()
     analysis = analysis.with_result(EVALUATION, result)
     shown = Performance(analysis)
-    click.echo(f"\n{shown.method()}\n\n{shown.summary().to_string(index=False)}\n")
+    click.echo(f"\n{shown.method()}\n\n{_as_text(shown)}\n")
     save_outputs(out, analysis, tables)
+
+
+def _as_text(shown: Performance) -> str:
+    table = shown.table()
+    columns = shown.columns(table)
+    areas = [name for name in columns if name in ("auroc", "auroc_other", "auroc_count", "auroc_chance")]
+    text = table[["class", *areas, "verdict"]].rename(columns=lambda name: columns[name].label)
+    return text.to_string(index=False, float_format="{:.3f}".format, na_rep="")
 
 
 for _option in evaluate.params:

@@ -58,14 +58,3 @@ class Estimator:
                     break
             self._seconds[kind] = elapsed / n_trees
         return self._seconds[kind]
-
-
-def about(seconds: float) -> str:
-    """A rough duration in words."""
-    if seconds < 4:
-        return "a few seconds"
-    for unit, size, limit in (("seconds", 1, 100), ("minutes", 60, 100), ("hours", 3600, 48)):
-        if seconds < size * limit:
-            amount = seconds / size
-            return f"about {round(amount) if amount < 12 else 5 * round(amount / 5)} {unit}"
-    return f"about {seconds / 86400:,.0f} days"

@@ -1,0 +1,164 @@
+"""Asking for a cross-validation, resuming one that was stopped, and growing the final forest of a tuned one."""
+
+from dataclasses import asdict, replace
+
+import numpy as np
+import streamlit as st
+
+from components import selection
+from components.browser import browser_key
+from components.jobs import Job
+from components.page import Page
+from components.progress import duration
+from components.store import Entry, store
+from components.text import md
+from components.training import continue_training
+from goforest.analysis import Analysis
+from goforest.analysis.performance import run_evaluation, tuned_settings
+from goforest.analysis.verdict import EVALUATION
+from goforest.analysis.wording import counted
+from goforest.errors import InputError
+from goforest.folders import analyses_folder
+from goforest.forest.settings import ForestSettings
+from goforest.result import Result
+from goforest.stats.estimate import Estimator
+from goforest.stats.evaluation import check_request
+from goforest.stats.protocol import EVALUATION_TREES, MAX_FOLDS, MAX_REPEATS, Protocol, sampling_name
+
+UNFINISHED = "evaluation-unfinished"  # a result without tables, which remembers what was asked for
+MAX_TREES = 100_000
+
+
+def evaluation_form(page: Page) -> None:
+    analysis, running = page.analysis, EVALUATION in page.running
+    if UNFINISHED in analysis.results and not running:
+        _offer_to_resume(page.entry, analysis.results[UNFINISHED])
+    done = EVALUATION in analysis.results
+    title = "Cross-validate again" if done else "Cross-validate"
+    with st.expander(title, expanded=not done, icon=":material/rule:"):
+        st.caption(
+            "The strictest check: hide a part of the genes, train a new forest on the rest, and test it on the "
+            "hidden ones. Each part, or fold, has its turn."
+        )
+        settings, protocol = _choose(analysis, page.entry.id)
+        try:
+            check_request(analysis.dataset.y, analysis.dataset.X.shape[1], settings, protocol)
+        except InputError as error:
+            st.warning(md(error), icon=":material/warning:")
+            return
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(
+                "Start",
+                key="evaluate",
+                type="primary",
+                icon=":material/play_arrow:",
+                disabled=running,
+                on_click=_start,
+                args=(page.entry, settings, protocol),
+            )
+            if not running:
+                seconds = _estimator(page.entry.id, analysis).seconds(settings, protocol)
+                st.caption(f"About {duration(seconds)}. It goes on if you leave the page.")
+
+
+def final_forest_button(page: Page, result: Result) -> None:
+    """Offer the forest with the tuned settings, as a new analysis, so that this one's forest stays."""
+    settings = tuned_settings(result)
+    if page.analysis.model and page.analysis.settings == settings:
+        return
+    if st.button(
+        f"Rank terms with mtry {settings.mtry} and {settings.trees} trees",
+        key="final-forest",
+        icon=":material/leaderboard:",
+        help="Grows a forest on all genes with the pair chosen most often, as the paper does, in a new analysis. "
+        "A few hundred trees predict well, but a steady ranking needs thousands.",
+    ):
+        entry = store().add(
+            Analysis(page.analysis.prepared, settings, results={EVALUATION: result}), browser_key()
+        )
+        continue_training(entry)
+        st.switch_page("pages/rankings.py", query_params=selection.changed(analysis=entry.id))
+
+
+def _choose(analysis: Analysis, key: str) -> tuple[ForestSettings, Protocol]:
+    most_folds = int(np.clip(np.bincount(analysis.codes).min(), 2, MAX_FOLDS))
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        folds = st.number_input(
+            "Folds",
+            2,
+            most_folds,
+            min(Protocol.folds, most_folds),
+            key=f"folds-{key}",
+            width=130,
+            help="The number of parts into which the genes are dealt.",
+        )
+        repeats = st.number_input(
+            "Repeats",
+            1,
+            MAX_REPEATS,
+            Protocol.repeats,
+            key=f"repeats-{key}",
+            width=130,
+            help="How often the genes are dealt anew. More repeats steady the result; the paper has 30.",
+        )
+        trees = st.number_input(
+            "Trees",
+            1,
+            MAX_TREES,
+            min(analysis.settings.trees, EVALUATION_TREES),
+            step=100,
+            key=f"trees-{key}",
+            width=150,
+            disabled=bool(st.session_state.get(f"tune-{key}")),
+            help="In each fold's forest. Prediction levels off at a few hundred, long before rankings settle.",
+        )
+        with st.container(gap="xsmall", width="content"):
+            tune = st.checkbox(
+                "Tune the forest, as the paper does",
+                key=f"tune-{key}",
+                help="Within each training set, try three values of mtry (the features tried at each split) with "
+                "100, 200 and 300 trees, and use the best pair.",
+            )
+            compare = st.checkbox(
+                f"Also try {sampling_name(not analysis.settings.undersample)}",
+                key=f"compare-{key}",
+                help="Under-sampling shows each tree equally many genes of every class. Without it, trees learn from "
+                "all genes, which is far slower where one class is large.",
+            )
+    return replace(analysis.settings, trees=trees), Protocol(folds, repeats, tune, compare)
+
+
+@st.cache_resource(max_entries=4, ttl=600, show_spinner=False)
+def _estimator(analysis_id: str, _analysis: Analysis) -> Estimator:
+    return Estimator(_analysis.matrix, _analysis.codes)
+
+
+def _offer_to_resume(entry: Entry, request: Result) -> None:
+    settings, protocol = ForestSettings(**request.meta["settings"]), Protocol(**request.meta["protocol"])
+    asked = f"{protocol.folds} folds, {counted(protocol.repeats, 'repeat')}{', tuned' * protocol.tune}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f":orange-badge[Unfinished] A cross-validation ({asked}) was stopped. Its finished forests are kept.",
+            width="content",
+        )
+        st.button("Resume", key="resume", on_click=_start, args=(entry, settings, protocol), size="small")
+        st.button("Discard", key="discard", on_click=_discard, args=(entry,), size="small", type="tertiary")
+
+
+def _start(entry: Entry, settings: ForestSettings, protocol: Protocol) -> None:
+    def work(job: Job) -> None:
+        entry.keep(UNFINISHED, Result({"settings": asdict(settings), "protocol": asdict(protocol)}, {}))
+        checkpoints = analyses_folder() / "unfinished"
+        result = run_evaluation(entry.analysis, settings, protocol, checkpoints=checkpoints, report=job)
+        entry.change(lambda analysis: _without_request(analysis).with_result(EVALUATION, result))
+
+    entry.start_job(EVALUATION, "Cross-validating", work)
+
+
+def _discard(entry: Entry) -> None:
+    entry.change(_without_request)
+    entry.save()
+
+
+def _without_request(analysis: Analysis) -> Analysis:
+    return replace(analysis, results={name: r for name, r in analysis.results.items() if name != UNFINISHED})

@@ -1,0 +1,61 @@
+"""How well the forest predicts each class, beside chance and the annotation count alone."""
+
+from functools import partial
+
+import streamlit as st
+
+from components.chart import chart
+from components.evaluating import evaluation_form, final_forest_button
+from components.page import open_page
+from components.table import download_buttons, table
+from components.text import md
+from goforest.analysis.performance import READING, Panel, Performance
+from goforest.analysis.verdict import EVALUATION, describes_forest
+from goforest.stats.evaluation import written_performance
+
+MESSAGES = {"good": st.success, "count": st.warning, "chance": st.warning, "unknown": st.info}
+
+
+def show_panels(panels: list[Panel]) -> None:
+    for first in range(0, len(panels), 2):
+        row = panels[first : first + 2]
+        for column, panel in zip(st.columns(len(row), gap="medium"), row, strict=True):
+            with column:
+                st.subheader(panel.title, anchor=False)
+                chart(panel.figure, key=panel.key, alt=panel.title)
+                st.caption(panel.caption)
+
+
+page = open_page(
+    "performance",
+    "Can the forest tell the classes of genes that it has never seen? If it cannot, its rankings mean little.",
+    needs="classes",
+)
+analysis = page.analysis
+result = analysis.results.get(EVALUATION)
+form = st.container()  # filled last, since its estimate of time grows a few trees
+
+if result or analysis.model:
+    shown = Performance(analysis)
+    st.subheader("Cross-validation" if result else "First look, from the trained forest", anchor=False)
+    st.caption(f"{READING} {md(shown.method())}")
+    if result and analysis.model and not describes_forest(result, analysis):
+        st.caption(
+            ":material/info: These forests' settings differ from those of the forest behind the rankings."
+        )
+    rows = shown.table()
+    table(rows, shown.columns(rows), key="performance", page_size=30, sortable=False, download=not result)
+    if result:
+        download_buttons(partial(written_performance, result), "performance")
+
+    page.class_picker()
+    verdict = shown.verdicts[page.label]
+    MESSAGES[verdict.level](verdict.text)
+    show_panels(shown.curve_panels(page.label))
+    show_panels(shown.fold_panels())
+    if result and "best" in result.meta:
+        final_forest_button(page, result)
+    page.credits()
+
+with form:
+    evaluation_form(page)

@@ -1,0 +1,90 @@
+"""The widgets that set up a significance test or a simulation, and start it."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from components.page import Page
+from components.text import md
+from goforest.analysis import Analysis
+from goforest.errors import InputError
+from goforest.forest.outcomes import CRITERIA, kind_of
+from goforest.forest.settings import MAX_TREES
+from goforest.result import Reporter, Result
+from goforest.stats.methods import CRITERION_NAMES, MAX_PERMUTATIONS, METHODS, Options
+from goforest.stats.subject import Subject, subject_of
+
+USUAL = "usual"
+
+
+def open_subject(page: Page) -> Subject:
+    """The page's data as the tests take them. Ends the page if there is nothing to test."""
+    try:
+        return subject_of(page.analysis.dataset, page.analysis.matrix)
+    except InputError as error:
+        st.warning(md(error), icon=":material/block:")
+        st.stop()
+
+
+def size_inputs(key: str, *, permutations: bool = True) -> dict[str, int | None]:
+    """The trees and permutations, as keywords of `Options`."""
+    help_trees = "In each of the test's forests. More give steadier importances."
+    trees = st.number_input(
+        "Trees", 1, MAX_TREES, None, 100, placeholder=USUAL, key=f"trees-{key}", help=help_trees
+    )
+    if not permutations:
+        return {"trees": trees}
+    help_draws = "Shuffles, or xForest's copies of each feature. More allow smaller p-values."
+    draws = st.number_input(
+        "Permutations",
+        2,
+        MAX_PERMUTATIONS,
+        None,
+        50,
+        placeholder=USUAL,
+        key=f"permutations-{key}",
+        help=help_draws,
+    )
+    return {"trees": trees, "permutations": draws}
+
+
+def ask_options(method: str, subject: Subject) -> Options:
+    """One test's settings, behind a button."""
+    scheme, criterion, stop_early = METHODS[method].scheme, None, False
+    with st.popover("Settings", icon=":material/tune:"):
+        sizes = size_inputs(method, permutations=scheme != "mirror")
+        if scheme != "decoys":
+            criterion = st.selectbox(
+                "Split rule",
+                [
+                    rule
+                    for rule in CRITERIA[kind_of(subject.y)]
+                    if rule != "maxstat" or len(subject.classes) <= 2
+                ],
+                None,
+                format_func=CRITERION_NAMES.__getitem__,
+                placeholder=USUAL,
+                key=f"criterion-{method}",
+                help="maxstat does not favour features with many values, but cannot split on rare ones.",
+            )
+        if scheme == "feature":
+            stop_early = st.checkbox(
+                "Stop early",
+                help="Drop a feature once its p-value is sure to pass 0.1. Smaller p-values stay the same.",
+            )
+    return Options(sizes["trees"], sizes.get("permutations"), criterion, stop_early=stop_early)
+
+
+def run_button(
+    page: Page, name: str, label: str, work: Callable[[Analysis, Reporter], Result] | None, what: str
+) -> None:
+    """Start `work` as the job and result `name`. Without work, or while it runs, the button is off."""
+    done = name in page.analysis.results
+    st.button(
+        "Run again" if done else f"Run the {what}",
+        type="secondary" if done else "primary",
+        icon=":material/play_arrow:",
+        disabled=work is None or name in page.running,
+        on_click=page.entry.compute,
+        args=(name, label, work),
+    )

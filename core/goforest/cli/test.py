@@ -1,0 +1,137 @@
+"""`goforest test`."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from goforest.cli.cluster import scheduler_option
+from goforest.cli.data_options import data_options
+from goforest.cli.shared import forest_options, open_analysis, out_option, progress_bars, save_outputs
+from goforest.forest.settings import CRITERIA, ForestSettings
+from goforest.stats.methods import LEVEL, MAX_HOURS, METHODS, Options
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from goforest.data import Dataset
+
+SHOWN = 10
+METHOD_HELP = "Methods:\n\n" + "\n\n".join(
+    f"{name}: {m.description} {m.caution}" for name, m in METHODS.items()
+)
+_FOREST_HELP = {
+    "trees": "Trees in each of the test's forests.  [default: by method]",
+    "mtry": "Features drawn at each node: a number, half_sqrt, sqrt or log2.  [default: sqrt; decoy: half_sqrt]",
+    "criterion": "The split rule.  [default: maxstat for AIR where it can split on every feature]",
+    "min_leaf": "The fewest in-bag draws in a leaf.  [default: 1; logrank: 3]",
+}
+
+
+def test_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options of the forest and of a test. The command gets `settings`, `options` and `jobs`.
+
+    `settings` has only the seed and under-sampling. The rest is in `options`, where it is None unless given.
+    """
+
+    @forest_options
+    @click.option(
+        "--permutations",
+        type=int,
+        metavar="N",
+        help="Shuffles, or xForest's copies of each feature.  [default: 100; decoy: 40; xforest: 100 or more]",
+    )
+    @click.option(
+        "--min-split", type=int, metavar="N", help="The fewest in-bag draws in a node that is split."
+    )
+    @click.option(
+        "--stop-early", is_flag=True, help="Hapfelmeier-Ulm: drop a feature once its p is sure to pass 0.1."
+    )
+    @click.option(
+        "--max-hours",
+        type=click.FloatRange(0, min_open=True),
+        default=MAX_HOURS,
+        show_default=True,
+        metavar="H",
+        help="Refuse work that is expected to take more processor time.",
+    )
+    @scheduler_option
+    @functools.wraps(command)
+    def with_options(settings: ForestSettings, **arguments: Any) -> Any:
+        given, names = (
+            click.get_current_context().params,
+            [field.name for field in dataclasses.fields(Options)],
+        )
+        return command(
+            settings=ForestSettings(undersample=settings.undersample, seed=settings.seed),
+            options=Options(**{name: given[name] for name in names}),
+            **{name: value for name, value in arguments.items() if name not in names},
+        )
+
+    for option in vars(with_options)["__click_params__"]:
+        option.help = _FOREST_HELP.get(option.name, option.help)
+        option.type = click.Choice(CRITERIA) if option.name == "criterion" else option.type
+    return with_options
+
+
+@click.command(epilog=METHOD_HELP)
+@data_options
+@out_option
+@click.option(
+    "--method",
+    type=click.Choice(list(METHODS), case_sensitive=False),
+    metavar="NAME",
+    help="One of the methods below.  [default: decoy for GO data, xforest for a table]",
+)
+@click.option(
+    "--dry-run", is_flag=True, help="Only show the test's cost and the smallest p-value that it can reach."
+)
+@test_options
+def test(
+    load_data: Callable[[], Dataset],
+    out: Path,
+    method: str | None,
+    dry_run: bool,
+    settings: ForestSettings,
+    options: Options,
+    jobs: int,
+) -> None:
+    """Test which features matter more than chance would have it.
+
+    The outcome may be classes, a number or a survival time. Writes significance.tsv and the saved analysis.
+    """
+    from goforest.stats.planning import default_for, plan_test
+    from goforest.stats.significance import run_plan, significance_table, verdict
+    from goforest.stats.subject import subject_of
+
+    dataset = load_data()
+    subject = subject_of(dataset)
+    plan = plan_test(method or default_for(subject), subject, settings, options)
+    about = METHODS[plan.method]
+    outline = f"{about.label}. Null hypothesis: {about.null_hypothesis}\n{plan.cost()} {plan.reach()}"
+    outline += "".join(f"\nNote: {caution}" for caution in plan.cautions)
+    if dry_run:
+        click.echo(outline)
+        return
+    analysis = open_analysis(out, dataset, settings)
+    click.echo(f"\n{outline}")
+    with progress_bars() as report:
+        result = run_plan(plan, subject, n_jobs=jobs, report=report)
+    table = significance_table(result, dataset)
+    for label, rows in table.groupby("class"):
+        click.echo(f"\n{f'Class {label}: ' if label else ''}{verdict(rows)}")
+        _print_top(rows.dropna(subset="p").head(SHOWN))
+    click.echo()
+    save_outputs(out, analysis.with_result(f"test-{plan.method}", result), {"significance.tsv": table})
+
+
+def _print_top(top: pd.DataFrame) -> None:
+    click.echo("  statistic         p       fdr   term")
+    for row in top.itertuples():
+        mark, name = "*" if row.fdr <= LEVEL else " ", "" if row.name == row.term else row.name
+        click.echo(f"  {row.statistic:9.3g}  {row.p:8.2g}  {row.fdr:8.2g}{mark}  {row.term}  {name}".rstrip())

@@ -1,0 +1,118 @@
+"""Figures of how significance tests behave on simulated outcomes."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from goforest.figures.markup import html
+from goforest.figures.style import GREY, class_colours, finish, plain
+from goforest.figures.tables import Column
+from goforest.stats.calibration import BINS
+from goforest.stats.methods import LEVEL, METHODS
+
+COLOURS = dict(zip(METHODS, class_colours(np.arange(len(METHODS))).values(), strict=True))
+SYMBOLS = ["circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star", "pentagon"]
+DASHED = {"color": GREY, "dash": "dash", "width": 1.5}
+
+RATE_COLUMNS = {
+    "scenario": Column("Scenario", "How the outcomes were simulated."),
+    "method": Column(
+        "Test", "The significance test that was tried.", lambda row: METHODS[row["method"]].label
+    ),
+    "effect": Column("Effect", "The size of the planted effect. 0 stands for the irrelevant features.", "g"),
+    "tested": Column("Tried", "How many such features were tested, over all replicates.", ","),
+    "rate": Column(
+        f"p ≤ {LEVEL}",
+        "The share of them called significant, with a 95% interval. For irrelevant features this is the type I "
+        "error, and should be at most 5%. For planted effects it is the power.",
+        lambda row: html("{}<small>{}</small>", f"{row['rate']:.1%}", f"{row['low']:.1%}–{row['high']:.1%}"),
+        numeric=True,
+    ),
+    "any_discovery": Column(
+        "Any at FDR 5%",
+        "The share of replicates in which at least one of these features passed an FDR of 5%. If no feature "
+        "matters, it should be at most about 5%.",
+        ".0%",
+    ),
+}
+
+
+def _marker(method: str) -> dict[str, object]:
+    return {"color": COLOURS[method], "symbol": SYMBOLS[list(METHODS).index(method)], "size": 9}
+
+
+def _points(rows: pd.DataFrame, method: str, **more: object) -> go.Scatter:
+    """One test's rates, with their intervals."""
+    reach = {"array": rows["high"] - rows["rate"], "arrayminus": rows["rate"] - rows["low"]}
+    return go.Scatter(
+        y=rows["rate"],
+        error_y={**reach, "thickness": 1, "width": 3, "color": COLOURS[method]},
+        marker=_marker(method),
+        name=METHODS[method].label,
+        hovertemplate="%{y:.1%}",
+        **more,
+    )
+
+
+def error_figure(rates: pd.DataFrame) -> go.Figure:
+    """Type I error in each scenario, from `rejection_rates`."""
+    figure, irrelevant = go.Figure(), rates[rates["effect"] == 0]
+    for method, rows in irrelevant.groupby("method", sort=False):
+        figure.add_trace(
+            _points(rows, str(method), x=rows["scenario"].map(plain), mode="markers", offsetgroup=method)
+        )
+    figure.add_hline(LEVEL, line=DASHED)
+    top = 1.05 * max(2 * LEVEL, irrelevant["high"].max())
+    yaxis = {"title": "Irrelevant features with p ≤ 0.05", "tickformat": ".0%", "range": [-0.02 * top, top]}
+    return finish(figure, _height(rates), scattermode="group", scattergap=0.5, showlegend=True, yaxis=yaxis)
+
+
+def power_figure(rates: pd.DataFrame) -> go.Figure:
+    """Power by effect size, from `rejection_rates`."""
+    figure, planted = go.Figure(), rates[rates["effect"] > 0]
+    for method, rows in planted.groupby("method", sort=False):
+        rows = rows.sort_values("effect")
+        figure.add_trace(
+            _points(
+                rows, str(method), x=rows["effect"], line_color=COLOURS[str(method)], mode="lines+markers"
+            )
+        )
+    xaxis = {"title": "Planted effect", "tickvals": planted["effect"].unique()}
+    yaxis = {"title": "Planted features with p ≤ 0.05", "tickformat": ".0%", "range": [-0.02, 1.03]}
+    return finish(figure, _height(rates), showlegend=True, xaxis=xaxis, yaxis=yaxis)
+
+
+def _height(rates: pd.DataFrame) -> int:
+    return 320 + 18 * int(rates["method"].nunique())
+
+
+def histogram_figure(histograms: pd.DataFrame) -> go.Figure:
+    """A panel for each test (down) and kind of feature (across). The dashed line is where uniform p-values lie."""
+    methods = list(histograms["method"].unique())
+    kinds = list(histograms[["scenario", "relevant"]].drop_duplicates().itertuples(index=False, name=None))
+    titles = [
+        f"{plain(name)}<br>{'planted' if relevant else 'irrelevant'} features" for name, relevant in kinds
+    ]
+    height = 110 + 135 * len(methods)
+    figure = make_subplots(
+        len(methods), len(kinds), shared_xaxes=True, column_titles=titles, vertical_spacing=22 / height
+    )
+    for (method, *kind), rows in histograms.groupby(["method", "scenario", "relevant"], sort=False):
+        panel = {"row": methods.index(method) + 1, "col": kinds.index(tuple(kind)) + 1}
+        shares = rows["count"] / rows["count"].sum()
+        figure.add_bar(
+            x=rows["bin"] - 0.5 / BINS,
+            y=shares,
+            width=0.9 / BINS,
+            marker_color=COLOURS[str(method)],
+            hovertemplate="%{y:.1%}<extra></extra>",
+            **panel,
+        )
+        figure.add_scatter(x=[0, 1], y=[1 / BINS] * 2, mode="lines", line=DASHED, hoverinfo="skip", **panel)
+        figure.update_yaxes(range=[0, max(0.3, 1.05 * shares.max())], **panel)
+    for row, method in enumerate(methods, 1):
+        figure.update_yaxes(title={"text": plain(METHODS[method].label, 20), "font_size": 12}, row=row, col=1)
+    figure.update_yaxes(tickformat=".0%", nticks=4).update_xaxes(range=[0, 1], tickvals=[0, 0.5, 1])
+    figure.update_xaxes(title="p-value", row=len(methods)).update_annotations(font_size=13)
+    return finish(figure, height, showlegend=False, margin_t=50)

@@ -1,0 +1,214 @@
+"""Sizing a significance test before it runs: its forests, its cost and the smallest p-value that it can reach."""
+
+import math
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from goforest.errors import InputError
+from goforest.explain.grown import ranger_settings, too_rare, usual_criterion
+from goforest.forest.outcomes import recipe_for
+from goforest.forest.settings import ForestSettings
+from goforest.stats.decoy import SHUFFLES, plan_decoy_test
+from goforest.stats.methods import CRITERION_NAMES, LEVEL, METHODS, Options, method_named
+from goforest.stats.pvalues import enough_to_stop
+from goforest.stats.subject import LARGEST_TAIL, TAIL_SHARE, Subject, in_classes
+
+PERMUTATIONS = 100
+REFIT_TREES = 100
+FEWEST_TREES, MOST_TREES = 500, 5000  # in a test's only forest
+USUAL_SECONDS = 60  # for which such a forest is sized
+USUAL_COPIES, USUAL_CELLS = 20_000, 2**25  # up to which xForest takes more than PERMUTATIONS copies
+MAX_CELLS = 2**27
+WIDE = 1000  # features, beyond which xForest's smallest p-value is of little use
+
+ENDS = (
+    "The outcome is not classes, so the genes at each of its two ends are taken as a class: "
+    f"{TAIL_SHARE:.0%} of the genes each, but at most {LARGEST_TAIL:,}."
+)
+WELL_STUDIED = (
+    "A term can pass this test just because its genes are well studied. Only the decoy test allows for that."
+)
+
+# Nanoseconds for each draw, candidate and level of a tree, if the candidate is a term and if it is numeric.
+PACE = {
+    "gini": (0.6, 5.0),
+    "entropy": (0.6, 5.0),
+    "variance": (2.7, 6.5),
+    "logrank": (6.0, 13.0),
+    "maxstat": (0.8, 7.0),
+}
+EFFORT = {"tdni": 1.0, "air": 1.1, "permutation": 1.5, "score": 4.0}  # relative to growing the tree
+
+
+class Plan(NamedTuple):
+    method: str
+    settings: ForestSettings  # of each forest
+    permutations: int
+    stop_early: bool
+    forests: int
+    seconds: float  # of processor time, roughly
+    smallest_p: float  # 0 where the p-value is read off a curve
+    n_tested: int
+    cautions: list[str]
+
+    @property
+    def fewest_discoveries(self) -> int:
+        """How many features must reach the smallest p-value before any passes the FDR level."""
+        return max(1, math.ceil(self.smallest_p * self.n_tested / LEVEL - 1e-9))
+
+    def cost(self) -> str:
+        forests = (
+            "one forest" if self.forests == 1 else f"{'about ' * self.stop_early}{self.forests:,} forests"
+        )
+        return (
+            f"Grows {forests} of {self.settings.trees:,} trees ({CRITERION_NAMES[self.settings.criterion]} splits), "
+            f"in roughly {duration(self.seconds)} of processor time."
+        )
+
+    def reach(self) -> str:
+        if not self.smallest_p:
+            return "Its p-values are read off a curve, so they have no lower limit."
+        text = f"The smallest p-value that it can reach is {self.smallest_p:.2g}."
+        if self.smallest_p > LEVEL:
+            return f"{text} So nothing can be significant at {LEVEL:.0%}."
+        if self.fewest_discoveries > 1:
+            text += f" So features can pass an FDR of {LEVEL:.0%} only {self.fewest_discoveries:,} or more at a time."
+        return text
+
+
+def duration(seconds: float) -> str:
+    """A rough time in words."""
+    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1)):
+        if seconds >= 1.5 * size:
+            return f"{float(f'{seconds / size:.2g}'):,.0f} {unit}"
+    return "a second"
+
+
+def default_for(subject: Subject) -> str:
+    """The decoy test for GO data, and xForest for a table unless the table is too wide or too long for it."""
+    n_rows, n_features = subject.matrix.n_rows, subject.matrix.n_features
+    if subject.counts is not None:
+        return "decoy"
+    if n_features > WIDE:
+        return "janitza"
+    return "xforest" if _cells(n_rows, n_features, PERMUTATIONS) <= MAX_CELLS else "outcome-air"
+
+
+def plan_test(method: str, subject: Subject, settings: ForestSettings, options: Options) -> Plan:
+    """Size a test, or refuse it and name one that can run.
+
+    The decoy test grows forests with `settings`. The others take only its seed and under-sampling, and otherwise
+    grow theirs as ranger does. `options` override either.
+    """
+    scheme = method_named(method).scheme
+    names = ("trees", "criterion", "mtry", "min_split", "min_leaf", "max_depth")
+    given = {name: getattr(options, name) for name in names if getattr(options, name) is not None}
+    if scheme == "decoys":
+        plan = _plan_decoys(subject, replace(settings, **given), options.permutations or SHUFFLES)
+    else:
+        plan = _plan_forests(method, subject, options, given | {"seed": settings.seed}, settings.undersample)
+    if plan.seconds > 3600 * options.max_hours:
+        raise InputError(
+            f"{METHODS[method].label} would grow {plan.forests * plan.settings.trees:,} trees on these data, in "
+            f"roughly {duration(plan.seconds)} of processor time. The limit is {duration(3600 * options.max_hours)}. "
+            + _remedy(method, subject, "Ask for fewer trees or permutations")
+        )
+    return plan
+
+
+def _plan_decoys(subject: Subject, settings: ForestSettings, shuffles: int) -> Plan:
+    if len(subject.matrix.row_terms) == 0:
+        raise InputError(
+            "The decoy test needs terms, which are columns of 0 and 1, and these data have none. "
+            + _remedy("decoy", subject, "")
+        )
+    settings.require_criterion("the decoy test", "entropy", "gini")
+    cautions = [] if len(subject.classes) else [ENDS]
+    subject = in_classes(subject)
+    sized = plan_decoy_test(subject.matrix, subject.y, settings, shuffles)
+    settings = replace(settings, trees=sized.trees_per_forest)
+    seconds = shuffles * _forest_seconds(subject, settings, "score", 1)
+    n_terms = int(subject.matrix.is_term.sum())
+    return Plan("decoy", settings, shuffles, False, shuffles, seconds, sized.smallest_p, n_terms, cautions)
+
+
+def _plan_forests(
+    name: str, subject: Subject, options: Options, given: dict[str, Any], undersample: bool
+) -> Plan:
+    method, matrix, y = METHODS[name], subject.matrix, subject.y
+    n_features, draws = matrix.n_features, options.permutations or PERMUTATIONS
+    if method.scheme == "copies":
+        draws = options.permutations or _usual_copies(matrix.n_rows, n_features)
+        if (cells := _cells(matrix.n_rows, n_features, draws)) > MAX_CELLS:
+            raise InputError(
+                f"xForest would need {draws:,} copies of {n_features:,} features, {cells:,} cells with their shadows. "
+                f"The limit is {MAX_CELLS:,}. {_remedy(name, subject, 'Ask for fewer permutations')}"
+            )
+    blocks = draws + 1 if method.scheme == "copies" else 1
+    criterion = given.pop("criterion", None) or usual_criterion(method.measure, matrix, y)
+    usual = {"trees": REFIT_TREES, "undersample": undersample and len(subject.classes) > 0}
+    settings = ranger_settings(criterion, y, n_features * blocks, **usual | given)
+    settings = replace(settings, mtry=settings.mtry_for(n_features * blocks))
+    recipe_for(matrix, y, replace(settings, mtry=1))  # refuses a criterion that does not suit the outcome
+    if method.scheme in ("copies", "mirror") and "trees" not in given:
+        affordable = USUAL_SECONDS / _tree_seconds(subject, settings, blocks)
+        settings = replace(settings, trees=int(np.clip(round(affordable, -2), FEWEST_TREES, MOST_TREES)))
+    stop_early, enough = options.stop_early and method.scheme == "feature", enough_to_stop(draws)
+    each = min(draws, round(enough * (1.5 + math.log(draws / enough)))) if stop_early else draws
+    forests = 1 + {"outcome": draws, "feature": each * n_features}.get(method.scheme, 0)
+    smallest_p = 1 / (1 + (n_features if method.scheme == "mirror" else draws))
+    return Plan(
+        method=name,
+        settings=settings,
+        permutations=0 if method.scheme == "mirror" else draws,
+        stop_early=stop_early,
+        forests=forests,
+        seconds=forests * _forest_seconds(subject, settings, method.measure, blocks),
+        smallest_p=smallest_p if method.p_value == "counted" else 0.0,
+        n_tested=n_features,
+        cautions=_cautions(name, subject, criterion),
+    )
+
+
+def _cautions(name: str, subject: Subject, criterion: str) -> list[str]:
+    cautions = [METHODS[name].caution, WELL_STUDIED * (subject.counts is not None)]
+    if criterion == "maxstat" and (n_rare := too_rare(subject.matrix).sum()):
+        cautions.append(
+            f"maxstat cannot split on the {n_rare:,} feature(s) that vary in under a tenth of the rows."
+        )
+    return list(filter(None, cautions))
+
+
+def _remedy(method: str, subject: Subject, otherwise: str) -> str:
+    default = default_for(subject)
+    if default == method:
+        return f"{otherwise}."
+    return f"{METHODS[default].label} (--method {default}) suits these data."
+
+
+def _cells(n_rows: int, n_features: int, n_copies: int) -> int:
+    return 2 * n_rows * n_features * (n_copies + 1)
+
+
+def _usual_copies(n_rows: int, n_features: int) -> int:
+    """Enough for a lone feature to pass the FDR level, where the table is small enough."""
+    room = min(USUAL_COPIES, USUAL_CELLS // (2 * n_rows)) // n_features
+    return max(PERMUTATIONS, min(round(n_features / LEVEL), room))
+
+
+def _tree_seconds(subject: Subject, settings: ForestSettings, blocks: int) -> float:
+    matrix, in_bag = subject.matrix, subject.matrix.n_rows
+    if settings.undersample:
+        in_bag = len(subject.classes) * int(np.bincount(subject.y).min())
+    numeric = len(matrix.numeric) / matrix.n_features
+    pace = np.dot(PACE[settings.criterion], (1 - numeric, numeric))
+    search = pace * in_bag * math.log2(in_bag) * settings.mtry_for(blocks * matrix.n_features)
+    sampling = 5 * matrix.n_rows + 2 * blocks * len(matrix.row_terms) * in_bag / matrix.n_rows
+    return float(search + sampling) * 1e-9
+
+
+def _forest_seconds(subject: Subject, settings: ForestSettings, measure: str, blocks: int) -> float:
+    copied = blocks * (len(subject.matrix.row_terms) + subject.matrix.values.size / 4) * (measure != "tdni")
+    return 5e-4 + 40e-9 * copied + EFFORT[measure] * settings.trees * _tree_seconds(subject, settings, blocks)

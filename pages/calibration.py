@@ -1,0 +1,118 @@
+"""How the significance tests behave on outcomes simulated for the user's own features."""
+
+import streamlit as st
+
+from components.chart import chart
+from components.page import open_page
+from components.table import table
+from components.testing import USUAL, open_subject, run_button, size_inputs
+from components.text import md
+from goforest.errors import InputError
+from goforest.figures import calibration as figures
+from goforest.stats import calibration
+from goforest.stats.methods import METHODS, Options
+from goforest.stats.planning import duration
+from goforest.stats.simulation import usual_effects
+
+EFFECTS = [0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0]
+
+page = open_page(
+    "calibration", "Can a test be trusted on your data? Try it on outcomes whose truth is known.", "dataset"
+)
+subject, result = open_subject(page), page.analysis.results.get("calibration")
+is_table = subject.counts is None
+
+with st.container(border=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.session_state.setdefault(
+            key := f"tests-{page.entry.id}",
+            list(result.meta["tests"]) if result else calibration.usual_methods(subject),
+        )
+        methods = st.multiselect(
+            "Tests", list(METHODS), format_func=lambda name: METHODS[name].label, key=key
+        )
+        with st.popover("Settings", icon=":material/tune:"):
+            replicates = st.number_input(
+                "Replicates",
+                2,
+                calibration.MAX_REPLICATES,
+                None,
+                10,
+                placeholder=USUAL,
+                help="Outcomes simulated in each scenario. More give narrower intervals.",
+            )
+            effects = st.pills(
+                "Effects to plant",
+                EFFECTS,
+                selection_mode="multi",
+                default=usual_effects(subject),
+                format_func="{:g}".format,
+                help=f"The change {'per standard deviation of the feature' if is_table else 'if a gene has the term'}: "
+                "in log odds for classes, in log hazard for survival, or in SDs of the noise for numbers. "
+                "These sizes are GO Forest's own, not those of Nembrini's paper.",
+            )
+            sizes = size_inputs("calibration")
+        study: calibration.Study | None
+        try:
+            options = Options(sizes["trees"], sizes["permutations"])
+            study = calibration.usual_study(
+                subject, page.analysis.settings, methods, replicates, tuple(effects), options
+            )
+            seconds = calibration.study_seconds(study)
+        except InputError as error:
+            study, refusal = None, str(error)
+        work = study and (lambda _, report: calibration.run_study(study, report=report))
+        run_button(page, "calibration", "Simulating", work, "simulation")
+    studied = (
+        "" if is_table else "**Well-studied genes** lets it follow only how many annotations a gene has. "
+    )
+    st.markdown(
+        f"Your features stay, and the outcome is made up. **No signal** shuffles it. {studied}"
+        f"**Planted effects** lets it follow a few features picked at random"
+        f"{', after shuffling each column so that no other can stand in for them' * is_table}."
+    )
+    if study:
+        st.caption(
+            f"{study.replicates:,} replicates of each scenario, in roughly {duration(seconds)} of processor time. "
+            "To save time, the tests run smaller here than on the Significance page unless you set their size."
+        )
+    else:
+        st.error(md(refusal), icon=":material/block:")
+
+if result is None:
+    st.stop()
+
+rates = calibration.rejection_rates(result.tables["replicates"])
+left, right = st.columns(2, gap="medium")
+with left:
+    st.subheader("False alarms (type I error)", anchor=False)
+    st.caption(
+        "A valid test stays on or under the dashed line. "
+        f"Bars are 95% intervals from {result.meta['replicates']:,} replicates."
+    )
+    chart(
+        figures.error_figure(rates),
+        key="type-1-error",
+        alt="The share of irrelevant features that each test calls significant.",
+    )
+with right:
+    st.subheader("Effects found (power)", anchor=False)
+    st.caption("Higher is better, but only among the tests that keep their false alarms under the line.")
+    chart(
+        figures.power_figure(rates),
+        key="power",
+        alt="The share of planted features that each test finds, by effect size.",
+    )
+
+st.subheader("The shape of the p-values", anchor=False)
+st.caption(
+    "For irrelevant features the bars should follow the dashed line. A pile on the left means false alarms, and one "
+    "on the right a cautious test, as the decoy test is by design. For planted features, a pile on the left is good."
+)
+chart(
+    figures.histogram_figure(result.tables["histograms"]),
+    key="p-value-shapes",
+    alt="Histograms of each test's p-values.",
+)
+table(rates, figures.RATE_COLUMNS, key="calibration")
+page.credits()

@@ -29,6 +29,7 @@ class Page:
     entry: Entry
     analysis: Analysis
     running: set[str]
+    version: int
 
     @functools.cached_property
     def colours(self) -> dict[str, str]:
@@ -40,6 +41,11 @@ class Page:
         """The selected class."""
         wanted = st.query_params.get("class")
         return wanted if wanted in self.colours else next(iter(self.colours))
+
+    @property
+    def state(self) -> tuple[object, ...]:
+        """A cache key for whatever follows from the analysis as it is now, and from the selected class."""
+        return self.entry.id, self.analysis.n_trees, tuple(self.analysis.results), self.version, self.label
 
     @property
     def code(self) -> int:
@@ -111,7 +117,7 @@ def begin_page(name: str, purpose: str, title: str | None = None) -> Page | None
         show(
             html('<div class="current"><b>{}</b><br><small>{}</small></div>', analysis.dataset.name, summary)
         )
-    return Page(entry, analysis, running)
+    return Page(entry, analysis, running, version)
 
 
 def open_page(name: str, purpose: str, needs: Needs = "forest") -> Page:

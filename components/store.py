@@ -49,7 +49,7 @@ class Entry:
         self.save()
 
     def start_job(self, name: str, label: str, work: Callable[[Job], None]) -> None:
-        """Run `work` in the background, unless a job of this name is running. What it changed is saved however it ends."""
+        """Run `work` in the background, unless a job of this name is running. What it changed is always saved."""
 
         def work_and_save(job: Job) -> None:
             try:

@@ -1,5 +1,6 @@
 """Starting an analysis, and training it in the background."""
 
+import functools
 from dataclasses import replace
 from typing import NoReturn
 
@@ -11,16 +12,21 @@ from components.jobs import Job
 from components.store import Entry, store
 from goforest.analysis import Analysis
 from goforest.analysis.model import Prepared
-from goforest.analysis.training import grow_in_stages, preview_stages
+from goforest.analysis.state import TEST
+from goforest.analysis.training import FIRST_LOOK, grow_in_stages, preview_stages
 from goforest.data import Dataset, load_example
+from goforest.forest.growing import check_size
+from goforest.forest.settings import ForestSettings
+from goforest.stats.methods import METHODS
+from goforest.stats.significance import default_method, run_test
 
-TRAINING = "training"
+TRAINING, SAVING = "training", "saving"
 
 
 def start_analysis(dataset: Dataset) -> NoReturn:
     """Make a dataset the selected analysis, and open the Train page."""
     entry = store().add(Analysis.of(dataset), browser_key())
-    entry.start_job("saving", "Saving the dataset", lambda _: None)
+    entry.start_job(SAVING, "Saving the dataset", lambda _: None)
     st.switch_page("pages/train.py", query_params=selection.changed(analysis=entry.id))
 
 
@@ -36,18 +42,42 @@ def run_example(name: str) -> NoReturn:
     st.switch_page("pages/rankings.py", query_params=selection.changed(analysis=entry.id))
 
 
-def continue_training(entry: Entry, more_trees: int = 0) -> None:
-    """Grow the trees that the analysis still lacks, and `more_trees`, showing rankings on the way."""
+def train_with(entry: Entry, settings: ForestSettings, *, test: bool) -> None:
+    """Train with these settings. An analysis that has a forest or results is kept, and a new one is selected."""
+    settings.mtry_for(entry.analysis.dataset.X.shape[1])
+    if entry.analysis.model or entry.analysis.results or set(entry.running()) - {SAVING}:
+        entry = store().add(Analysis(entry.analysis.prepared, settings), browser_key())
+        kept = selection.current()
+        selection.select(analysis=entry.id, label=kept.get("class"), term=kept.get("term"))
+    else:
+        entry.change(lambda analysis: replace(analysis, settings=settings))
+    continue_training(entry, test=test)
+
+
+def continue_training(entry: Entry, more_trees: int = 0, *, test: bool = True) -> None:
+    """Grow the trees that the analysis lacks, and `more_trees`, showing rankings on the way. Then test its terms."""
 
     def work(job: Job) -> None:
         if more_trees:
-            entry.change(
-                lambda a: replace(a, settings=replace(a.settings, trees=a.settings.trees + more_trees))
-            )
-        entry.save()
+            settings = replace(entry.analysis.settings, trees=entry.analysis.n_trees + more_trees)
+            check_size(entry.analysis.trained.trees, settings.trees)
+            entry.change(lambda analysis: replace(analysis, settings=settings))
         for model in grow_in_stages(
             entry.analysis, preview_stages(entry.analysis.settings.trees), report=job
         ):
-            entry.change(lambda analysis: analysis.with_model(model))  # noqa: B023 (called at once)
+            entry.change(functools.partial(Analysis.with_model, model=model))
+            if entry.analysis.n_trees == FIRST_LOOK:
+                entry.save()
+        if test and not any(name.startswith(TEST) for name in entry.analysis.results):
+            start_test(entry, default_method(entry.analysis.dataset, entry.analysis.matrix))
 
     entry.start_job(TRAINING, "Training", work)
+
+
+def start_test(entry: Entry, method: str) -> None:
+    """Run a significance test with its usual options, in forests of its own."""
+    entry.compute(
+        TEST + method,
+        METHODS[method].label,
+        lambda a, report: run_test(method, a.dataset, a.settings, matrix=a.matrix, report=report),
+    )

@@ -22,29 +22,29 @@ def same_data(first: Dataset, second: Dataset) -> bool:
 
 
 def compare_rankings(
-    first: Analysis, first_class: str, second: Analysis, second_class: str, measure: str
+    first: Analysis,
+    first_class: str,
+    second: Analysis,
+    second_class: str,
+    value: str = "score",
+    rank: str = "rank",
 ) -> pd.DataFrame:
-    """A row for each term that either analysis ranks by `measure` (score, precision or ipm), the best first.
+    """A row for each term that either analysis ranks, the best first. `value` and `rank` are columns of the rankings.
 
-    Columns: term, name, and rank and value with the suffixes _a and _b.
+    The result has term, name, aspect and annotated, and rank and value with the suffixes _a and _b.
     """
-    rank = "rank" if measure == "score" else f"{measure}_rank"
-    sides = []
-    for analysis, label in ((first, first_class), (second, second_class)):
-        rows = analysis.rankings[analysis.rankings["class"] == label].dropna(subset=rank)
-        sides.append(
-            rows[["term", "name", rank, measure]].set_axis(["term", "name", "rank", "value"], axis=1)
-        )
-    both = sides[0].merge(sides[1], on="term", how="outer", suffixes=("_a", "_b"))
-    both = both.assign(
-        name=both["name_a"].fillna(both["name_b"]), best=both[["rank_a", "rank_b"]].min(axis=1)
+    a, b = (
+        analysis.rankings[analysis.rankings["class"] == label].dropna(subset=rank).set_index("term")
+        for analysis, label in ((first, first_class), (second, second_class))
     )
-    return both.sort_values(["best", "rank_a"], ignore_index=True)[
-        ["term", "name", "rank_a", "rank_b", "value_a", "value_b"]
-    ]
+    about = pd.concat([a, b[~b.index.isin(a.index)]])[["name", "aspect", "annotated"]]
+    both = about.assign(rank_a=a[rank], rank_b=b[rank], value_a=a[value], value_b=b[value]).reset_index()
+    return both.loc[both[["rank_a", "rank_b"]].min(axis=1).sort_values(kind="stable").index]
 
 
-def differing_settings(first: Analysis, second: Analysis) -> dict[str, tuple[object, object]]:
-    """The settings in which two analyses differ, with both values."""
+def describe_differences(first: Analysis, second: Analysis) -> str:
+    """In what two analyses differ."""
     a, b = (dataclasses.asdict(one.settings) | {"trees": one.n_trees} for one in (first, second))
-    return {name: (a[name], b[name]) for name in a if a[name] != b[name]}
+    changes = [f"{name.replace('_', ' ')} ({a[name]} and {b[name]})" for name in a if a[name] != b[name]]
+    data = "The data are the same" if same_data(first.dataset, second.dataset) else "The data differ"
+    return f"{data}. The settings {'differ in ' + ', '.join(changes) if changes else 'are the same'}."

@@ -20,7 +20,7 @@ from goforest.forest.trees import Trees
 from goforest.result import Result
 
 DECOY_TEST = "test-decoy"
-MEASURE = "measure-"
+MEASURE, TEST = "measure-", "test-"
 
 
 def _now() -> str:

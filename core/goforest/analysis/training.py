@@ -5,15 +5,17 @@ from dataclasses import replace
 
 from goforest.analysis.model import Model, build_model
 from goforest.analysis.state import Analysis
+from goforest.analysis.warmup import exercise_growing
 from goforest.data import Dataset
 from goforest.errors import InputError
 from goforest.forest.growing import check_size
 from goforest.forest.impurity import grow_class_trees
 from goforest.forest.trees import join_trees
-from goforest.result import Reporter, silent
+from goforest.result import Reporter, counting, silent
 
 FIRST_LOOK = 300
 GROWTH = 5
+STARTING = "Starting the engine (the very first run compiles it, which takes some seconds)"
 
 
 def require_classes(dataset: Dataset, what: str) -> None:
@@ -47,17 +49,12 @@ def grow_in_stages(
     """Yield the forest at each of these sizes that it has not reached yet. The stages do not change the last one."""
     require_classes(analysis.dataset, "Rankings")
     trees, stages = analysis.trees, [size for size in stages if size > analysis.n_trees]
-    done, total = (
-        0,
-        analysis.settings.trees - analysis.n_trees + sum(stages),
-    )  # a tree is grown once, tallied often
-
-    def advance(n_trees: int) -> None:
-        nonlocal done
-        done += n_trees
-        report(f"Growing {analysis.settings.trees:,} trees and ranking terms", done, total)
-
-    report("Starting the engine (the very first run compiles it, which takes some seconds)", 0, 0)
+    if not stages:
+        return
+    report(STARTING, 0, 0)
+    exercise_growing()
+    work = stages[-1] - analysis.n_trees + sum(stages)  # a tree is grown once, and tallied at every stage
+    advance = counting(report, f"Growing {analysis.settings.trees:,} trees and ranking terms", work)
     for size in stages:
         settings, first = replace(analysis.settings, trees=size), trees.n_trees if trees else 0
         more = grow_class_trees(

@@ -13,13 +13,19 @@ from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import are_well_formed
 
 
-def exercise_engine() -> None:
+def exercise_growing() -> Fitted:
+    """What training needs."""
     codes = np.arange(40) % 2
     matrix = pack(np.column_stack([codes, codes == 0]))
     trees = grow_class_trees(matrix, codes, ForestSettings(trees=10))
     tally_trees(trees, matrix, codes)
-    are_well_formed(trees, matrix.n_rows, matrix.n_features)
-    fitted = Fitted(trees, matrix, codes, np.arange(2), pd.RangeIndex(2), None)
+    return Fitted(trees, matrix, codes, np.arange(2), pd.RangeIndex(2), None)
+
+
+def exercise_engine() -> None:
+    """What training, opening and exploring need."""
+    fitted = exercise_growing()
+    are_well_formed(fitted.trees, fitted.matrix.n_rows, fitted.matrix.n_features)
     term_rules(fitted, 0, 1)
     gene_rules(fitted, 0)
-    representatives(matrix, np.arange(2))
+    representatives(fitted.matrix, np.arange(2))

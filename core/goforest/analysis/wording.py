@@ -1,11 +1,17 @@
 """An analysis in plain words, for the command line, the pages and the report."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
+import pandas as pd
 
 from goforest.analysis.state import Analysis
 from goforest.data import Dataset
 from goforest.explain.compact import PRIOR_WEIGHT_PER_TREE
-from goforest.figures.style import class_colours
+from goforest.figures.style import FDR_LEVEL, class_colours
+
+SETTLED = 0.7  # the share of their top terms that the halves of a settled forest have in common
 
 
 def counted(n: int, noun: str) -> str:
@@ -65,4 +71,45 @@ def methods_paragraph(analysis: Analysis) -> str:
         f"m = {PRIOR_WEIGHT_PER_TREE * analysis.n_trees:.4g}. Intervals for precision (hits / coverage) come from a "
         "Bayesian bootstrap over genes. The Intervention in Prediction Measure (Epifanio 2017) was averaged over "
         "each gene's out-of-bag trees, then over the genes of each class."
+    )
+
+
+def explain_ranks(row: Mapping[str, Any]) -> str:
+    """Why COMPACT+FV and IPM place a feature where they do. `row` is from the rankings."""
+    if pd.isna(row["annotated"]):
+        return "This feature is a number, not a yes or no, so it has an IPM but no precision."
+    if not row["ipm"] > 0:
+        return "No tree asked about this term when it classified a gene of this class."
+    share = row["ipm_annotated"] / row["ipm"]
+    split = f"{share:.0%} of its IPM comes from annotated genes and {1 - share:.0%} from genes that are not annotated"
+    if pd.isna(row["rank"]):
+        return f"No rule that needs this term predicted this class for an unseen gene. {split}."
+    if row["ipm_rank"] > 3 * row["rank"] + 10:
+        return f"IPM ranks it lower because few genes are asked about it; it rewards use, not being right. {split}."
+    if row["rank"] > 3 * row["ipm_rank"] + 10:
+        return f"IPM ranks it higher because many genes are asked about it, whatever the answer. {split}."
+    return f"The two measures roughly agree on it. {split}."
+
+
+def describe_settling(analysis: Analysis, label: str) -> str:
+    """How far a class's ranking can be trusted to come out the same again."""
+    row = analysis.trained.settled.set_index("class").loc[label]
+    advice = "" if row["score"] >= SETTLED * row["of"] else " More trees would make it steadier."
+    return (
+        f"The two halves of the forest share {row['score']} of their top {row['of']} terms by score, "
+        f"and {row['ipm']} by IPM.{advice}"
+    )
+
+
+def describe_discoveries(rankings: pd.DataFrame) -> tuple[int | None, str]:
+    """How many of one class's terms pass the decoy test (None if it has not run), and that in words."""
+    if "fdr" not in rankings:
+        return None, "These terms have not been tested against chance."
+    passing = int((rankings["fdr"] <= FDR_LEVEL).sum())
+    test = f"the decoy test at a false discovery rate of {FDR_LEVEL:.0%}"
+    if passing:
+        return passing, f"{counted(passing, 'term')} {'passes' if passing == 1 else 'pass'} {test}."
+    return (
+        0,
+        f"No term passes {test} for this class. Shuffled terms score as well, so treat this ranking as a hint.",
     )

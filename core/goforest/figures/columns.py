@@ -1,13 +1,17 @@
 """The columns that several tables share, each explained once."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 from markupsafe import Markup
 
-from goforest.figures.markup import MISSING, class_chip, html, mix_bar, number, probability, term_tags
+from goforest.explain.groups import RuleGroups
+from goforest.figures.markup import MISSING, class_chip, html, joined, mix_bar, number, probability, term_tags
+from goforest.figures.rankings import IPM, Axis
 from goforest.figures.style import ACCENT, FAINT, FDR_LEVEL
 from goforest.figures.tables import Column, Row
+
+AND = " AND "
 
 
 def _term(row: Row) -> Markup:
@@ -144,3 +148,46 @@ def class_column(
     name: str = "class",
 ) -> Column:
     return Column(label, help, lambda row: class_chip(row[name], colours[row[name]]))
+
+
+def gene_columns(colours: Mapping[str, str], label: str) -> dict[str, Column]:
+    """For genes that are described for the class `label`."""
+    about = f"The share of the trees that never saw this gene that place it in class {label}."
+    return {
+        "gene": COLUMNS["gene"],
+        "class": class_column(colours),
+        "probability": Column("Probability", about, ".2f"),
+    }
+
+
+def _needs(row: Row) -> Markup:
+    return (
+        joined((html("<b>{}</b>", name) for name in row["needs"].split(AND)), " and ")
+        if row["needs"]
+        else html('<span class="soft">{}</span>', "no further term")
+    )
+
+
+def with_needs(groups: pd.DataFrame, found: RuleGroups, names: Sequence[str]) -> pd.DataFrame:
+    """Rule groups with the names of their presences, in the column `needs`."""
+    return groups.assign(
+        needs=[AND.join(names[term] for term in terms) for terms in found.terms_of(groups["rule"].to_numpy())]
+    )
+
+
+NEEDS = Column(
+    "Also needs",
+    "The other terms that a gene must have. Rules that need the same terms are grouped; they differ in the terms "
+    "that a gene must lack. A term that another one implies is left out.",
+    _needs,
+)
+
+
+def ranking_columns(axis: Axis, rankings: pd.DataFrame) -> dict[str, Column]:
+    """The table of a ranking by COMPACT+FV or by IPM."""
+    place = {axis.rank: Column("#", f"The term's place among all terms, by {axis.title}.", ",")}
+    if axis == IPM:
+        return place | columns("name", "ipm", "ipm_annotated", "rank")
+    return place | columns(
+        "name", "score", "precision", "lift", "hits", "genes", *["fdr"] * ("fdr" in rankings)
+    )

@@ -1,0 +1,55 @@
+"""The Rankings page's search and filters."""
+
+from typing import Any
+
+import streamlit as st
+
+from components.page import Page
+from goforest.analysis.terms import Filter
+from goforest.explain.similar import SIMILARITY
+
+_KEPT: dict[str, Any] = {"persist_state": "session"}
+
+
+def choose_aspects(page: Page, key: str) -> tuple[str, ...]:
+    present = [
+        aspect for aspect in ("BP", "MF", "CC") if (page.analysis.dataset.features["aspect"] == aspect).any()
+    ]
+    if len(present) < 2:
+        return ()
+    about = "Biological process, molecular function, cellular component. With none chosen, all are shown."
+    return tuple(st.pills("Aspects", present, selection_mode="multi", key=key, help=about, **_KEPT))
+
+
+def choose_filter(page: Page) -> tuple[Filter, bool]:
+    """The filter, and whether to fold alike terms."""
+    search = st.text_input(
+        "Search terms",
+        key="search",
+        placeholder="Search by name or ID",
+        icon=":material/search:",
+        label_visibility="collapsed",
+        **_KEPT,
+    )
+    names = ("aspects", "least-size", "most-size", "least-support", "significant", "fold")
+    active = sum(bool(st.session_state.get(name)) for name in names)
+    with st.popover("Filters" + f" ({active})" * bool(active), icon=":material/filter_list:", key="filters"):
+        aspects = choose_aspects(page, "aspects")
+        blank: dict[str, Any] = {"min_value": 1, "value": None, "placeholder": "any", **_KEPT}
+        with st.container(horizontal=True):
+            least = st.number_input(
+                "Term size from", key="least-size", help="The genes annotated with it.", **blank
+            )
+            most = st.number_input("to", key="most-size", **blank)
+        support = st.number_input(
+            "Least support", key="least-support", help="The different genes that its rules covered.", **blank
+        )
+        significant = st.toggle(
+            "Only terms that pass the decoy test",
+            key="significant",
+            disabled="fdr" not in page.rankings,
+            **_KEPT,
+        )
+        about = f"Of terms that share at least {SIMILARITY:.0%} of their genes, only the best is listed."
+        fold = st.toggle("Fold terms with nearly the same genes", key="fold", help=about, **_KEPT)
+    return Filter(search, aspects, least, most, support, significant), fold

@@ -1,0 +1,136 @@
+"""One side of the Rankings page: any measure, as a table or as a dot plot."""
+
+import pandas as pd
+import streamlit as st
+
+from components.chart import chart
+from components.page import Page
+from components.table import table
+from components.term import pick_term
+from components.text import md
+from components.training import TRAINING
+from goforest.analysis import Analysis
+from goforest.analysis.state import MEASURE
+from goforest.analysis.terms import Filter, fold_alike, ranked_by, with_measure
+from goforest.figures.columns import columns, ranking_columns
+from goforest.figures.markup import probability
+from goforest.figures.rankings import IPM, PRECISION, SCORE, Axis, dot_plot
+from goforest.figures.tables import Column
+from goforest.stats.measures import MEASURES
+
+AXES = {"score": SCORE, "precision": PRECISION, "ipm": IPM}
+AXES |= {key: Axis(measure.label, f"{key}_value", f"{key}_rank", ".3g") for key, measure in MEASURES.items()}
+_HELP = {
+    "score": "How often the rules that need a term are right about this class, allowing for how few genes support it.",
+    "precision": "The paper's raw ranking. Terms with a gene or two reach the top by luck, so it changes with the seed.",
+    "ipm": "How often the trees ask about a term for this class's genes, whether the answer is yes or no.",
+} | {key: measure.help for key, measure in MEASURES.items()}
+
+
+def choose_measure(side: str, default: str) -> str:
+    keys = list(AXES)
+    key = st.selectbox(
+        f"Measure on the {side}",
+        keys,
+        keys.index(default),
+        format_func=lambda key: AXES[key].title + " (the paper's ranking)" * (key == "precision"),
+        key=f"measure-{side}",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    st.caption(md(_HELP[key]))
+    return key
+
+
+def is_ready(page: Page, key: str) -> bool:
+    return key not in MEASURES or MEASURE + key in page.analysis.results
+
+
+def compute_measure(page: Page, key: str) -> None:
+    measure = MEASURES[key]
+    page.entry.compute(
+        MEASURE + key, measure.label, lambda a, report: measure.compute(a.fitted, a.settings, report)
+    )
+
+
+def offer_measure(page: Page, key: str, side: str) -> None:
+    """Stand in for a measure that has not been computed."""
+    with st.container(border=True):
+        busy = MEASURE + key in page.running
+        st.markdown(
+            "Computing it now."
+            if busy
+            else "This measure is computed when you ask, and saved with the analysis."
+        )
+        growing = TRAINING in page.running
+        hint = "Wait until the forest has all its trees." if growing else None
+        st.button(
+            f"Compute {md(AXES[key].title)}",
+            key=f"compute-{side}",
+            on_click=compute_measure,
+            args=(page, key),
+            disabled=busy or growing,
+            help=hint,
+        )
+
+
+def with_measures(analysis: Analysis, rankings: pd.DataFrame, *keys: str) -> pd.DataFrame:
+    for key in set(keys) & set(MEASURES):
+        rankings = with_measure(analysis, rankings, key)
+    return rankings
+
+
+@st.cache_resource(max_entries=32, show_spinner=False)
+def _listing(_page: Page, state: tuple[object, ...], key: str, wanted: Filter, fold: bool) -> pd.DataFrame:
+    rows = ranked_by(wanted.apply(with_measures(_page.analysis, _page.rankings, key)), AXES[key].rank)
+    return fold_alike(_page.analysis, rows) if fold else rows
+
+
+def listing(page: Page, key: str, wanted: Filter, fold: bool) -> pd.DataFrame:
+    """The selected class's terms that pass the filter, in the measure's order."""
+    return _listing(page, page.state, key, wanted, fold)
+
+
+def measure_table(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
+    table(
+        rows,
+        _other_columns(key, rows) if key in MEASURES else ranking_columns(AXES[key], rows),
+        key=f"ranking-{side}",
+        pick="term",
+        selected=page.term,
+        on_pick=pick_term,
+        page_size=20,
+        about=(page.label, key),
+        empty="No term is left. Loosen the search or the filters.",
+    )
+
+
+def measure_dots(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
+    if rows.empty:
+        st.caption("No term is left. Loosen the search or the filters.")
+        return
+    figure = dot_plot(rows, AXES[key], page.colours[page.label], page.term)
+    chart(figure, key=f"dots-{side}", alt=f"The top terms by {AXES[key].title}", on_pick=pick_term)
+
+
+def _other_columns(key: str, rows: pd.DataFrame) -> dict[str, Column]:
+    measure, axis = MEASURES[key], AXES[key]
+    shown = {axis.rank: Column("#", f"The term's place among all terms, by {axis.title}.", ",")} | columns(
+        "name"
+    )
+    shown[axis.value] = Column(measure.value_label, measure.help, axis.spec)
+    extras = {
+        f"{key}_selected": Column(
+            "Selected",
+            "Whether this method keeps the term.",
+            lambda row: "yes" if row[f"{key}_selected"] else "no",
+            True,
+        ),
+        f"{key}_fdr": Column(
+            "Its FDR",
+            "This test's own false discovery rate. It does not allow for how well studied genes are.",
+            lambda row: probability(row[f"{key}_fdr"]),
+            True,
+        ),
+    }
+    return shown | {name: column for name, column in extras.items() if name in rows} | columns("rank")

@@ -1,0 +1,83 @@
+"""What the Rankings page says of how far to trust it."""
+
+import streamlit as st
+
+from components.chart import chart
+from components.measures import compute_measure, is_ready
+from components.page import Page
+from components.table import download_buttons
+from components.text import md
+from components.training import TRAINING, start_test
+from goforest.analysis.importance import agreement_table
+from goforest.analysis.state import DECOY_TEST, MEASURE
+from goforest.analysis.verdict import Verdict, forest_verdict
+from goforest.analysis.wording import describe_discoveries
+from goforest.figures.agreement import agreement_figure
+from goforest.stats.agreement import agreement
+from goforest.stats.measures import MEASURES
+
+
+@st.cache_resource(max_entries=256, show_spinner=False)
+def _verdict(_page: Page, state: tuple[object, ...], label: str) -> Verdict:
+    return forest_verdict(_page.analysis, label)
+
+
+def verdict_for(page: Page, label: str) -> Verdict:
+    return _verdict(page, page.state, label)
+
+
+def show_trust(page: Page) -> None:
+    """Warnings first: that nothing is significant, and that the forest is no better than a baseline."""
+    passing, discoveries = describe_discoveries(page.rankings)
+    verdict = verdict_for(page, page.label)
+    if passing == 0:
+        st.warning(md(discoveries), icon=":material/do_not_disturb_on:")
+    if verdict.level != "good":
+        st.warning(verdict.text, icon=":material/warning:")
+    good = [md(discoveries)] * bool(passing) + [f"{verdict.headline} (AUROC {verdict.skill.auroc:.2f})."] * (
+        verdict.level == "good"
+    )
+    untested = (
+        DECOY_TEST not in page.analysis.results and not page.running and page.analysis.matrix.is_term.any()
+    )
+    if good or untested:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if good:
+                st.markdown(":primary[:material/verified:] " + " ".join(good), width="content")
+            if untested:
+                st.button(
+                    "Test these terms against chance",
+                    on_click=start_test,
+                    args=(page.entry, "decoy"),
+                    size="small",
+                )
+
+
+def show_agreement(page: Page) -> None:
+    """The matrix of how the computed measures agree, and buttons for the others."""
+    missing = [key for key in MEASURES if not is_ready(page, key)]
+    if missing:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("Add a measure:", width="content")
+            for key in missing:
+                busy = bool({MEASURE + key, TRAINING} & page.running)
+                st.button(
+                    md(MEASURES[key].label),
+                    key=f"add-{key}",
+                    help=MEASURES[key].help,
+                    on_click=compute_measure,
+                    args=(page, key),
+                    disabled=busy,
+                    size="small",
+                )
+    found = agreement(page.analysis.rankings, page.analysis.results, page.label)
+    captions = {False: f"Terms shared among the top {found.top}", True: "Rank correlation over all terms"}
+    for column, (whole, caption) in zip(st.columns(2, gap="medium"), captions.items(), strict=True):
+        with column:
+            st.markdown(f"**{caption}**")
+            chart(
+                agreement_figure(found, whole_ranking=whole),
+                key=f"agreement-{'all' if whole else 'top'}",
+                alt=caption,
+            )
+    download_buttons(lambda: agreement_table(page.analysis), "agreement")

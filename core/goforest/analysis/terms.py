@@ -1,0 +1,101 @@
+"""Questions about an analysis's terms. `rankings` are always one class's."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from goforest.analysis.state import MEASURE, Analysis
+from goforest.explain.similar import representatives
+from goforest.figures.style import FDR_LEVEL
+from goforest.forest.bits import unpack_rows
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which terms to show. Every word of `search` must be in a term's name or ID."""
+
+    search: str = ""
+    aspects: Collection[str] = ()
+    least_size: int | None = None
+    most_size: int | None = None
+    least_support: int | None = None
+    significant: bool = False
+
+    def apply(self, rankings: pd.DataFrame) -> pd.DataFrame:
+        tests = [rankings["aspect"].isin(list(self.aspects))] if self.aspects else []
+        tests += [rankings["annotated"] >= self.least_size] if self.least_size else []
+        tests += [rankings["annotated"] <= self.most_size] if self.most_size else []
+        tests += [rankings["genes"] >= self.least_support] if self.least_support else []
+        tests += [rankings["fdr"] <= FDR_LEVEL] if self.significant and "fdr" in rankings else []
+        for word in self.search.split():
+            tests.append(
+                (rankings["name"] + " " + rankings["term"]).str.contains(word, case=False, regex=False)
+            )
+        return (
+            rankings[np.all([test.to_numpy(bool, na_value=False) for test in tests], axis=0)]
+            if tests
+            else rankings
+        )
+
+
+def ranked_by(rankings: pd.DataFrame, rank: str) -> pd.DataFrame:
+    return rankings.dropna(subset=rank).sort_values(rank)
+
+
+def with_measure(analysis: Analysis, rankings: pd.DataFrame, key: str) -> pd.DataFrame:
+    """Add a computed measure's columns, each named `<key>_<column>`."""
+    values = analysis.results[MEASURE + key].tables["values"]
+    values = values[values["class"].isin(["", *rankings["class"].unique()])]
+    on = ["feature", "class"] if values["class"].str.len().any() else ["feature"]
+    return rankings.join(values.set_index(on).add_prefix(f"{key}_"), on=on)
+
+
+def fold_alike(analysis: Analysis, ranked: pd.DataFrame) -> pd.DataFrame:
+    """Keep the best of each set of terms with nearly the same genes. `alike` counts the others, and names them."""
+    features = ranked["feature"].to_numpy()
+    chosen = representatives(analysis.matrix, features)
+    names: dict[int, list[str]] = {}
+    for feature, representative in zip(features[chosen != features], chosen[chosen != features], strict=True):
+        names.setdefault(representative, []).append(analysis.prepared.names[feature])
+    others = [names.get(feature, []) for feature in features[chosen == features]]
+    return ranked[chosen == features].assign(
+        alike=list(map(len, others)), alike_names=list(map("; ".join, others))
+    )
+
+
+def annotated_genes(analysis: Analysis, feature: int) -> np.ndarray:
+    """The rows of the genes that have a term."""
+    return np.flatnonzero(unpack_rows(analysis.matrix.columns[feature], analysis.matrix.n_rows))
+
+
+def relatives(analysis: Analysis, rankings: pd.DataFrame, term: str) -> pd.DataFrame:
+    """A term's parents, replacements and children, with `relation` and their rankings where they are features."""
+    ontology = analysis.dataset.ontology
+    if ontology is None:
+        return pd.DataFrame()
+    related = dict.fromkeys(ontology.replacements(term), "replaces it") | dict.fromkeys(
+        ontology.parents(term), "parent"
+    )
+    related = (related | dict.fromkeys(ontology.children(term), "child")).items()
+    table = pd.DataFrame(
+        [pair for pair in related if pair[0] != term], columns=["term", "relation"], dtype="str"
+    )
+    table = table.merge(rankings.drop(columns=["name", "aspect"]), on="term", how="left")
+    table = table.join(ontology.terms[["name", "aspect"]], on="term").assign(
+        retired=table["retired"].eq(True)
+    )
+    return table.sort_values(["relation", "score"], ascending=False, ignore_index=True)
+
+
+def against_parents(score: float, related: pd.DataFrame) -> str:
+    """Whether a term beats its parents, in words. `related` are its `relatives`."""
+    parents = related[related["relation"] == "parent"].dropna(subset="score") if len(related) else related
+    if pd.isna(score) or parents.empty:
+        return ""
+    best = parents.iloc[0]
+    which = f"its {'best ' * (len(parents) > 1)}parent, {best['name']}"
+    if score > best["score"]:
+        return f"It beats {which} ({score:.3f} against {best['score']:.3f}), so the narrower term says more."
+    return f"It does not beat {which} ({score:.3f} against {best['score']:.3f}), so the broader term may be enough."

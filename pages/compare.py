@@ -1,0 +1,100 @@
+"""Two analyses side by side: which terms hold up when the seed, the settings or the data change."""
+
+import re
+
+import streamlit as st
+
+from components.chart import chart
+from components.page import dead_end, open_page
+from components.shelf import saved_analyses, when
+from components.store import store
+from components.table import table
+from components.term import pick_term
+from components.text import md
+from goforest.analysis.compare import compare_rankings, describe_differences
+from goforest.analysis.wording import describe_forest, describe_sources
+from goforest.errors import InputError
+from goforest.figures.columns import columns
+from goforest.figures.rankings import IPM, PRECISION, ROWS, SCORE, Axis, rank_against_rank
+from goforest.figures.style import class_colours
+from goforest.figures.tables import Column
+
+page = open_page("compare", "See which terms hold up when the seed, the settings or the data change.")
+saved = saved_analyses()
+others = saved[(saved["id"] != page.entry.id) & (saved["trees"] > 0)]
+titles = {row.id: f"{row.name} ({row.forest}; {when(row.created)})" for row in others.itertuples()}
+
+left, right = st.columns(2, border=True)
+with left:
+    st.markdown(f"**A:** {md(page.analysis.dataset.name)}")
+    st.caption(md(describe_forest(page.analysis)))
+    page.class_picker()
+with right:
+    choice = st.selectbox(
+        "**B:** another analysis",
+        list(titles),
+        format_func=lambda key: titles.get(key, key),
+        accept_new_options=True,
+        placeholder="Choose one, or paste its link",
+        key="other",
+    )
+if not choice:
+    dead_end(
+        "There is nothing to compare with yet. Train another forest, or paste the link of someone else's analysis above.",
+        "train",
+    )
+try:
+    with st.spinner("Opening the other analysis"):
+        entry = store().get(next(iter(re.findall(r"[0-9a-f]{32}", choice)), ""))
+except InputError as error:
+    dead_end(md(error), "saved")
+if entry is None or entry.analysis.model is None:
+    dead_end("That is not the link of a trained analysis on this server. Upload its file first.", "saved")
+other = entry.analysis
+classes = list(class_colours(other.dataset.y))
+label = right.selectbox(
+    "Its class",
+    classes,
+    classes.index(page.label) if page.label in classes else 0,
+    label_visibility="collapsed",
+)
+
+axis = st.segmented_control(
+    "Measure",
+    [SCORE, PRECISION, IPM],
+    default=SCORE,
+    format_func=lambda axis: axis.title,
+    required=True,
+    label_visibility="collapsed",
+)
+both = compare_rankings(page.analysis, page.label, other, label, axis.value, axis.rank)
+shared = both[(both["rank_a"] <= ROWS) & (both["rank_b"] <= ROWS)]
+st.markdown(
+    f"**They share {len(shared)} of their top {ROWS} terms.** {md(describe_differences(page.analysis, other))}"
+)
+
+sides = [Axis(f"{axis.title} in {side.upper()}", f"value_{side}", f"rank_{side}", axis.spec) for side in "ab"]
+shown = columns("name")
+for side, letter in zip(sides, "AB", strict=True):
+    shown[side.rank] = Column(
+        f"Rank in {letter}", f"The term's place by {side.title}. A dash if it has none there.", ","
+    )
+    shown[side.value] = Column(f"Value in {letter}", f"The term's {side.title}.", axis.spec)
+left, right = st.columns(2, gap="medium")
+with left:
+    table(
+        both,
+        shown,
+        key="comparison",
+        pick="term",
+        selected=page.term,
+        on_pick=pick_term,
+        about=(choice, page.label, label, axis),
+        page_size=12,
+    )
+with right:
+    figure = rank_against_rank(both, sides[0], sides[1], page.colours[page.label], page.term)
+    chart(figure, key="comparison-ranks", alt="Each term's rank in the two analyses", on_pick=pick_term)
+page.credits()
+if describe_sources(other.dataset) != describe_sources(page.analysis.dataset):
+    st.caption(md(f"B. {describe_sources(other.dataset)}"))

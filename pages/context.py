@@ -1,0 +1,109 @@
+"""The top terms in the GO hierarchy, and one term's place in it."""
+
+import streamlit as st
+
+from components import selection
+from components.filters import choose_aspects
+from components.page import dead_end, open_page
+from components.table import table
+from components.term import pick_term, term_bar, term_identity, term_picker
+from components.text import md, show
+from components.view import diagram
+from goforest.analysis.genes import describe_genes, members_first
+from goforest.analysis.terms import Filter, against_parents, annotated_genes, ranked_by, relatives
+from goforest.figures.columns import columns, gene_columns
+from goforest.figures.go_graph import MAX_NODES, go_graph, go_terms, term_card
+from goforest.figures.tables import Column
+
+RELATION = Column(
+    "Relation", "A parent is one step broader than the selected term, and a child one step narrower."
+)
+
+page = open_page("context", "Where the top terms lie in the Gene Ontology. Click a box to select its term.")
+analysis, ontology = page.analysis, page.analysis.dataset.ontology
+if ontology is None:
+    dead_end(
+        "These features are not GO terms, so they have no hierarchy. Every other page works with them.",
+        "rankings",
+    )
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    page.class_picker()
+    term_picker(page)
+    with st.popover("Graph", icon=":material/tune:", key="graph-options"):
+        titles = {"score": "COMPACT+FV score", "ipm": "IPM"}
+        measure = st.segmented_control(
+            "Rank and colour by",
+            list(titles),
+            default="score",
+            format_func=titles.__getitem__,
+            required=True,
+            key="graph-measure",
+            persist_state="session",
+        )
+        aspects = choose_aspects(page, "graph-aspects")
+        n_top = st.slider("Top terms", 1, 40, 10, key="graph-top", persist_state="session")
+        cap = st.slider(
+            "Most boxes",
+            10,
+            MAX_NODES,
+            22,
+            key="graph-cap",
+            persist_state="session",
+            help="Top terms come first, then the ancestors where their lines meet.",
+        )
+
+ranked = go_terms(
+    ranked_by(Filter(aspects=aspects).apply(page.rankings), "rank" if measure == "score" else "ipm_rank")
+)
+if ranked.empty:
+    dead_end(
+        "No GO term is ranked for this class. Choose another class or aspect, or grow more trees.", "train"
+    )
+top = ranked["term"].head(n_top).tolist()
+diagram(
+    go_graph(ontology, page.rankings, top, measure=measure, selected=page.term, max_nodes=cap),
+    key="go-graph",
+    on_pick=pick_term,
+)
+
+row, related = page.term_row, relatives(analysis, page.rankings, page.term)
+show(term_card(term_identity(page), ontology))
+left, right = st.columns(2, gap="medium")
+with left:
+    st.subheader("Parents and children", anchor=False)
+    if row and (comparison := against_parents(row["score"], related)):
+        st.markdown(md(comparison))
+    shown = {"relation": RELATION} | columns("name", "score", "ipm", "annotated")
+    table(
+        related,
+        shown,
+        key="relatives",
+        pick="term",
+        on_pick=pick_term,
+        about=page.term,
+        empty="It has none in this release of GO.",
+    )
+with right:
+    st.subheader("Its genes", anchor=False)
+    if row:
+        genes = members_first(
+            describe_genes(analysis, annotated_genes(analysis, row["feature"]), page.label), page.label
+        )
+        st.markdown(
+            md(
+                f"{(genes['class'] == page.label).sum():,} of its {len(genes):,} genes are in class {page.label}."
+            )
+        )
+        table(
+            genes,
+            gene_columns(page.colours, page.label),
+            key="annotated-genes",
+            pick="gene",
+            on_pick=lambda gene: selection.go("genes", gene=gene),
+            about=page.term,
+        )
+    else:
+        st.caption("This term is not a feature of the dataset. Choose one of its children.")
+page.credits()
+term_bar(page, "rankings", "rules")

@@ -1,0 +1,107 @@
+"""Looking a gene up, and the genes that look as if they belong to another class."""
+
+import numpy as np
+import streamlit as st
+
+from components import selection
+from components.gene import gene_card, gene_rule_groups, gene_terms
+from components.page import open_page
+from components.table import table
+from components.text import md
+from goforest.analysis.genes import candidates, describe_genes, find_genes, members_first
+from goforest.figures.columns import gene_columns
+from goforest.figures.tables import Column
+
+ANNOTATIONS = Column(
+    "Terms", "How many terms the gene has. Well-studied genes are more often candidates.", ","
+)
+
+page = open_page("genes", "What the forest makes of each gene, judged only by the trees that never saw it.")
+analysis, label = page.analysis, page.label
+
+
+def look_up() -> None:
+    found = find_genes(analysis, st.session_state["gene-search"])
+    if len(found) == 1:
+        selection.select(gene=analysis.dataset.genes["gene"].iloc[found[0]])
+
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    page.class_picker()
+    search = st.text_input(
+        "Find a gene",
+        key="gene-search",
+        placeholder="Find a gene by symbol, ID or name",
+        icon=":material/search:",
+        label_visibility="collapsed",
+        on_change=look_up,
+    )
+
+left, right = st.columns(2, gap="medium")
+with left:
+    shown = gene_columns(page.colours, label)
+    if search.strip():
+        genes, listed = (
+            members_first(describe_genes(analysis, find_genes(analysis, search), label), label),
+            "matches",
+        )
+        st.markdown(md(f"Genes that match “{search.strip()}”. Clear the search to list candidates."))
+    elif (
+        st.segmented_control(
+            "List",
+            ["Candidates", "Labelled genes"],
+            default="Candidates",
+            required=True,
+            key="gene-list",
+            label_visibility="collapsed",
+        )
+        == "Candidates"
+    ):
+        genes, listed, shown = candidates(analysis, label), "candidates", shown | {"annotations": ANNOTATIONS}
+        st.caption(
+            md(
+                f"Genes that the forest places in class {label}, though they are labelled otherwise. They resemble the class in their terms, which is a lead and not a finding."
+            )
+        )
+    else:
+        genes, listed = (
+            members_first(
+                describe_genes(analysis, np.flatnonzero(analysis.codes == page.code), label), label
+            ),
+            "labelled-genes",
+        )
+        st.caption(md(f"The genes of class {label}, from the most typical to the least."))
+    wanted = find_genes(analysis, selection.current().get("gene") or next(iter(genes["gene"]), ""))
+    row = int(wanted[0]) if len(wanted) == 1 else None
+    table(
+        genes,
+        shown,
+        key=listed,
+        pick="gene",
+        selected=None if row is None else analysis.dataset.genes["gene"].iloc[row],
+        on_pick=lambda gene: selection.select(gene=gene),
+        page_size=12,
+        about=(label, search),
+        empty="There is none. Genes that were left out of the dataset are listed in its input report.",
+    )
+    if analysis.settings.undersample:
+        st.caption(
+            "Each tree learnt from equally large classes, so probabilities overstate how likely a small class is."
+        )
+
+with right:
+    if row is None:
+        st.info("Search for a gene, or click one in the list.", icon=":material/genetics:")
+    else:
+        with st.container(border=True, key="gene-card"):
+            gene_card(page, row)
+            terms, rules = st.tabs(
+                ["Its terms", "The rules that classified it"], key="gene-view", on_change="rerun"
+            )
+            if terms.open:
+                with terms:
+                    gene_terms(page, row)
+            if rules.open:
+                with rules:
+                    gene_rule_groups(page, row)
+page.credits()

@@ -1,0 +1,69 @@
+"""Two measures side by side, for one class."""
+
+import streamlit as st
+
+from components.chart import chart
+from components.filters import choose_filter
+from components.measures import (
+    AXES,
+    choose_measure,
+    is_ready,
+    listing,
+    measure_dots,
+    measure_table,
+    offer_measure,
+    with_measures,
+)
+from components.page import open_page
+from components.term import pick_term, term_bar
+from components.text import md
+from components.trust import show_agreement, show_trust
+from goforest.analysis.wording import describe_settling
+from goforest.figures.rankings import across_classes, rank_against_rank, shared_by_classes
+
+VIEWS = ["Tables", "Dot plots", "Rank against rank", "Across classes", "All measures"]
+
+page = open_page("rankings", "The terms that best predict a class. Click a row or a dot to select a term.")
+analysis = page.analysis
+with st.container(horizontal=True, vertical_alignment="center"):
+    page.class_picker()
+    wanted, fold = choose_filter(page)
+with st.container(key="trust"):
+    show_trust(page)
+
+tabs = st.tabs(VIEWS, key="rankings-view", on_change="rerun")
+view, tab = next((view, tab) for view, tab in zip(VIEWS, tabs, strict=True) if tab.open)
+keys = []
+with tab:
+    if view == "All measures":
+        show_agreement(page)
+    else:
+        halves = st.columns([1.42, 1] if view == "Tables" else 2, gap="medium")
+        for half, side, default in zip(halves, ("left", "right"), ("score", "ipm"), strict=True):
+            with half:
+                keys.append(key := choose_measure(side, default))
+                if not is_ready(page, key):
+                    offer_measure(page, key, side)
+                elif view == "Tables":
+                    measure_table(page, key, listing(page, key, wanted, fold), side)
+                elif view == "Dot plots":
+                    measure_dots(page, key, listing(page, key, wanted, fold), side)
+                elif view == "Across classes":
+                    rows = with_measures(analysis, analysis.rankings, key)
+                    shared = shared_by_classes(rows, AXES[key])
+                    st.markdown(
+                        f"**{shared} of the top 20** are the same for every class. Below, each class's best terms and where every class ranks them."
+                    )
+                    figure = across_classes(wanted.apply(rows), AXES[key], page.colours, page.term)
+                    chart(figure, key=f"classes-{side}", alt="Ranks in every class", on_pick=pick_term)
+    if view == "Rank against rank" and all(is_ready(page, key) for key in keys):
+        rows = wanted.apply(with_measures(analysis, page.rankings, *keys))
+        figure = rank_against_rank(rows, AXES[keys[0]], AXES[keys[1]], page.colours[page.label], page.term)
+        chart(figure, key="rank-against-rank", alt="Each term's rank by the two measures", on_pick=pick_term)
+        st.caption(
+            "The top 150 terms of each measure. Terms that both like are at the top right; larger dots are larger terms."
+        )
+
+st.caption(md(describe_settling(analysis, page.label)))
+page.credits()
+term_bar(page, "rules", "context", explain=True)

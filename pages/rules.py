@@ -1,0 +1,61 @@
+"""The rules behind a term."""
+
+import pandas as pd
+import streamlit as st
+
+from components.page import dead_end, open_page
+from components.rule import rule_card
+from components.term import pick_term, term_bar, term_picker
+from components.term_rules import find_rules, genes_table, groups_table, members_table, partners_table
+from components.text import md
+from goforest.analysis.wording import counted
+
+page = open_page("rules", "A rule is one path through one tree. These need the term and predict the class.")
+with st.container(horizontal=True, vertical_alignment="center"):
+    page.class_picker()
+    term_picker(page)
+term_bar(page, "rankings", "context")
+
+row = page.term_row
+if row is None or pd.isna(row["annotated"]):
+    dead_end(
+        "Only a yes-or-no feature of the dataset has rules of its own. Choose another term above.", "rankings"
+    )
+feature = row["feature"]
+found = find_rules(page, feature)
+if found.rules.empty:
+    dead_end(
+        "No rule needs this term and predicts this class. Choose another term or class above.", "rankings"
+    )
+
+position = None if page.rule is None else found.row_of(page.rule)
+rule = int(found.groups["rule"].iloc[0] if position is None else found.rules["rule"].iloc[position])
+group = found.rules["group"].iloc[found.row_of(rule)]
+members = found.rules[found.rules["group"] == group]
+
+left, right = st.columns(2, gap="medium")
+with left:
+    hits, coverage = found.groups[["hits", "coverage"]].sum()
+    st.markdown(
+        f"**{counted(len(found.rules), 'rule')}** in {counted(len(found.groups), 'group')} predict {md(page.label)} "
+        f"with this term. Together they have **{counted(hits, 'hit')}** in a coverage of **{coverage:,}**."
+    )
+    groups, joined, covered = st.tabs(
+        ["Rule groups", "Terms that join it", "All their genes"], key="lists", on_change="rerun"
+    )
+    if groups.open:
+        with groups:
+            groups_table(page, found, group)
+    if joined.open:
+        with joined:
+            partners_table(page, found)
+    if covered.open:
+        with covered:
+            genes_table(page, found.rules, feature, "term-genes")
+with right:
+    more = {
+        "Group's genes": lambda: genes_table(page, members, feature, "group-genes"),
+        "Group's rules": lambda: members_table(page, members, rule),
+    }
+    rule_card(page, rule, pick_term, feature, more)
+page.credits()

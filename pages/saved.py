@@ -1,0 +1,111 @@
+"""Downloading, sharing, reopening and deleting analyses."""
+
+import io
+from urllib.parse import urlencode, urljoin
+
+import streamlit as st
+
+from components import selection
+from components.browser import browser_key
+from components.page import Page, begin_page
+from components.shelf import saved_analyses, show_shelf
+from components.store import store
+from components.text import md
+from goforest.analysis import load_analysis
+from goforest.analysis.files import write_analysis
+from goforest.analysis.report import render_report
+from goforest.analysis.workbook import result_tables
+from goforest.errors import InputError
+from goforest.export import to_excel
+from goforest.shelves import SUFFIX
+
+
+def analysis_file(page: Page) -> bytes:
+    write_analysis(page.analysis, buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def delete(analysis_id: str) -> None:
+    store().delete(analysis_id, browser_key())
+    selection.select(analysis=None)
+
+
+def show_current(page: Page) -> None:
+    analysis = page.analysis
+    st.subheader(md(analysis.dataset.name), anchor=False)
+    downloads = {
+        "Report": (
+            "One web page with the figures, the methods and citations. It opens offline.",
+            "report.html",
+            lambda: render_report(analysis).encode(),
+        ),
+        "All tables": (
+            "An Excel workbook of the rankings, the genes and every test that has run.",
+            "tables.xlsx",
+            lambda: to_excel(result_tables(analysis)),
+        ),
+        "Analysis file": (
+            "The data, settings and forest. Upload it here again, or give it to the command line.",
+            f"analysis{SUFFIX}",
+            lambda: analysis_file(page),
+        ),
+    }
+    for column, (label, (about, name, make)) in zip(
+        st.columns(3, border=True), downloads.items(), strict=True
+    ):
+        column.download_button(
+            label,
+            make,
+            f"goforest-{name}",
+            on_click="ignore",
+            icon=":material/download:",
+            type="primary" if label == "Report" else "secondary",
+        )
+        column.caption(about)
+    st.markdown(
+        "**Link.** Anyone who can reach this server can open the analysis with it, at your present selection."
+    )
+    st.code(
+        urljoin(
+            st.context.url or "",
+            f"{'rankings' if analysis.model else 'train'}?{urlencode(selection.current())}",
+        ),
+        language=None,
+        wrap_lines=True,
+    )
+    if page.entry.id in set(saved_analyses()["id"]):
+        with st.popover("Delete this analysis", icon=":material/delete:", type="tertiary"):
+            st.markdown("This cannot be undone, and its link will stop working.")
+            st.button("Delete for good", on_click=delete, args=(page.entry.id,), type="primary")
+
+
+def upload() -> None:
+    file, st.session_state["upload-error"] = st.session_state["upload"], ""
+    if file:
+        try:
+            entry = store().add(load_analysis(file), browser_key())
+        except InputError as error:
+            st.session_state["upload-error"] = str(error)
+        else:
+            entry.start_job("saving", "Saving the analysis", lambda _: None)
+            selection.go("rankings" if entry.analysis.model else "train", analysis=entry.id)
+
+
+current = begin_page(
+    "saved", "Every analysis is saved as you go. Download it, send a link, or open an earlier one."
+)
+if current:
+    show_current(current)
+else:
+    with st.container(border=True):
+        st.markdown("No analysis is open. Open a saved one below, or start a new one.")
+        selection.link("start", "Go to Start", ":material/home:")
+show_shelf("Your saved analyses", stay=True)
+st.subheader("Open an analysis file", anchor=False)
+st.file_uploader(
+    f"A {SUFFIX} file, downloaded from this page or written by the command line",
+    key="upload",
+    on_change=upload,
+)
+if message := st.session_state.pop("upload-error", ""):
+    st.error(md(message), icon=":material/error:")

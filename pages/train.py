@@ -1,0 +1,128 @@
+"""Settings, training, and a first look at how good and how settled the forest is."""
+
+import pandas as pd
+import streamlit as st
+
+from components import selection
+from components.chart import chart
+from components.page import open_page
+from components.settings import PAPER, choose_settings
+from components.table import table
+from components.text import md
+from components.training import TRAINING, continue_training, train_with
+from components.trust import verdict_for
+from goforest.analysis.verdict import forest_curves
+from goforest.analysis.wording import SETTLED, describe_dataset, describe_forest
+from goforest.figures.columns import class_column
+from goforest.figures.performance import roc_figure
+from goforest.figures.tables import Column
+
+page = open_page(
+    "train",
+    "Grow a random forest: many decision trees, each learning the classes from a random sample of the genes.",
+    "classes",
+)
+analysis, training = page.analysis, TRAINING in page.running
+st.markdown(f"**{md(analysis.dataset.name)}:** {md(describe_dataset(analysis.dataset))}")
+left, right = st.columns([2, 3], gap="large")
+
+with left:
+    settings, preset, test = choose_settings(analysis.settings, analysis.dataset.X.shape[1], page.entry.id)
+
+    def start() -> None:
+        st.session_state["measure-left"] = "precision" if preset == PAPER else "score"
+        train_with(page.entry, settings, test=test)
+
+    done = analysis.model is not None and settings == analysis.settings
+    st.button(
+        "Train a new forest" if analysis.model else "Train the forest",
+        key="train",
+        type="secondary" if done else "primary",
+        icon=":material/forest:",
+        on_click=start,
+        disabled=done or training,
+    )
+    if analysis.model:
+        st.caption(
+            "This forest has these settings. Change one to train another."
+            if done
+            else "The present analysis stays saved, so you can compare the two."
+        )
+
+with right, st.container(border=True):
+    if analysis.model is None:
+        st.markdown(
+            "The first trees are growing."
+            if training
+            else "No forest yet. Choose how thorough to be, and press **Train the forest**."
+        )
+        st.caption(
+            "Training goes on in the background if you change page or reload. First rankings appear within seconds."
+        )
+    else:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                ":orange-badge[Provisional] " * analysis.is_provisional + md(describe_forest(analysis)),
+                width="stretch",
+            )
+            st.button(
+                "Open the rankings",
+                type="primary",
+                icon=":material/leaderboard:",
+                on_click=selection.go,
+                args=("rankings",),
+            )
+        settled = analysis.model.settled.set_index("class").loc[list(page.colours)].reset_index()
+        verdicts = [verdict_for(page, label) for label in page.colours]
+        summary = pd.DataFrame(
+            {
+                "class": settled["class"],
+                "auroc": [v.skill.auroc for v in verdicts],
+                "verdict": [v.headline for v in verdicts],
+                "settled": settled["score"],
+                "of": settled["of"],
+            }
+        )
+        shown = {
+            "class": class_column(page.colours, help="Each class is judged against all the others."),
+            "auroc": Column(
+                "AUROC",
+                "The chance that a gene of the class gets more votes for it than another gene does. 0.5 is guessing; 1 is perfect.",
+                ".3f",
+            ),
+            "verdict": Column(
+                "Verdict",
+                "Whether the forest beats guessing, and beats just counting each gene's annotations.",
+            ),
+            "settled": Column(
+                "Settled",
+                "How many of their top terms the two halves of the forest share. The higher, the less the ranking depends on the seed.",
+                lambda row: f"{row['settled']} of {row['of']}",
+                numeric=True,
+            ),
+        }
+        table(summary, shown, key="forest-summary", sortable=False, download=False)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            steady = (settled["score"] >= SETTLED * settled["of"]).all()
+            st.caption(
+                "The rankings are settled." if steady else "More trees would make the rankings steadier.",
+                width="stretch",
+            )
+            more = 0 if analysis.is_provisional else max(analysis.n_trees, 1000)
+            st.button(
+                f"Grow {more:,} more trees" if more else "Continue training",
+                key="grow",
+                on_click=continue_training,
+                args=(page.entry, more),
+                disabled=training,
+                size="small",
+            )
+        chart(
+            roc_figure(forest_curves(analysis), page.colours),
+            key="out-of-bag-roc",
+            alt="Out-of-bag ROC curve of each class",
+        )
+        st.caption(
+            "ROC curves on out-of-bag genes, which each tree never saw. The further a curve lies above the diagonal, the better."
+        )
+page.credits()

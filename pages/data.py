@@ -46,7 +46,7 @@ with st.container(key="input-report"):
 
     if dataset:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
-            st.markdown(f"**{md(dataset.name)}**  \n{md(describe_dataset(dataset))}")
+            st.markdown(f"**{md(dataset.name)}**  \n{md(describe_dataset(dataset))}", width="stretch")
             if make_dataset and st.button(
                 "Continue to training", type="primary", icon=":material/arrow_forward:"
             ):

@@ -87,6 +87,7 @@ def _own_file() -> Annotations | None:
         "Annotation file",
         "annotations",
         "Tables from BioMart, UniProt, eggNOG-mapper, InterProScan and topGO work as they are. So do gzip and zip.",
+        streamed=True,
     )
     if file is None:
         return None

@@ -9,7 +9,7 @@ import streamlit as st
 
 from components.text import md
 from goforest.data.cells import table_sheets, workbook_sheets
-from goforest.data.files import InputFile
+from goforest.data.files import MAX_WHOLE, MB, InputFile
 from goforest.data.kinds import kind_of
 from goforest.errors import InputError
 
@@ -55,8 +55,8 @@ def faults() -> Iterator[None]:
             st.error(md(text), icon=":material/error:")
 
 
-def upload(label: str, name: str, help: str) -> InputFile | None:
-    """An uploader that shrinks to the file's name once it has one."""
+def upload(label: str, name: str, help: str, streamed: bool = False) -> InputFile | None:
+    """An uploader that shrinks to the file's name once it has one. Streamed files may be larger."""
     files, key = st.session_state.setdefault("data-files", {}), f"upload-{name}"
 
     def keep() -> None:
@@ -64,7 +64,9 @@ def upload(label: str, name: str, help: str) -> InputFile | None:
             files[name] = InputFile(uploaded.name, uploaded.getvalue())
 
     if name not in files:
-        st.file_uploader(label, key=key, help=help, on_change=keep)
+        st.file_uploader(
+            label, key=key, help=help, on_change=keep, max_upload_size=None if streamed else MAX_WHOLE // MB
+        )
         return None
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f":primary[:material/description:] **{md(files[name].name)}**")

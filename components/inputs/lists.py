@@ -4,9 +4,9 @@ import streamlit as st
 
 from components.inputs.draft import kept, remember, sheet_picker, upload
 from goforest.data.annotations import Annotations
-from goforest.data.build import Background
-from goforest.data.label_tables import labels_from_lists, read_gene_list, split_identifiers
+from goforest.data.gene_lists import labels_from_lists, read_gene_list, split_identifiers
 from goforest.data.labels import Labels
+from goforest.data.roster import Background
 from goforest.errors import InputError
 
 MAX_LISTS = 8

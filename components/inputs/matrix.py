@@ -10,7 +10,8 @@ from components.inputs.draft import kept, remember, sheet_picker, upload
 from components.inputs.tables import MAX_OPTIONS, preview_and_filter, task_picker
 from goforest.data import Dataset
 from goforest.data.grid import Grid
-from goforest.data.matrix import guess_outcome, matrix_dataset, open_matrix
+from goforest.data.matrix import matrix_dataset, open_matrix
+from goforest.data.matrix_roles import guess_outcome
 from goforest.data.tables import Table
 
 _MISSING = {"Fill in the median": "fill", "Leave out their rows": "drop-rows"}
@@ -38,8 +39,15 @@ def matrix_columns(matrix: Table | Grid) -> Callable[[], Dataset]:
     wide = len(offered) < len(columns)
 
     def pick(label: str, placeholder: str, help: str, name: str) -> str | None:
-        options = {"placeholder": placeholder, "help": help, "accept_new_options": wide} | kept(name, about)
-        return st.selectbox(label, offered, None, **options)
+        return st.selectbox(
+            label,
+            offered,
+            None,
+            placeholder=placeholder,
+            help=help,
+            accept_new_options=wide,
+            **kept(name, about),
+        )
 
     guess = remember("outcome", (matrix,), lambda: guess_outcome(matrix))
     options: dict[str, Any] = {}

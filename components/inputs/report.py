@@ -7,8 +7,7 @@ from components.table import table
 from components.text import md
 from goforest.data import Dataset, InputReport
 from goforest.data.report import GENE_STATUSES
-from goforest.figures.inputs import COUNT_COLUMNS, GENE_COLUMNS, TERM_COLUMNS, annotation_count_figure
-from goforest.figures.tables import Column
+from goforest.figures.inputs import GENE_COLUMNS, TERM_COLUMNS, annotation_count_figure, count_columns
 
 _TERMS = "terms"
 
@@ -18,15 +17,13 @@ def show_report(report: InputReport, dataset: Dataset | None) -> None:
     for warning in report.warnings:
         st.warning(md(warning), icon=":material/warning:")
     counts = report.shown_counts().reset_index()
-    columns = {"class": Column("Class", "The class that your input gives.")} | COUNT_COLUMNS
-    table(counts, {name: columns[name] for name in counts}, key="class-counts", sortable=False)
+    table(counts, count_columns(counts), key="class-counts", sortable=False)
 
     has_figure = dataset is not None and dataset.is_annotated
     left, right = st.columns(2, gap="medium") if has_figure else (st.container(), None)
     with left:
         st.subheader("How your input was read", anchor=False)
-        fates = ", ".join(f"{number:,} {fate}" for fate, number in report.term_counts().items())
-        lines = [note.text for note in report.notes if not note.warning] + [f"Terms: {fates}."] * bool(fates)
+        lines = [note.text for note in report.notes if not note.warning] + [report.term_summary()]
         st.markdown("\n".join(f"- {md(line)}" for line in lines))
     if dataset and right:
         with right:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -21,7 +22,8 @@ Maker = Callable[[], Dataset] | None
 
 def _from_genes(read_labels: Callable[[Annotations | None], Labels | None]) -> Maker:
     left, right = st.columns([3, 2])
-    annotations = ontology = settings = None
+    annotations = ontology = None
+    options: dict[str, Any] = {}
     with right, st.card("Annotations", icon=":material/sell:"):
         with faults():
             annotations, ontology = annotation_source()
@@ -36,9 +38,8 @@ def _from_genes(read_labels: Callable[[Annotations | None], Labels | None]) -> M
         background = None
         if read_labels is gene_lists or (labels and not labels.numeric):
             background = background_picker(annotations, read_labels.__name__)
-        if labels and annotations and settings:
-            options, ontology = settings
-            build = partial(build_dataset, labels, annotations, ontology, background=background, **options)
+        if labels and annotations and options:
+            build = partial(build_dataset, labels, annotations, background=background, **options)
             return lambda: remember("dataset", (build.args, build.keywords), build, "Matching genes to terms")
     return None
 

@@ -10,7 +10,8 @@ from components.text import md, show
 from goforest.data import headers
 from goforest.data.annotations import Annotations
 from goforest.data.differential import FDR, LOG_FOLD, Differential, recognise_differential
-from goforest.data.label_tables import class_columns, gene_columns, labels_from_table
+from goforest.data.label_columns import class_columns, gene_columns, stated_class_column
+from goforest.data.label_tables import labels_from_table
 from goforest.data.labels import Labels
 from goforest.data.report import count
 from goforest.data.tables import Condition, Table, read_table
@@ -70,7 +71,7 @@ def label_table(annotations: Annotations | None) -> Labels | None:
         return genes, class_columns(table, genes)
 
     genes, classes = remember("guesses", (table, annotations), guess)
-    result = recognise_differential(table)
+    result = None if stated_class_column(table) else recognise_differential(table)
     if result:
         st.markdown(f":primary-badge[:material/check: Recognised as a result of {md(result.tool)}]")
     left, right = st.columns(2)
@@ -122,7 +123,7 @@ def task_picker(table: Table, column: str, about: Any) -> Any:
 
 
 def _organism_filter(table: Table, about: Any) -> list[Condition]:
-    for column in headers.named(table.columns, headers.ORGANISM)[:1]:
+    if column := next(iter(headers.named(table.columns, headers.ORGANISM)), None):
         sizes = table.text(column).value_counts().drop("", errors="ignore")[:MAX_OPTIONS]
         if len(sizes) > 1:
             species = st.selectbox(

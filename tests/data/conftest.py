@@ -1,4 +1,4 @@
-import functools
+import contextlib
 import http.server
 import threading
 
@@ -157,17 +157,29 @@ class Handler(http.server.BaseHTTPRequestHandler):
         pass
 
 
+@contextlib.contextmanager
+def local_site():
+    """A stand-in for the download sites. Like GO's, it refuses Python's default user agent."""
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.files, server.requests, server.mode = {}, [], "ok"
+        base = f"http://127.0.0.1:{server.server_port}"
+        server.environment = {
+            "NO_PROXY": "127.0.0.1",
+            "no_proxy": "127.0.0.1",
+            "GOFOREST_PAPER_URL": f"{base}/paper/",
+            "GOFOREST_GAF_URL": f"{base}/gaf",
+            "GOFOREST_OBO_URL": f"{base}/go-basic.obo",
+        }
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
 @pytest.fixture
 def site(monkeypatch, offline):
-    """A local stand-in for the download sites. Like GO's, it refuses Python's default user agent."""
-    server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
-    server.files, server.requests, server.mode = {}, [], "ok"
-    base = f"http://127.0.0.1:{server.server_port}"
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    monkeypatch.setenv("GOFOREST_PAPER_URL", f"{base}/paper/")
-    monkeypatch.setenv("GOFOREST_GAF_URL", f"{base}/gaf")
-    monkeypatch.setenv("GOFOREST_OBO_URL", f"{base}/go-basic.obo")
-    threading.Thread(target=functools.partial(server.serve_forever, 0.01), daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
+    with local_site() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server

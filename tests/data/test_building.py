@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from goforest.data import Ontology, load_dataset
 from goforest.data.builtin import builtin_annotations
-from goforest.data.label_tables import split_identifiers
+from goforest.data.gene_lists import split_identifiers
 from goforest.data.matching import AMBIGUOUS, matcher_for
 from goforest.data.report import UnusableInputError
 from goforest.errors import InputError

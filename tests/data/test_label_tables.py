@@ -160,3 +160,27 @@ def test_a_class_written_once_in_a_merged_cell(study):
         writer.sheets["Sheet1"].merge_range("B2:B16", "early")
         writer.sheets["Sheet1"].merge_range("B17:B41", "late")
     assert study.load(labels=path).y.tolist() == ["early"] * 15 + ["late"] * 25
+
+
+def test_a_short_first_line_of_genes_is_no_title(study):
+    content = "G0 G1\n" + "\n".join(f"G{i}" for i in range(2, 12))
+    assert (study.load(labels=study.write("hits.txt", content)).y == "hits").sum() == 12
+    assert (study.load(labels=study.write("hits.txt", f"My best hits\n{content}")).y == "hits").sum() == 12
+
+
+def test_fold_changes_are_never_taken_for_a_plain_list(study):
+    one = result("mean A_vs_B.logFC A_vs_B.p A_vs_B.FDR")
+    assert set(study.load(labels=study.write("de.csv", one)).y) == {"up", "down", "unchanged"}
+    with pytest.raises(InputError, match="exactly one comparison"):
+        study.load(labels=study.write("de.csv", result("logFC_A logFC_B FDR_A FDR_B")))
+    own = FRAME.assign(logFC=np.arange(40) / 7, FDR=0.001).to_csv(index=False)
+    assert study.classes(study.load(labels=study.write("de.csv", own))) == dict(PAIRS)
+
+
+def test_a_far_stray_cell_is_refused_before_it_fills_the_memory(study):
+    path = study.folder / "stray.xlsx"
+    with pd.ExcelWriter(path, engine="xlsxwriter") as writer:
+        FRAME.to_excel(writer)
+        writer.sheets["Sheet1"].write("ZZ40000", "x")
+    with pytest.raises(InputError, match="40,000 rows and 702 columns"):
+        study.load(labels=path)

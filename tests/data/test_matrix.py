@@ -159,3 +159,10 @@ def test_a_stray_class_is_left_out():
     given.loc[0, "class"] = "c"
     dataset = load(given)
     assert (set(dataset.y), dataset.X.shape, dataset.X[0, 0]) == ({"a", "b"}, (23, 1), 2)
+
+
+def test_class_names_that_only_look_like_slips():
+    assert load(table(x=[1, 2, 3]).assign(**{"class": ["+", "-"] * 12})).y[:2].tolist() == ["+", "-"]
+    assert load(table(x=[1, 2, 3]).assign(**{"class": ["yes", "no"] * 12})).y[:2].tolist() == ["yes", "no"]
+    declared = "@relation r\n@attribute x real\n@attribute c {a,A}\n@data\n" + "1,a\n2,A\n" * 12
+    assert load(declared).y[:2].tolist() == ["a", "A"]

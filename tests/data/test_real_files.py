@@ -157,3 +157,12 @@ def test_yeast_terms_equal_those_of_goatools(shared, tmp_path, study):
         )
         assert study.terms(dataset) == expected
         assert len(expected) > 6800
+
+
+def test_genes_of_another_species_are_not_taken_for_human(shared):
+    file = shared / "labels/genage_models.csv"
+    with pytest.raises(InputError, match="from Mus musculus, but the annotations are for Homo sapiens"):
+        load_dataset(labels=file, where=["organism=Mus musculus"], outcome="longevity influence")
+    genes = pd.read_csv(file).query("organism == 'Saccharomyces cerevisiae'")["symbol"]
+    with pytest.raises(InputError, match="do not seem to be human genes"):
+        load_dataset(lists={"ageing": genes})

@@ -63,8 +63,7 @@ def _print_report(report: InputReport) -> None:
     for status, rows in report.gene_lists().items():
         if status not in ("matched", "used"):
             click.echo(f"{status.capitalize()} ({len(rows):,}): {some(rows['gene'], 8)}")
-    if fates := report.term_counts():
-        click.echo(f"Terms: {', '.join(f'{number:,} {fate}' for fate, number in fates.items())}")
+    click.echo(report.term_summary())
     for note in sorted(report.notes, key=lambda note: note.warning):
         start = "Warning: " if note.warning else "Note: "
         click.echo(textwrap.fill(start + note.text, 110, subsequent_indent="  ", break_on_hyphens=False))

@@ -33,13 +33,11 @@ def read_annotations(
     if kind in _STREAMED:
         if taxon and not taxon.isdecimal() and taxon != EVERY_TAXON:
             taxon = ORGANISMS[find_organism(taxon)].taxon
-        annotations, taxa = read_associations(file, kind, taxon)
-        if taxa:
-            return with_human_names(annotations, True) if ORGANISMS["human"].taxon in taxa else annotations
+        annotations = read_associations(file, kind, taxon)
     elif taxon:
         raise InputError(f"{file.name} is neither GAF nor gene2go, so it names no taxon to filter by.")
     elif kind == "gmt":
         annotations = read_gmt(file)
     else:
         annotations = annotations_from_table(read_table(file, sheet=sheet), gene_column)
-    return with_human_names(annotations, False)
+    return with_human_names(annotations)

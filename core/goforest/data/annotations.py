@@ -21,6 +21,7 @@ class Annotations:
     aliases: further identifiers; columns gene, identifier and rank (ID, SYMBOL or SYNONYM).
     links: columns gene, term and evidence (both categorical; evidence is empty where unknown).
     term_names: names that the source itself gives to its terms.
+    taxa: the NCBI taxon numbers of the genes, where those are known.
     """
 
     genes: pd.DataFrame
@@ -28,6 +29,7 @@ class Annotations:
     links: pd.DataFrame
     source: Source
     term_names: dict[str, str] = field(default_factory=dict)
+    taxa: frozenset[str] = frozenset()
     notes: tuple[Note, ...] = ()
 
 

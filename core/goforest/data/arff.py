@@ -49,7 +49,9 @@ class _Reader:
             raise InputError(f"{self.name} has no rows of data.")
         levels = {column: list(known) or [""] for column, known in self.levels.items()}
         notes = [Note("The rows' weights are ignored: every row counts once.", warning=True)] * self.weighted
-        return Grid(self.name, made_unique(self.columns), sparse.vstack(parts).tocsc(), levels, notes)
+        return Grid(
+            self.name, made_unique(self.columns), sparse.vstack(parts).tocsc(), levels, notes, declared=True
+        )
 
     def read_header(self) -> None:
         for number, line in self.lines:

@@ -41,8 +41,8 @@ _LAYOUTS = {
 _GENE_FIELDS = ("db", "id", "symbol", "name", "synonyms", "kind", "taxon", "product")
 
 
-def read_associations(file: InputFile, kind: str, taxon: str | None) -> tuple[Annotations, set[str]]:
-    """The annotations of one taxon (or of EVERY_TAXON), and the taxa that they are of."""
+def read_associations(file: InputFile, kind: str, taxon: str | None) -> Annotations:
+    """The annotations of one taxon (or of EVERY_TAXON)."""
     head = "\n".join(line for line in file.head if line.startswith("!"))
     if kind == "gpad" and any(
         re.match(r"!\s*gpad-version:\s*2|\S+:\S+\t(NOT)?\t", line) for line in file.head
@@ -90,7 +90,7 @@ def read_associations(file: InputFile, kind: str, taxon: str | None) -> tuple[An
     date = re.search(r"(?i)(?:date.generated|generated|date)[^\n\d]*(\d{4})[-/]?(\d\d)[-/]?(\d\d)", head)
     source = Source("Annotations", file.name, "-".join(date.groups()) if date else "", GO_CREDIT)
     annotations = _assemble(pa.concat_tables(genes), pa.concat_tables(links), source, _notes(file, skipped))
-    return annotations, {wanted} if wanted else set(taxa)
+    return replace(annotations, taxa=frozenset([wanted] if wanted else taxa))
 
 
 def _fields(lines: pa.Array, layout: dict[str, int], skipped: Counter[str]) -> pa.Table:

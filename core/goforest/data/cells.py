@@ -17,6 +17,7 @@ from goforest.data.report import some
 from goforest.errors import InputError
 
 MAX_CELLS = 200_000_000
+MAX_SHEET_CELLS = 20_000_000
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 100_000
 _BATCH = 2_000_000
@@ -33,11 +34,11 @@ class Cells(NamedTuple):
     lengths: np.ndarray
 
 
-def check_size(name: str, rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+def check_size(name: str, rows: int, columns: int, cells: int = MAX_CELLS) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > cells:
         raise InputError(
             f"{name} is too large: it has at least {rows:,} rows and {columns:,} columns. The limits for a "
-            f"table are {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells."
+            f"table are {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {cells:,} cells."
         )
 
 
@@ -148,7 +149,7 @@ def workbook_cells(file: InputFile, sheet: str | None) -> tuple[Cells, str]:
         fault = "has several sheets" if sheet is None else f"has no sheet {sheet}"
         raise InputError(f"{file.name} {fault}. Choose a sheet (--sheet) from: {some(sheets, 20)}.")
     chosen = sheets[tables[0]]
-    check_size(file.name, chosen.end[0] + 1, chosen.end[1] + 1)
+    check_size(file.name, chosen.end[0] + 1, chosen.end[1] + 1, MAX_SHEET_CELLS)
     rows = [[_cell_text(cell) for cell in row] for row in chosen.to_python(skip_empty_area=False)]
     for (top, left), (bottom, right) in chosen.merged_cell_ranges if _is_excel(file) else ():
         if left == right < len(rows[0]):  # a class written once, in a cell that spans its genes' rows

@@ -28,7 +28,10 @@ def recognise_differential(table: Table) -> Differential | None:
         headers.named(table.columns, pattern)
         for pattern in (headers.LOG_FOLD, headers.ADJUSTED_P, headers.RAW_P)
     )
-    if len(folds) != 1 or not (adjusted or raw):
+    if not folds:  # the comparison's name may be part of each column's
+        folds = headers.named(table.columns, headers.PART_LOG_FOLD)
+        adjusted = adjusted or headers.named(table.columns, headers.PART_ADJUSTED_P)
+    if len(folds) != 1 or f"{folds[0]} (2)" in table.columns or not (adjusted or raw):
         return None
     tools = [_TOOLS[key] for key in map(headers.key, table.columns) if key in _TOOLS]
     return Differential(

@@ -60,7 +60,7 @@ def androgen_labels(**options: Any) -> Labels:
     caveat = Note(
         "The samples are technical replicates, so this is a demonstration and no evidence of its own."
     )
-    source = Source("Classes", "LNCaP cells with and without androgen (edgeR)", credit=credit)
+    source = Source("Classes", "LNCaP cells with and without androgen, compared by edgeR", credit=credit)
     return replace(labels, source=source, notes=(*labels.notes, caveat))
 
 

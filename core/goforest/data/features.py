@@ -141,14 +141,21 @@ class TermTable:
         ]
         notes = []
         if len(gone := lost[lost["status"] != "replaced"]):
-            share, unknown = gone["genes"].sum() / sizes.sum(), int((gone["status"] != "obsolete").sum())
+            share, fates = gone["genes"].sum() / sizes.sum(), gone["status"].value_counts()
+            verbs = {"not in ontology": "lacks", "obsolete": "has retired"}
+            deeds = " and ".join(f"{verbs[fate]} {count(number, 'term')}" for fate, number in fates.items())
             text = (
-                f"The ontology (release {self.graph.release or 'unknown'}) lacks {count(unknown, 'term')} of the "
-                f"annotations (release {self.annotations.source.release or 'unknown'}) and has made "
-                f"{len(gone) - unknown:,} obsolete: {some(gone['term'], 3)}. They are left out, with "
-                f"{max(share, 0.001):.1%} of these genes' annotations. An ontology of the annotations' date keeps them."
+                f"The ontology (release {self.graph.release or 'unknown'}) {deeds} of the annotations (release "
+                f"{self.annotations.source.release or 'unknown'}): {some(gone['term'], 3)}. That leaves out "
+                f"{max(share, 0.001):.1%} of the annotations; an ontology of their date would keep them."
             )
             notes.append(Note(text, warning=bool(share > 0.02)))
+        unsorted = [
+            code for code in self.annotations.links["evidence"].cat.categories if code.startswith("ECO:")
+        ]
+        if unsorted and (self.filters.evidence or self.filters.without_evidence):
+            text = f"The evidence filter knows no GO code for {some(unsorted)}, so they are in none of its groups."
+            notes.append(Note(text, warning=True))
         if self.ontology.slim:
             text = f"{self.ontology.name} is a GO slim: annotations reach its terms through the built-in GO."
             notes.append(Note(text))

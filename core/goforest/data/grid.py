@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from goforest.data.outcomes import unify_spellings
+from goforest.data.outcomes import NO, YES, unify_spellings
 from goforest.data.report import Note
 from goforest.data.tables import Table
 
@@ -16,19 +16,28 @@ MAX_LEVELS = 50
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """values: numbers, or for a column in `levels` positions in its list of texts. NaN is missing."""
+    """values: numbers, or for a column in `levels` positions in its list of texts. NaN is missing.
+
+    declared: whether the file lists its categories, so that their spelling is meant.
+    """
 
     name: str
     columns: list[str]
     values: sparse.csc_array
     levels: dict[int, list[str]]
     notes: list[Note]
+    declared: bool = False
 
     def numbers(self, column: int) -> np.ndarray:
         entries = slice(*self.values.indptr[column : column + 2])
         numbers = np.zeros(self.values.shape[0])
         numbers[self.values.indices[entries]] = self.values.data[entries]
         return numbers
+
+    def is_numeric(self, column: int) -> bool:
+        """Whether the values can be used as they are: numbers, or positions in a list of no, then yes."""
+        levels = self.levels.get(column)
+        return levels is None or (len(levels) == 2 and levels[0].lower() in NO and levels[1].lower() in YES)
 
     def text(self, column: int) -> pd.Series:
         """The column as text, empty where missing."""
@@ -39,7 +48,7 @@ class Grid:
         return pd.Series(["" if np.isnan(number) else f"{number:.15g}" for number in numbers], dtype="str")
 
 
-def grid_of(table: Table, verbatim: Collection[str], skipped: Collection[str]) -> Grid:
+def grid_of(table: Table, verbatim: Collection[str | None], skipped: Collection[str]) -> Grid:
     """Type a table's columns. Those in `verbatim` stay text as written; those in `skipped` are not read."""
     levels, indices, data = {}, [], []
     values: np.ndarray | None
@@ -71,6 +80,8 @@ def _numbers(table: Table, column: str) -> np.ndarray | None:
     words = np.isnan(values) & ~missing
     if not words.any():
         return values
+    if (flags := table.flags(column)) is not None:
+        return flags
     cells = table.text(column)[~missing]
     numberlike = (cells.str.fullmatch(r"[^A-Za-z]*\d[^A-Za-z]*") | ~words[~missing]).mean()
     fractions = (values[~np.isnan(values)] % 1 != 0).any()

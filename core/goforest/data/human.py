@@ -8,17 +8,18 @@ import pandas as pd
 from goforest.data.annotations import Annotations, merge_genes
 from goforest.data.builtin import builtin_annotations
 from goforest.data.matching import BY_SYNONYM, matcher_for
+from goforest.data.organisms import HUMAN
 from goforest.data.report import Note
 
 _FEWEST_GENES = 50
 _HUMAN_SHARE = 0.85
 
 
-def with_human_names(annotations: Annotations, known_human: bool) -> Annotations:
+def with_human_names(annotations: Annotations) -> Annotations:
     """If the genes are human, let every built-in identifier match them: symbols then find a GMT of Entrez
     IDs, and Ensembl IDs find the human GAF. Other annotations are returned as they are."""
-    genes = annotations.genes
-    if not known_human and len(genes) < _FEWEST_GENES:
+    genes, known_human = annotations.genes, HUMAN in annotations.taxa
+    if not known_human and (annotations.taxa or len(genes) < _FEWEST_GENES):
         return annotations
     human = builtin_annotations()
     by_symbol, by_id = (matcher_for(human).match(genes[column])[0] for column in ("symbol", "id"))
@@ -49,4 +50,9 @@ def with_human_names(annotations: Annotations, known_human: bool) -> Annotations
     groups = np.concatenate([np.where(twin >= 0, twin, -1 - np.arange(len(own))), np.arange(len(theirs))])
     merged = merge_genes(both, groups)
     note = Note("The annotated genes are human, so their built-in symbols, aliases and IDs are matched too.")
-    return replace(merged, term_names=annotations.term_names, notes=(*annotations.notes, note))
+    return replace(
+        merged,
+        term_names=annotations.term_names,
+        taxa=annotations.taxa | {HUMAN},
+        notes=(*annotations.notes, note),
+    )

@@ -21,6 +21,7 @@ class Readings(NamedTuple):
     comma: np.ndarray
     missing: np.ndarray
     has_comma: np.ndarray
+    flag: np.ndarray  # 1 for true or yes, 0 for false or no
 
 
 def plain_numbers(cells: pa.Array) -> np.ndarray:
@@ -34,12 +35,16 @@ def read_numbers(cells: pa.Array) -> Readings:
     rest = np.isnan(point)
     others = cells.filter(rest)
     missing[rest] = matches(others, MISSING)
+    flag = np.full(len(cells), np.nan, np.float16)
+    flag[rest] = np.select(
+        [matches(others, "(?i:true|yes)"), matches(others, "(?i:false|no)")], [1, 0], np.nan
+    )
     others = pc.replace_substring_regex(others, r" ?%$", "")
     percent = plain_numbers(others)
     point[rest] = np.fmax(percent, _cast(pc.replace_substring(others, ",", ""), matches(others, _THOUSANDS)))
     comma[rest] = np.fmax(percent, _cast(pc.replace_substring(others, ",", "."), matches(others, _COMMA)))
     has_comma[rest] = matches(others, f"{_COMMA}|{_THOUSANDS}")
-    return Readings(point, comma, missing, has_comma)
+    return Readings(point, comma, missing, has_comma, flag)
 
 
 def _cast(cells: pa.Array, valid: np.ndarray) -> np.ndarray:

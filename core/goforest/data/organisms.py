@@ -23,6 +23,7 @@ ORGANISMS = {
     "pombe": Organism("Schizosaccharomyces pombe", "284812", "SCHPO-mod.gaf.gz"),
     "arabidopsis": Organism("Arabidopsis thaliana", "3702", "ARATH-mod.gaf.gz"),
 }
+HUMAN = ORGANISMS["human"].taxon
 
 
 def find_organism(name: str) -> str:

@@ -22,7 +22,8 @@ def unify_spellings(values: pd.Series) -> tuple[pd.Series, list[str]]:
     codes, spellings = pd.factorize(values)
     counts = pd.Series(np.bincount(codes, minlength=len(spellings)))
     names = pd.Series(spellings, dtype="str").str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
-    names = names.mask(names.str.fullmatch(MISSING), "").str.slice(0, _MAX_NAME)
+    is_sign = (names == "-") & (names == "+").any()
+    names = names.mask(names.str.fullmatch(MISSING) & ~is_sign, "").str.slice(0, _MAX_NAME)
     keys = names.str.lower().str.rstrip(".")
     ordered = names[counts.sort_values(ascending=False, kind="stable").index]
     chosen = ordered.groupby(keys).transform("first").sort_index()
@@ -34,9 +35,8 @@ def unify_spellings(values: pd.Series) -> tuple[pd.Series, list[str]]:
 def class_labels(values: pd.Series) -> tuple[pd.Series, list[Note]]:
     """Tidy class names, empty where missing."""
     classes, merged = unify_spellings(values)
-    return classes, [
-        Note(f"Class names that differ only in spelling are one class: read {some(merged)}.")
-    ] * bool(merged)
+    note = Note(f"Class names that differ only in spelling are one class: read {some(merged)}.")
+    return classes, [note] if merged else []
 
 
 def are_numbered_classes(numbers: np.ndarray) -> bool:

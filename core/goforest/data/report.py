@@ -78,6 +78,13 @@ class InputReport:
         counts = self.terms["status"].value_counts()
         return {status: int(counts[status]) for status in TERM_STATUSES if status in counts}
 
+    def term_summary(self) -> str:
+        fates = (
+            f"{number:,} {'with ' * fate.endswith('genes')}{fate}"
+            for fate, number in self.term_counts().items()
+        )
+        return f"Terms: {', '.join(fates) or 'none'}."
+
     def gene_lists(self) -> dict[str, pd.DataFrame]:
         """The rows that matched a gene, and the rows of each status that occurs."""
         lists = {"matched": self.genes[self.genes["id"] != ""]}

@@ -32,6 +32,7 @@ class Table:
     """Cells as tidy text. Read them with `text` or `numbers`.
 
     codes: rows by columns, pointing into `pool`. rows: each row's number in the file.
+    preamble: the lines above the table, other than comments.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Table:
     pool: pa.Array
     rows: np.ndarray
     has_header: bool
+    preamble: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
 
     def __len__(self) -> int:
@@ -59,6 +61,11 @@ class Table:
     def preview(self, rows: int = 5, columns: int = 30) -> pd.DataFrame:
         top = replace(self, codes=self.codes[:rows])
         return pd.DataFrame({column: top.text(column) for column in self.columns[:columns]})
+
+    def flags(self, column: str) -> np.ndarray | None:
+        """A column of true and false, or yes and no, as 1 and 0 (NaN where missing); None for any other."""
+        flags = self._readings.flag[self._codes(column)]
+        return None if (np.isnan(flags) & ~self.missing(column)).any() else flags.astype(float)
 
     def loose_numbers(self, column: str) -> np.ndarray:
         """The column as numbers, with NaN for every cell that is not one."""
@@ -212,7 +219,8 @@ def _lay_out(name: str, cells: Cells, header: bool | None) -> Table:
     columns = made_unique([cell or f"column {number}" for number, cell in enumerate(names, 1)])
     contiguous = body[-1] - body[0] + 1 == len(body)
     codes = codes[body[0] : body[-1] + 1] if contiguous else np.asfortranarray(codes[body])
-    return Table(name, columns, codes, pool, body + 1, header)
+    preamble = tuple(" ".join(row).strip() for row in top[:start][~is_comment[:start]])
+    return Table(name, columns, codes, pool, body + 1, header, preamble)
 
 
 def _first_row(top: np.ndarray, rows: np.ndarray, is_comment: np.ndarray) -> int:

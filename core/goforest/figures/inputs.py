@@ -1,14 +1,16 @@
 """The figure and the table columns of the input report."""
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from goforest.data import Dataset
 from goforest.data.report import GENE_STATUSES, TERM_STATUSES
-from goforest.figures.style import ACCENT, class_colours, finish, plain
-from goforest.figures.tables import Column
+from goforest.figures.markup import html, mix_bar
+from goforest.figures.style import ACCENT, FAINT, class_colours, finish, plain
+from goforest.figures.tables import Column, Row
 
-COUNT_COLUMNS = {
+_COUNT_COLUMNS = {
     "given": Column("Given", "Rows or identifiers in the input.", ",d"),
     "matched": Column("Matched", "Identifiers that name exactly one gene.", ",d"),
 } | {status: Column(status.capitalize(), meaning, ",d") for status, meaning in GENE_STATUSES.items()}
@@ -28,6 +30,22 @@ TERM_COLUMNS = {
 }
 _QUANTILES = 401  # a class is drawn from this many values, however many genes it has
 _TICKS = (0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000)
+
+
+def count_columns(counts: pd.DataFrame) -> dict[str, Column]:
+    """How to show `InputReport.shown_counts()`, with its class as a column."""
+
+    def share(row: Row) -> str:
+        bar = mix_bar(
+            {"used": row["used"], "left out": row["given"] - row["used"]}, {"used": ACCENT, "left out": FAINT}
+        )
+        layout = (
+            '<div style="display:grid;grid-template-columns:1fr 3em;gap:.6em;align-items:center">{}{}</div>'
+        )
+        return html(layout, bar, f"{row['used'] / row['given']:.0%}")
+
+    shown = {"class": GENE_COLUMNS["class"], "share": Column("Share used", "Used, out of given.", share)}
+    return shown | {name: _COUNT_COLUMNS[name] for name in counts if name in _COUNT_COLUMNS}
 
 
 def annotation_count_figure(dataset: Dataset) -> go.Figure:

@@ -9,6 +9,7 @@ import pandas as pd
 from goforest.data.annotations import Annotations
 from goforest.data.dataset import Source
 from goforest.data.ontology import GO_CREDIT, Ontology
+from goforest.data.organisms import HUMAN
 
 FOLDER = Path(__file__).parent
 
@@ -29,7 +30,7 @@ def builtin_ontology() -> Ontology:
         _table("go_terms").set_index("term"),
         _table("go_edges"),
         builtin_release("go"),
-        name="Gene Ontology (built in)",
+        name="built-in Gene Ontology",
         credit=f"{GO_CREDIT}; from Bioconductor's GO.db",
     )
 
@@ -42,5 +43,6 @@ def builtin_annotations() -> Annotations:
         genes=_table("human_genes"),
         aliases=_table("human_aliases"),
         links=_table("human_links"),
-        source=Source("Annotations", "Human GO annotations (built in)", builtin_release("human"), credit),
+        source=Source("Annotations", "built-in human GO annotations", builtin_release("human"), credit),
+        taxa=frozenset([HUMAN]),
     )

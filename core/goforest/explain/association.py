@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import chdtri, ndtri
 
 from goforest.explain.rerouting import Shuffled
-from goforest.forest.bits import ONE, ZERO, at, bit, has_bit, lowest_bit, words_for
+from goforest.forest.bits import ONE, ZERO, at, bit, count_bits, has_bit, lowest_bit, words_for
 from goforest.forest.compiling import step
 from goforest.forest.matrix import Matrix
 from goforest.forest.trees import Trees
@@ -26,6 +26,8 @@ class Binned(NamedTuple):
     terms: np.ndarray  # the column of each term
     ones: np.ndarray  # how many rows have each term
     signature: np.ndarray  # (rows, words) each row's terms, as bits
+    columns: np.ndarray  # (terms, words) each term's rows, as bits at their `position`
+    position: np.ndarray  # (rows,) the number of a row among those out of bag
     numeric: np.ndarray  # the column of each numeric feature
     n_bins: np.ndarray  # each numeric feature's bins that hold a row
     bins: np.ndarray  # (numeric features, rows)
@@ -49,6 +51,8 @@ def make_binned(matrix: Matrix, trees: Trees, level: float) -> Binned:
         terms=np.empty(n_terms, np.int64),
         ones=np.empty(n_terms, np.int64),
         signature=np.empty((n_rows, words_for(n_terms)), np.uint64),
+        columns=np.empty((n_terms, words_for(n_rows)), np.uint64),
+        position=np.empty(n_rows, np.uint32),
         numeric=np.empty(n_numeric, np.int64),
         n_bins=np.empty(n_numeric, np.int64),
         bins=np.empty((n_numeric, n_rows), np.uint32),
@@ -67,6 +71,7 @@ def bin_tree(
     base, n_splits, oob = trees.start[tree], trees.start[tree + 1] - trees.start[tree], trees.oob[tree]
     n_rows, n_terms, n_numeric = work.route.leaf_start[n_splits + 1], 0, 0
     for i in range(n_rows):
+        binned.position[work.route.rows[at(i)]] = i
         for word in range(binned.signature.shape[1]):
             binned.signature[work.route.rows[at(i)], word] = ZERO
     for split in range(n_splits):
@@ -78,11 +83,15 @@ def bin_tree(
             _bin_numeric(binned, matrix, trees.threshold[base:], oob, work, n_numeric)
             n_numeric += 1
             continue
-        ones = 0
+        ones, column = 0, binned.columns[n_terms]
+        for word in range(len(column)):
+            column[word] = ZERO
         for word in range(len(oob)):
             bits = matrix.columns[feature, word] & oob[word]
             while bits:
-                binned.signature[at((word << 6) + lowest_bit(bits)), at(n_terms >> 6)] |= bit(n_terms)
+                row = at((word << 6) + lowest_bit(bits))
+                binned.signature[row, at(n_terms >> 6)] |= bit(n_terms)
+                column[binned.position[row] >> 6] |= bit(binned.position[row])
                 ones += 1
                 bits &= bits - ONE
         binned.terms[n_terms], binned.ones[n_terms], number[feature] = feature, ones, n_terms
@@ -113,6 +122,14 @@ def _bin_numeric(
             binned.bin_sizes[k, n_bins - 1] += 1
             n_rows += 1
     binned.n_bins[k] = n_bins
+
+
+@step
+def shared_rows(binned: Binned, a: int, b: int) -> int:
+    first, second, both = binned.columns[at(a)], binned.columns[at(b)], 0
+    for word in range((binned.size[ROWS] + 63) >> 6):
+        both += count_bits(first[at(word)] & second[at(word)])
+    return both
 
 
 @step

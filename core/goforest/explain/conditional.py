@@ -17,6 +17,7 @@ from goforest.explain.association import (
     bin_tree,
     make_binned,
     numerics_go_together,
+    shared_rows,
     term_goes_with_numeric,
     terms_go_together,
 )
@@ -35,7 +36,6 @@ FREE, EMPTY = -2, -1  # a slot without a cell; a cell without rows
 class CellShuffle(NamedTuple):
     binned: Binned
     number: np.ndarray  # (features,) each feature's number in `binned`
-    both: np.ndarray  # (terms,) the rows that each term shares with the shuffled one
     given_terms: np.ndarray  # (words,) the terms to condition on, as bits
     given_numeric: np.ndarray  # the numeric features to condition on
     candidates: np.ndarray  # (words,) the rows that can be in a cell whose values differ
@@ -67,7 +67,6 @@ def conditional_rises(
         return CellShuffle(
             binned=binned,
             number=np.empty(matrix.n_features, np.int64),
-            both=np.zeros(len(binned.terms), np.int64),
             given_terms=np.empty(binned.signature.shape[1], np.uint64),
             given_numeric=np.empty(len(binned.numeric), np.int64),
             candidates=np.empty_like(batch.oob[0]),
@@ -142,12 +141,10 @@ def _mark_changed(
 def _choose_conditions(shuffle: CellShuffle, matrix: Matrix, oob: np.ndarray, feature: int) -> int:
     """Fill `given_terms` and `given_numeric`, and narrow `candidates`. Returns the number of numeric conditions."""
     binned, own, is_term = shuffle.binned, shuffle.number[feature], matrix.numeric_index[feature] < 0
-    if is_term:
-        _count_shared_rows(shuffle, matrix.columns[feature], oob)
     for word in range(len(shuffle.given_terms)):
         shuffle.given_terms[word] = ZERO
     for term in range(binned.size[TERMS]):
-        both, shuffle.both[term] = shuffle.both[term], 0
+        both = shared_rows(binned, own, term) if is_term else 0
         if not is_term:
             if term_goes_with_numeric(binned, matrix, oob, term, own):
                 shuffle.given_terms[term >> 6] |= bit(term)
@@ -166,20 +163,6 @@ def _choose_conditions(shuffle: CellShuffle, matrix: Matrix, oob: np.ndarray, fe
         shuffle.given_numeric[n_given] = k
         n_given += together
     return n_given
-
-
-@step
-def _count_shared_rows(shuffle: CellShuffle, column: np.ndarray, oob: np.ndarray) -> None:
-    for word in range(len(oob)):
-        rows = column[word] & oob[word]
-        while rows:
-            signature = shuffle.binned.signature[at((word << 6) + lowest_bit(rows))]
-            rows &= rows - ONE
-            for part in range(len(signature)):
-                terms = signature[part]
-                while terms:
-                    shuffle.both[at((part << 6) + lowest_bit(terms))] += 1
-                    terms &= terms - ONE
 
 
 @step

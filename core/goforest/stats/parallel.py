@@ -1,6 +1,5 @@
 """Running many independent forests, on threads or on a Dask cluster."""
 
-import pickle
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -9,12 +8,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed
 
 from goforest.errors import InputError
 from goforest.result import Reporter, silent
-
-CONNECT_SECONDS = 10
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -46,9 +43,11 @@ def run_tasks(
         calls = (delayed(_run_here)(abandoned, function, shared, task) for task in tasks)
         answers = Parallel(n_jobs, backend="threading", **options)(calls)
     else:
-        sent = _send(client, shared)
-        with parallel_config("dask", client=client):
-            answers = Parallel(-1, **options)(delayed(function)(sent, task) for task in tasks)
+        from goforest.stats.cluster import Backend, send
+
+        sent = send(client, shared)
+        calls = (delayed(function)(sent, task) for task in tasks)
+        answers = Parallel(-1, backend=Backend(client=client), **options)(calls)
     try:
         for done, answer in enumerate(answers, 1):
             yield answer
@@ -74,13 +73,6 @@ def _run_here(abandoned: threading.Event, function: Callable[..., Answer], *argu
         _abandoned.reset(token)
 
 
-def _send(client: Any, shared: Any) -> Any:
-    """Send data as a task. The scheduler keeps a task, whereas scattered data is lost with its workers."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        return client.submit(pickle.loads, pickle.dumps(shared), pure=False)
-
-
 @contextmanager
 def on_cluster(address: str) -> Iterator[None]:
     """Run the evaluations, refitting tests and simulations inside this block on a Dask cluster.
@@ -89,39 +81,20 @@ def on_cluster(address: str) -> Iterator[None]:
     Results equal those of a local run.
     """
     try:
-        from distributed import Client
+        from goforest.stats import cluster
     except ImportError:
         raise InputError(
             "Using a cluster needs Dask. Install goforest with its extra, goforest[cluster]."
         ) from None
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+    client = cluster.connect(address)
     token = _client.set(client)
     try:
         with client:
-            _check_workers(client, address)
+            cluster.check_workers(client, address)
             yield
+    except cluster.LOST as error:
+        raise InputError(
+            f"The cluster at {address} was lost, or its workers keep dying. See its logs, then run this again."
+        ) from error
     finally:
         _client.reset(token)
-
-
-def _check_workers(client: Any, address: str) -> None:
-    def installed_version() -> str:  # nested, so that it reaches a worker that cannot import this module
-        from importlib.metadata import distributions
-
-        return next((found.version for found in distributions(name="goforest")), "none")
-
-    try:
-        client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-    except TimeoutError:
-        raise InputError(
-            f"The scheduler at {address} has no workers. Start one: dask worker {address}"
-        ) from None
-    for worker, version in client.run(installed_version).items():
-        if version != installed_version():
-            raise InputError(
-                f"The worker at {worker} needs goforest {installed_version()}, and has {version}. "
-                "Install the same version on every machine."
-            )

@@ -20,11 +20,11 @@ from goforest.data import load_example
 from goforest.folders import data_folder
 from goforest.forest.settings import ForestSettings
 from goforest.result import Reporter, Result
-from goforest.stats.protocol import Protocol, sampling_name
+from goforest.stats.protocol import Protocol, mtry_grid, sampling_name
 from goforest.stats.scorecard import ALL
 
 CLASSES = ["O", "U", "N", ALL]
-FINAL_FOREST = ForestSettings(trees=300, mtry=43)
+FINAL_TREES, FINAL_MTRY = 300, 43
 FORESTS = 30
 
 TABLE_1 = {True: (0.758, 0.676, 0.707, 0.708), False: (0.733, 0.653, 0.698, 0.699)}
@@ -107,12 +107,14 @@ def table_1(results: dict[bool, Result], shuffled: list[Result]) -> Iterator[str
         yield markdown(["mtry", *(f"{trees} trees" for trees in wide)], wide.itertuples())
 
 
-def mean_rankings(analysis: Analysis, settings: ForestSettings, report: Reporter) -> pd.DataFrame:
+def mean_rankings(analysis: Analysis, mtry: int, report: Reporter) -> pd.DataFrame:
     """Means over forests, by class and term. `forests` counts those in which the term has a precision."""
     tables = []
     for seed in range(FORESTS):
-        tables.append(train(replace(analysis, settings=replace(settings, seed=seed))).rankings)
-        report(f"Ranking terms with mtry {settings.mtry}", seed + 1, FORESTS)
+        tables.append(
+            train(replace(analysis, settings=ForestSettings(FINAL_TREES, mtry, seed=seed))).rankings
+        )
+        report(f"Ranking terms with mtry {mtry}", seed + 1, FORESTS)
     grouped = pd.concat(tables).groupby(["class", "term"])
     means = grouped[["precision", "hits", "coverage", "ipm"]].mean().astype(float)
     return means.assign(name=grouped["name"].first(), forests=grouped["precision"].count())
@@ -144,24 +146,25 @@ def table_2(means: pd.DataFrame, default: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def table_3(means: pd.DataFrame, wide: pd.DataFrame) -> Iterator[str]:
+def table_3(by_mtry: dict[int, pd.DataFrame]) -> Iterator[str]:
+    names = by_mtry[FINAL_MTRY]["name"]
     for label, published in TABLE_3.items():
-        ours = [table.loc[label, "ipm"].sort_values(ascending=False) * 1000 for table in (means, wide)]
+        ours = [means.loc[label, "ipm"].sort_values(ascending=False) * 1000 for means in by_mtry.values()]
+        rows = [
+            [
+                rank,
+                term if term == "total" else f"{term} {names[label, term]}",
+                f"{value:.2f}",
+                *(f"{ipm[term]:.2f} ({ipm.index.get_loc(term) + 1})" for ipm in ours),
+            ]
+            for rank, (term, value) in enumerate(published.items(), 1)
+        ]
         shared = [len(published.keys() & set(ipm.index[: len(published)])) for ipm in ours]
-        yield f"### Table 3: IPM × 1,000, class {label}\n"
+        yield f"### Table 3: IPM × 1,000 (and rank), class {label}\n"
         yield markdown(
-            ["Rank", "Term", "Paper", "Here (rank)", "With mtry 173 (rank)"],
-            (
-                [
-                    rank,
-                    term if term == "total" else f"{term} {means['name'][label, term]}",
-                    f"{value:.2f}",
-                    *(f"{ipm[term]:.2f} ({ipm.index.get_loc(term) + 1})" for ipm in ours),
-                ]
-                for rank, (term, value) in enumerate(published.items(), 1)
-            ),
+            ["Rank", "Term", "Paper", *(f"Here, mtry {mtry}" for mtry in by_mtry)],
+            [*rows, ["", f"Of these, in our top {len(published)}", "", *shared]],
         )
-        yield f"Our top {len(published)} holds {shared[0]} of these; with mtry 173, {shared[1]}.\n"
 
 
 @click.command(help=__doc__)
@@ -180,10 +183,11 @@ def main(repeats: int, slow_repeats: int, shuffles: int) -> None:
             results[False] = tuned(analysis, ForestSettings(undersample=False), slow_repeats, report)
         labels = (np.random.default_rng(seed).permutation(dataset.y) for seed in range(shuffles))
         shuffled = [tuned(Analysis.of(replace(dataset, y=y)), ForestSettings(), 1, report) for y in labels]
-        means = mean_rankings(analysis, FINAL_FOREST, report)
-        wide = mean_rankings(analysis, replace(FINAL_FOREST, mtry=173), report)
+        by_mtry = {mtry: mean_rankings(analysis, mtry, report) for mtry in mtry_grid(dataset.X.shape[1])}
         default = train(analysis, report=report).rankings
-    click.echo("\n".join([*table_1(results, shuffled), *table_2(means, default), *table_3(means, wide)]))
+    click.echo(
+        "\n".join([*table_1(results, shuffled), *table_2(by_mtry[FINAL_MTRY], default), *table_3(by_mtry)])
+    )
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ from components import selection
 from components.browser import browser_key
 from components.jobs import Job
 from components.page import Page
-from components.progress import duration
 from components.store import Entry, store
 from components.text import md
 from components.training import continue_training
@@ -23,6 +22,7 @@ from goforest.forest.settings import ForestSettings
 from goforest.result import Result
 from goforest.stats.estimate import Estimator
 from goforest.stats.evaluation import check_request
+from goforest.stats.planning import duration
 from goforest.stats.protocol import EVALUATION_TREES, MAX_FOLDS, MAX_REPEATS, Protocol, sampling_name
 
 UNFINISHED = "evaluation-unfinished"  # a result without tables, which remembers what was asked for

@@ -21,9 +21,9 @@ from goforest.stats.measures import MEASURES
 AXES = {"score": SCORE, "precision": PRECISION, "ipm": IPM}
 AXES |= {key: Axis(measure.label, f"{key}_value", f"{key}_rank", ".3g") for key, measure in MEASURES.items()}
 _HELP = {
-    "score": "How often the rules that need a term are right about this class, allowing for how few genes support it.",
-    "precision": "The paper's raw ranking. Terms with a gene or two reach the top by luck, so it changes with the seed.",
-    "ipm": "How often the trees ask about a term for this class's genes, whether the answer is yes or no.",
+    "score": "How often rules that need the term are right, allowing for thin support.",
+    "precision": "Terms with a gene or two reach the top by luck, so it changes with the seed.",
+    "ipm": "How often trees ask about the term, whatever the answer.",
 } | {key: measure.help for key, measure in MEASURES.items()}
 
 

@@ -80,6 +80,8 @@ class Page:
     def class_picker(self) -> None:
         titles = {label: class_title(self.analysis.dataset, label) for label in self.colours}
         compact = sum(len(title) + 6 for title in titles.values()) <= 100
+        widget: Any
+        style: dict[str, Any]
         widget, style = (
             (st.segmented_control, {"required": True}) if compact else (st.selectbox, {"width": 420})
         )

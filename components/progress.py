@@ -4,15 +4,9 @@ import streamlit as st
 
 from components.store import Entry, store
 from components.text import md
+from goforest.stats.planning import duration
 
 POLL_SECONDS = 0.4
-
-
-def duration(seconds: float) -> str:
-    """A rough length of time."""
-    if seconds < 90:
-        return f"{max(1, round(seconds))} s"
-    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 def show_jobs(entry: Entry, version: int, running: set[str]) -> None:
@@ -21,7 +15,7 @@ def show_jobs(entry: Entry, version: int, running: set[str]) -> None:
         if job.error:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.error(md(f"{job.label}: {job.error}"), icon=":material/error:")
-                st.button("Dismiss", key=f"dismiss-{name}", on_click=entry.jobs.pop, args=(name, None))
+                st.button("Dismiss", key=f"dismiss-{name}", on_click=entry.dismiss, args=(name,))
     if running:
         _watch(entry.id, version, running)
 

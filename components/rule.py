@@ -67,7 +67,8 @@ def rule_card(
             if seen.any()
             else "It covered none of the genes"
         )
-        summary = f"{tested} that its tree never saw. Tree {path.tree + 1:,}, {counted(len(path.conditions), 'condition')}."
+        where = f"Tree {path.tree + 1:,}, {counted(len(path.conditions), 'condition')}."
+        summary = f"{tested} that its tree never saw. {where}"
         show(
             sentence(path, analysis.prepared.names, page.colours, subject)
             + html("<small>{}</small>", summary)

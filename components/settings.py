@@ -40,9 +40,14 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
             help="More trees give a steadier ranking, and never a worse one.",
         )
         mtry = right.number_input(
-            "Terms tried at each step", 1, n_features, usual, key=f"mtry-{key}",
-            help="Known as mtry. A tree picks its next question from this many terms, drawn at random. The default is half the square root of the number of terms.",
-        )  # fmt: skip
+            "Terms tried at each step",
+            1,
+            n_features,
+            usual,
+            key=f"mtry-{key}",
+            help="Known as mtry. A tree picks its next question from this many terms, drawn at random. The "
+            "default is half the square root of the number of terms.",
+        )
         depth = left.number_input(
             "Greatest depth",
             1,
@@ -77,9 +82,12 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
             help="The same seed gives the same forest. Try another to see what is luck.",
         )
         undersample = st.toggle(
-            "Even out the classes", start.undersample, key=f"undersample-{key}",
-            help="Under-sampling: each tree learns from equally many genes of every class. Without it, small classes are rarely predicted, and training is much slower.",
-        )  # fmt: skip
+            "Even out the classes",
+            start.undersample,
+            key=f"undersample-{key}",
+            help="Under-sampling: each tree learns from equally many genes of every class. Without it, "
+            "small classes are rarely predicted, and training is much slower.",
+        )
         test = st.toggle(
             "Then test the terms against chance",
             True,
@@ -87,7 +95,13 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
             help="It runs in the background, in forests of its own, while you explore.",
         )
     settings = ForestSettings(
-        trees=trees, mtry=start.mtry if mtry == usual else mtry, undersample=undersample, criterion=criterion,
-        max_depth=depth, min_split=start.min_split, min_leaf=leaf, seed=seed,
-    )  # fmt: skip
+        trees=trees,
+        mtry=start.mtry if mtry == usual else mtry,
+        undersample=undersample,
+        criterion=criterion,
+        max_depth=depth,
+        min_split=start.min_split,
+        min_leaf=leaf,
+        seed=seed,
+    )
     return settings, preset, test

@@ -72,6 +72,11 @@ class Entry:
 
         self.start_job(name, label, work)
 
+    def dismiss(self, name: str) -> None:
+        """Forget a job that has failed."""
+        if name not in self.running():
+            self.jobs.pop(name, None)
+
     def delete(self) -> None:
         for job in self.running().values():
             job.cancel()

@@ -49,7 +49,7 @@ def table(
             on_pick(click["pick"])
         elif "page" in click:
             state["page"] = min(max(int(click["page"]), 0), (len(rows) - 1) // page_size)
-        elif (name := click.get("sort")) in rows:
+        elif (name := click.get("sort", "")) in rows:
             first_way = not columns[name].is_numeric or "rank" in name or name in ("p", "fdr")
             state.update(order=(name, first_way ^ (state["order"] == (name, first_way))), page=0)
 

@@ -63,7 +63,10 @@ def term_facts(row: dict[str, Any]) -> str:
 def term_bar(page: Page, *links: str, explain: bool = False) -> None:
     """The selected term, pinned to the foot of the window, with links to other pages."""
     term, row = term_identity(page), page.term_row
-    with st.bottom, st.container(border=True, horizontal=True, vertical_alignment="center", key="term-bar"):
+    with (
+        st.bottom,
+        st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center", key="term-bar"),
+    ):
         heading = html(
             "<b>{}</b> <small>{}</small> {}",
             term["name"] or term["term"],
@@ -77,6 +80,6 @@ def term_bar(page: Page, *links: str, explain: bool = False) -> None:
         )
         why = html("<small>{}</small>", explain_ranks(row)) if row and explain else ""
         show(html("<div>{}</div>{}{}", heading, details, why))
-        with st.container(width=130, gap="small"):
+        with st.container(width=120, gap="xsmall"):
             for name in links:
                 selection.link(name, PAGES[name].title, f":material/{PAGES[name].icon}:", term=page.term)

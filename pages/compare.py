@@ -40,7 +40,8 @@ with right:
     )
 if not choice:
     dead_end(
-        "There is nothing to compare with yet. Train another forest, or paste the link of someone else's analysis above.",
+        "There is nothing to compare with yet. Train another forest, or paste the link of someone else's "
+        "analysis above.",
         "train",
     )
 try:

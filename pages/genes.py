@@ -60,7 +60,8 @@ with left:
         genes, listed, shown = candidates(analysis, label), "candidates", shown | {"annotations": ANNOTATIONS}
         st.caption(
             md(
-                f"Genes that the forest places in class {label}, though they are labelled otherwise. They resemble the class in their terms, which is a lead and not a finding."
+                f"Genes that the forest places in class {label}, though they are labelled otherwise. They "
+                "resemble the class in their terms, which is a lead and not a finding."
             )
         )
     else:

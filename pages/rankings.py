@@ -52,7 +52,8 @@ with tab:
                     rows = with_measures(analysis, analysis.rankings, key)
                     shared = shared_by_classes(rows, AXES[key])
                     st.markdown(
-                        f"**{shared} of the top 20** are the same for every class. Below, each class's best terms and where every class ranks them."
+                        f"**{shared} of the top 20** are the same for every class. Below, each class's best "
+                        "terms and where every class ranks them."
                     )
                     figure = across_classes(wanted.apply(rows), AXES[key], page.colours, page.term)
                     chart(figure, key=f"classes-{side}", alt="Ranks in every class", on_pick=pick_term)
@@ -61,7 +62,8 @@ with tab:
         figure = rank_against_rank(rows, AXES[keys[0]], AXES[keys[1]], page.colours[page.label], page.term)
         chart(figure, key="rank-against-rank", alt="Each term's rank by the two measures", on_pick=pick_term)
         st.caption(
-            "The top 150 terms of each measure. Terms that both like are at the top right; larger dots are larger terms."
+            "The top 150 terms of each measure. Terms that both like are at the top right; larger dots are "
+            "larger terms."
         )
 
 st.caption(md(describe_settling(analysis, page.label)))

@@ -49,8 +49,12 @@ for card, (name, example) in zip(cards, EXAMPLES.items(), strict=True):
         )
         st.markdown(example.description + download)
         with st.container(height="stretch", vertical_alignment="bottom"):
-            kind = "secondary" if example.needs_download else "primary"
-            if st.button("Run this example", key=f"example-{name}", type=kind, icon=":material/play_arrow:"):
+            if st.button(
+                "Run this example",
+                key=f"example-{name}",
+                type="secondary" if example.needs_download else "primary",
+                icon=":material/play_arrow:",
+            ):
                 wanted = name
 with own:
     st.caption("Your data")

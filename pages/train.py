@@ -87,7 +87,8 @@ with right, st.container(border=True):
             "class": class_column(page.colours, help="Each class is judged against all the others."),
             "auroc": Column(
                 "AUROC",
-                "The chance that a gene of the class gets more votes for it than another gene does. 0.5 is guessing; 1 is perfect.",
+                "The chance that a gene of the class gets more votes for it than another gene does. 0.5 is "
+                "guessing; 1 is perfect.",
                 ".3f",
             ),
             "verdict": Column(
@@ -96,7 +97,8 @@ with right, st.container(border=True):
             ),
             "settled": Column(
                 "Settled",
-                "How many of their top terms the two halves of the forest share. The higher, the less the ranking depends on the seed.",
+                "How many of their top terms the two halves of the forest share. The higher, the less the "
+                "ranking depends on the seed.",
                 lambda row: f"{row['settled']} of {row['of']}",
                 numeric=True,
             ),
@@ -123,6 +125,7 @@ with right, st.container(border=True):
             alt="Out-of-bag ROC curve of each class",
         )
         st.caption(
-            "ROC curves on out-of-bag genes, which each tree never saw. The further a curve lies above the diagonal, the better."
+            "ROC curves on out-of-bag genes, which each tree never saw. The further a curve lies above the "
+            "diagonal, the better."
         )
 page.credits()

@@ -107,6 +107,12 @@ class Tab:
         expect(self.page.locator('[class*="st-key-job-"]')).to_have_count(0, timeout=300_000)
         return self.settle()
 
+    def choose(self, key, option):
+        """Pick an option in the select box with this key."""
+        self.page.locator(f".st-key-{key} input").click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        return self.settle()
+
     def rows(self, table):
         """The rows of the table with this key."""
         return self.page.locator(f".st-key-table-{table} tbody tr")

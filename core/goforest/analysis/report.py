@@ -1,7 +1,7 @@
 """An analysis as one HTML page that needs nothing else."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import jinja2
 import plotly.graph_objects as go
@@ -36,14 +36,17 @@ from goforest.stats.methods import METHODS
 
 GRAPH_TERMS, RULE_TERMS = 10, 5
 REFERENCES = {
-    "Fabris F, et al. (2018). A new approach for interpreting Random Forest models and its application to the biology of ageing. Bioinformatics.": "10.1093/bioinformatics/bty087",
-    "Nembrini S (2019). On what to permute in test-based approaches for variable importance measures in Random Forests. Bioinformatics 35:2701–2705.": "10.1093/bioinformatics/bty1025",
-    "Epifanio I (2017). Intervention in prediction measure: a new approach to assessing variable importance for random forests. BMC Bioinformatics 18:230.": "10.1186/s12859-017-1650-8",
-    "Breiman L (2001). Random forests. Machine Learning 45:5–32.": "10.1023/A:1010933404324",
-    "Ashburner M, et al. (2000). Gene Ontology: tool for the unification of biology. Nature Genetics 25:25–29.": "10.1038/75556",
+    "10.1093/bioinformatics/bty087": "Fabris F, et al. (2018). A new approach for interpreting Random Forest models "
+    "and its application to the biology of ageing. Bioinformatics.",
+    "10.1093/bioinformatics/bty1025": "Nembrini S (2019). On what to permute in test-based approaches for variable "
+    "importance measures in Random Forests. Bioinformatics.",
+    "10.1186/s12859-017-1650-8": "Epifanio I (2017). Intervention in prediction measure: a new approach to assessing "
+    "variable importance for random forests. BMC Bioinformatics.",
+    "10.1023/A:1010933404324": "Breiman L (2001). Random forests. Machine Learning.",
+    "10.1038/75556": "Ashburner M, et al. (2000). Gene Ontology: tool for the unification of biology. Nature Genetics.",
 }
 
-Part = str | go.Figure
+Part: TypeAlias = str | go.Figure
 """A paragraph, some Markup, or a figure."""
 
 
@@ -82,7 +85,7 @@ def _sections(analysis: Analysis) -> Iterator[tuple[str, Sequence[Part]]]:
     yield "Input", list(_input_parts(analysis))
     methods = [methods_paragraph(analysis)] if analysis.model else []
     methods += [
-        f"Significance was assessed with {r.meta['label']}, after Nembrini (2019). {METHODS[r.meta['method']].description}"
+        f"Significance ({r.meta['label']}; see Nembrini 2019): {METHODS[r.meta['method']].description}"
         for r in tests
     ]
     terms = (
@@ -118,7 +121,9 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
         text = sentence(
             rule_path(analysis.fitted, int(best["rule"])), analysis.prepared.names, colours, row.feature
         )
-        group = f"Rules that need the same terms: {best['rules']:,}, with {best['hits']:,} hits in a coverage of {best['coverage']:,}."
+        group = "Rules that need the same terms: {rules:,}, with {hits:,} hits in a coverage of {coverage:,}.".format(
+            **best
+        )
         yield html('<div class="rule">{}<small>{}</small></div>', text, group)
     top = go_terms(ranked_by(rankings, "rank"))["term"].head(GRAPH_TERMS).tolist()
     if analysis.dataset.ontology and top:

@@ -78,9 +78,9 @@ def relatives(analysis: Analysis, rankings: pd.DataFrame, term: str) -> pd.DataF
     related = dict.fromkeys(ontology.replacements(term), "replaces it") | dict.fromkeys(
         ontology.parents(term), "parent"
     )
-    related = (related | dict.fromkeys(ontology.children(term), "child")).items()
+    related |= dict.fromkeys(ontology.children(term), "child")
     table = pd.DataFrame(
-        [pair for pair in related if pair[0] != term], columns=["term", "relation"], dtype="str"
+        [pair for pair in related.items() if pair[0] != term], columns=["term", "relation"], dtype="str"
     )
     table = table.merge(rankings.drop(columns=["name", "aspect"]), on="term", how="left")
     table = table.join(ontology.terms[["name", "aspect"]], on="term").assign(

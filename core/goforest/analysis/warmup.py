@@ -11,6 +11,7 @@ from goforest.forest.impurity import grow_class_trees
 from goforest.forest.matrix import pack
 from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import are_well_formed
+from goforest.forest.voting import sum_votes
 
 
 def exercise_growing() -> Fitted:
@@ -26,6 +27,7 @@ def exercise_engine() -> None:
     """What training, opening and exploring need."""
     fitted = exercise_growing()
     are_well_formed(fitted.trees, fitted.matrix.n_rows, fitted.matrix.n_features)
+    sum_votes(fitted.trees, fitted.matrix)
     term_rules(fitted, 0, 1)
     gene_rules(fitted, 0)
     representatives(fitted.matrix, np.arange(2))

@@ -81,14 +81,14 @@ def explain_ranks(row: Mapping[str, Any]) -> str:
     if not row["ipm"] > 0:
         return "No tree asked about this term when it classified a gene of this class."
     share = row["ipm_annotated"] / row["ipm"]
-    split = f"{share:.0%} of its IPM comes from annotated genes and {1 - share:.0%} from genes that are not annotated"
+    split = f"{share:.0%} of its IPM is from annotated genes, {1 - share:.0%} from genes not annotated."
     if pd.isna(row["rank"]):
-        return f"No rule that needs this term predicted this class for an unseen gene. {split}."
+        return f"No rule with it predicted this class for an unseen gene. {split}"
     if row["ipm_rank"] > 3 * row["rank"] + 10:
-        return f"IPM ranks it lower because few genes are asked about it; it rewards use, not being right. {split}."
+        return f"IPM ranks it lower, as few genes are asked about it. {split}"
     if row["rank"] > 3 * row["ipm_rank"] + 10:
-        return f"IPM ranks it higher because many genes are asked about it, whatever the answer. {split}."
-    return f"The two measures roughly agree on it. {split}."
+        return f"IPM ranks it higher, as many genes are asked about it. {split}"
+    return f"The two measures roughly agree on it. {split}"
 
 
 def describe_settling(analysis: Analysis, label: str) -> str:

@@ -66,9 +66,9 @@ COLUMNS = {
     ),
     "gene": Column("Gene", "The gene's symbol, the identifier that you gave, and its full name.", _gene),
     "rank": Column(
-        "Score rank", "The term's place for this class when terms are sorted by COMPACT+FV score.", ","
+        "By\u00a0score", "The term's place for this class when terms are sorted by COMPACT+FV score.", ","
     ),
-    "ipm_rank": Column("IPM rank", "The term's place for this class when terms are sorted by IPM.", ","),
+    "ipm_rank": Column("By\u00a0IPM", "The term's place for this class when terms are sorted by IPM.", ","),
     "score": Column(
         "Score",
         "Precision, pulled towards the class's share of all genes when few genes support it. "
@@ -115,7 +115,7 @@ COLUMNS = {
         ".3%",
     ),
     "ipm_annotated": Column(
-        "Answered yes",
+        "Annotated",
         "The part of the IPM that comes from genes annotated with the term. The rest comes from genes that are not "
         "annotated, which says little about them.",
         _annotated_share,

@@ -13,7 +13,15 @@ from goforest.figures.style import ACCENT
 
 INK = "#1d2429"
 WIDTH, LINE, BETWEEN_LAYERS, MARGIN = 142, 14, 36, 8
-LETTERS = 22
+LETTERS = 24
+_TOOLS = {
+    "in": ("Zoom in, or Ctrl + scroll", "+"),
+    "out": ("Zoom out, or Ctrl + scroll", "−"),
+    "fit": ("Show the whole diagram", "Fit"),
+    "full": ("Fill the screen", "Full screen"),
+    "svg": ("Download this diagram", "SVG"),
+    "png": ("Download this diagram", "PNG"),
+}
 
 
 class Box(NamedTuple):
@@ -73,14 +81,21 @@ def draw(
     graph += [_box(box, layout.x[box.id], tops[layout.layer[box.id]]) for box in boxes]
     key, height = _legend(legend, width, tops[-1] - BETWEEN_LAYERS + 26)
     svg = html(
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0:.0f} {1}" width="{0:.0f}" height="{1}" role="img" aria-label="{2}" '
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0:.0f} {1}" width="{0:.0f}" height="{1}" '
+        'role="img" aria-label="{2}" '
         'font-family="Source Sans, Helvetica, Arial, sans-serif" font-size="12" fill="{3}">'
-        '<rect width="{0:.0f}" height="{1}" fill="#fff"/><g transform="translate({4:.1f})">{5}</g>{6}</svg>',
-        width, height, name, INK, (width - span) / 2, joined(graph), key,
-    )  # fmt: skip
-    tools = {"in": "+", "out": "−", "fit": "Fit", "full": "Full screen", "svg": "SVG", "png": "PNG"}
-    buttons = joined(html('<button data-do="{}">{}</button>', *tool) for tool in tools.items())
-    hint = "Drag to move, Ctrl + scroll to zoom."
+        '<rect class="paper" width="{0:.0f}" height="{1}" fill="#fff"/><g '
+        'transform="translate({4:.1f})">{5}</g>{6}</svg>',
+        width,
+        height,
+        name,
+        INK,
+        (width - span) / 2,
+        joined(graph),
+        key,
+    )
+    buttons = joined(html('<button data-do="{}" title="{}">{}</button>', do, *t) for do, t in _TOOLS.items())
+    hint = "Drag to move"
     return html(
         '<div class="diagram" data-name="{}"><div class="tools"><small>{}</small>{}</div>{}</div>',
         name,
@@ -107,9 +122,15 @@ def _text(text: str, y: float, style: str = "") -> Markup:
 
 def _frame(box: Box, width: int, height: int) -> Markup:
     return html(
-        '<rect class="box" width="{}" height="{}" rx="5" fill="{}" stroke="{}" stroke-width="{}" stroke-dasharray="{}"/>',
-        width, height, box.fill, ACCENT if box.selected else "#66727a", 3.5 if box.selected else 1, "4 3" if box.dashed else "none",
-    )  # fmt: skip
+        '<rect class="box" width="{}" height="{}" rx="5" fill="{}" stroke="{}" stroke-width="{}" '
+        'stroke-dasharray="{}"/>',
+        width,
+        height,
+        box.fill,
+        ACCENT if box.selected else "#66727a",
+        3.5 if box.selected else 1,
+        "4 3" if box.dashed else "none",
+    )
 
 
 def _box(box: Box, x: float, top: float) -> Markup:
@@ -133,9 +154,14 @@ def _box(box: Box, x: float, top: float) -> Markup:
         left += length
     return html(
         '<g transform="translate({:.1f} {})" text-anchor="middle" fill="{}"{}><title>{}</title>{}{}</g>',
-        x - WIDTH / 2, top, box.ink, html(' data-pick="{}" tabindex="0"', box.pick) if box.pick else "", box.tip or box.text,
-        _frame(box, WIDTH, box.height), joined(parts),
-    )  # fmt: skip
+        x - WIDTH / 2,
+        top,
+        box.ink,
+        html(' data-pick="{}" tabindex="0"', box.pick) if box.pick else "",
+        box.tip or box.text,
+        _frame(box, WIDTH, box.height),
+        joined(parts),
+    )
 
 
 def _stroke(path: str, line: Line) -> Markup:
@@ -165,14 +191,18 @@ def _line(
         html('<path d="M{:.1f} {}l-3.5 7h7z" fill="{}"/>', xs[0], start, line.colour) if line.arrow else ""
     )
     label = html(
-        '<text x="{:.1f}" y="{}" text-anchor="middle" font-size="11" stroke="#fff" stroke-width="5" paint-order="stroke">{}</text>',
-        xs[-1], tops[layout.layer[link[1]]] - 6, line.label,
-    )  # fmt: skip
+        '<text x="{:.1f}" y="{}" text-anchor="middle" font-size="11" stroke="#fff" stroke-width="5" '
+        'paint-order="stroke">{}</text>',
+        xs[-1],
+        tops[layout.layer[link[1]]] - 6,
+        line.label,
+    )
     return _stroke(path, line) + arrow + (label if line.label else "")
 
 
 def _legend(items: Sequence[LegendItem], width: float, y: int) -> tuple[Markup, int]:
-    parts, x = [], 2.0 * MARGIN
+    parts: list[Markup] = []
+    x = 2.0 * MARGIN
     for sample, meaning in items:
         if isinstance(sample, Line):
             drawn, size = _stroke("M0 6h24", sample), 24

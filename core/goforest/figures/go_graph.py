@@ -11,7 +11,7 @@ from plotly.colors import sample_colorscale
 
 from goforest.data import Ontology
 from goforest.data.ontology import GO_ID
-from goforest.figures.diagram import INK, Box, LegendItem, Line, draw
+from goforest.figures.diagram import Box, LegendItem, Line, draw
 from goforest.figures.markup import html, joined, number, probability, term_tags
 from goforest.figures.style import FDR_LEVEL, SCORE_SCALE
 
@@ -104,23 +104,8 @@ def go_graph(
     boxes = []
     for term in graph:
         row = known.get(term, {}) | rows.get(term, {})
-        retired = bool(row.get("retired", row.get("obsolete")))
-        head = " · ".join(filter(None, [term, row.get("aspect"), "retired" * retired]))
-        box = Box(term, head, row.get("name", ""), pick=term, dashed=retired, selected=term == selected)
-        figure = f"{title} {number(row.get(measure), spec)}"
-        fdr = f"\nFDR {probability(row['fdr'])}" if pd.notna(row.get("fdr")) else ""
-        box = box._replace(tip=f"{term} {box.text}" + (f"\n{figure}{fdr}" if term in rows else ""))
-        if term in top:
-            heat = (row[measure] - low) / (high - low) if high > low else 1.0
-            star = "★ " if row.get("fdr", 1) <= FDR_LEVEL else ""
-            fill = sample_colorscale(SCORE_SCALE, heat)[0]
-            box = box._replace(
-                foot=star + figure + fdr.replace("\n", " · ").replace("FDR ", "FDR\u00a0"),
-                fill=fill,
-                ink="#fff" if heat > 0.75 else INK,
-            )
-            box = box._replace(foot=box.foot.replace(f"{title} ", "") if fdr else box.foot)
-        boxes.append(box)
+        heat = None if term not in top else (row[measure] - low) / (high - low) if high > low else 1.0
+        boxes.append(_box(term, row, measure, heat)._replace(selected=term == selected))
     relations = {(upper, lower): relation for upper, lower, relation in graph.edges(data="relation")}
     legend: list[LegendItem] = [
         (SCORE_SCALE, f"top terms: {title} {low:{spec}} to {high:{spec}}"),
@@ -131,6 +116,22 @@ def go_graph(
     legend += [([], f"★ FDR at most {FDR_LEVEL}")] * any("★" in box.foot for box in boxes)
     lines = {link: LINES[relation][0] for link, relation in relations.items()}
     return draw(boxes, lines, legend, name, per_layer=max(6, round(1.25 * len(boxes) ** 0.5)))
+
+
+def _box(term: str, row: Mapping[str, Any], measure: str, heat: float | None) -> Box:
+    """`heat` is a top term's place on the colour scale, from 0 to 1."""
+    retired, (title, spec) = bool(row.get("retired", row.get("obsolete"))), MEASURES[measure]
+    head = " · ".join(filter(None, [term, row.get("aspect"), "retired" * retired]))
+    value = number(row.get(measure), spec)
+    fdr = f" · FDR {probability(row['fdr'])}" if pd.notna(row.get("fdr")) else ""
+    tip = f"{term} {row.get('name', '')}" + f"\n{title} {value}{fdr}" * (measure in row)
+    box = Box(term, head, row.get("name", ""), tip=tip, pick=term, dashed=retired)
+    if heat is None:
+        return box
+    foot = "★ " * (row.get("fdr", 1) <= FDR_LEVEL) + (value + fdr if fdr else f"{title} {value}")
+    return box._replace(
+        foot=foot, fill=sample_colorscale(SCORE_SCALE, heat)[0], ink="#fff" if heat > 0.75 else "#111"
+    )
 
 
 def go_terms(rankings: pd.DataFrame) -> pd.DataFrame:

@@ -36,9 +36,11 @@ def lay_out(
     layer = _assign_layers(graph, per_layer or len(nodes))
     above: Neighbours = defaultdict(list)
     below: Neighbours = defaultdict(list)
-    passes = {}
+    passes: dict[Link, list[Spot]] = {}
     for link in links:
-        between = {(link, level): level for level in range(layer[link[0]] + 1, layer[link[1]])}
+        between: dict[Spot, int] = {
+            (link, level): level for level in range(layer[link[0]] + 1, layer[link[1]])
+        }
         layer.update(between.items())
         passes[link] = [link[0], *between, link[1]]
         for upper, lower in itertools.pairwise(passes[link]):

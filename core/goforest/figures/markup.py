@@ -32,7 +32,7 @@ def number(value: Any, spec: str = ",") -> str:
 
 def probability(value: Any) -> str:
     """A p-value or an FDR."""
-    return number(value, ".1e" if pd.notna(value) and value < 0.001 else ".3f")
+    return number(value, ".3f" if pd.isna(value) or value >= 0.001 else ".4f" if value >= 0.0001 else ".0e")
 
 
 def class_chip(label: str, colour: str) -> Markup:

@@ -12,7 +12,16 @@ from goforest.figures.style import ACCENT, FAINT, FDR_LEVEL, GREY, SCORE_SCALE, 
 
 ROWS = 20
 _OPAQUE = {"unselected": {"marker": {"opacity": 0.9}}, "selected": {"marker": {"opacity": 0.9}}}
-_FDR_TICKS = [1, 0.05, 0.001]
+_FDR_BAR = {
+    "title": {"text": "FDR", "side": "top", "font": {"size": 12}},
+    "tickvals": -np.log10([1, FDR_LEVEL, 0.001]),
+    "ticktext": ["1", str(FDR_LEVEL), "≤0.001"],
+    "len": 140,
+    "lenmode": "pixels",
+    "thickness": 9,
+    "x": 1.03,
+    "yanchor": "top",
+}
 
 
 class Axis(NamedTuple):
@@ -54,9 +63,9 @@ def _hover(rows: pd.DataFrame, *axes: Axis) -> dict[str, Any]:
     }
 
 
-def _diameter(genes: Any) -> Any:
+def _diameter(genes: pd.Series) -> np.ndarray:
     """Dots grow with the logarithm of a term's size, on one scale in every figure."""
-    return 3 + 4.2 * np.log10(np.maximum(genes, 5))
+    return 3 + 4.2 * np.log10(genes.to_numpy(float, na_value=5).clip(5))
 
 
 def _outline(rows: pd.DataFrame, selected: str | None) -> dict[str, Any]:
@@ -64,87 +73,63 @@ def _outline(rows: pd.DataFrame, selected: str | None) -> dict[str, Any]:
     return {"width": np.where(chosen, 3.5, 0.6).tolist(), "color": np.where(chosen, ACCENT, GREY).tolist()}
 
 
-def _term_axis(rows: pd.DataFrame, letters: int) -> tuple[dict[str, Any], np.ndarray, int]:
-    """A y axis that gives each term the room for its whole name. Returns it, the terms' places and its pixels."""
-    labels = [plain(_title(row), letters, 4) for row in rows.to_dict("records")]
-    room = np.array([max(25, 15 * label.count("<br>") + 21) for label in labels])
+def _by_term(rows: pd.DataFrame, x_axis: dict[str, Any]) -> tuple[go.Figure, np.ndarray]:
+    """An empty figure with a line for each term, tall enough for its whole name. Returns the lines' places too."""
+    labels = [plain(_title(row), 36, 5) for row in rows.to_dict("records")]
+    room = np.array([max(25, 16 * label.count("<br>") + 22) for label in labels])
     places = np.cumsum(room) - room / 2
-    axis = {
-        "tickvals": places,
-        "ticktext": labels,
-        "range": [room.sum(), 0],
-        "zeroline": False,
-        "showgrid": True,
-        "fixedrange": True,
-    }
-    return axis, places, int(room.sum())
+    fixed = {"showgrid": True, "fixedrange": True}
+    figure = finish(
+        go.Figure(),
+        int(room.sum()) + 70,
+        yaxis=fixed | {"tickvals": places, "ticktext": labels, "range": [room.sum(), 0], "zeroline": False},
+        xaxis=fixed | {"side": "top", "tickangle": 0} | x_axis,
+        legend={"orientation": "v", "x": 1.03, "y": 1, "yanchor": "top"},
+        margin={"l": 215, "r": 70, "t": 58, "b": 10},
+    )
+    return figure, places
 
 
-def dot_plot(
-    rows: pd.DataFrame, axis: Axis, colour: str, selected: str | None = None, letters: int = 38
-) -> go.Figure:
+def dot_plot(rows: pd.DataFrame, axis: Axis, colour: str, selected: str | None = None) -> go.Figure:
     """The first rows of a ranking: value on x, size for the term's genes, and colour for FDR once there is one."""
     rows = rows.head(ROWS)
-    y_axis, places, height = _term_axis(rows, letters)
-    sizes = _diameter(rows["annotated"].astype(float).fillna(5))
-    marker = {"size": sizes, "color": colour, "opacity": 0.9, "line": _outline(rows, selected)}
+    figure, places = _by_term(
+        rows, {"title": axis.title, "tickformat": ".2~%" * ("%" in axis.spec), "nticks": 4}
+    )
+    marker = {
+        "size": _diameter(rows["annotated"]),
+        "color": colour,
+        "opacity": 0.9,
+        "line": _outline(rows, selected),
+    }
     if "fdr" in rows:
-        bar = {
-            "title": {"text": "FDR", "side": "top"},
-            "tickvals": -np.log10(_FDR_TICKS),
-            "ticktext": _FDR_TICKS,
-            "len": 150,
-            "lenmode": "pixels",
-        }
         marker |= {
-            "color": -np.log10(rows["fdr"].fillna(1).clip(lower=1e-3)),
+            "color": -np.log10(rows["fdr"].clip(lower=1e-3)),
             "colorscale": SCORE_SCALE,
             "cmin": 0,
             "cmax": 3,
         }
-        marker["colorbar"] = bar | {"thickness": 9, "y": 0, "yanchor": "bottom", "xpad": 4}
-    trace = go.Scatter(
+        marker["colorbar"] = _FDR_BAR | {"y": 1 - 110 / (figure.layout.height - 68)}
+    bars = None
+    if axis == PRECISION:
+        above, below = rows["precision_high"] - rows["precision"], rows["precision"] - rows["precision_low"]
+        bars = {"array": above.clip(lower=0), "arrayminus": below.clip(lower=0), "color": FAINT, "width": 0}
+    figure.add_scatter(
         x=rows[axis.value],
         y=places,
         mode="markers",
         marker=marker,
+        error_x=bars,
         showlegend=False,
         cliponaxis=False,
         **_hover(rows, axis),
     )
-    if axis == PRECISION:
-        above, below = rows["precision_high"] - rows["precision"], rows["precision"] - rows["precision_low"]
-        trace.error_x = {
-            "array": above.clip(lower=0),
-            "arrayminus": below.clip(lower=0),
-            "color": FAINT,
-            "width": 0,
-        }
-    figure = go.Figure(trace)
-    for genes in (10, 100, 1000):
+    sizes = pd.Series([10, 100, 1000])
+    for genes, size in zip(sizes, _diameter(sizes), strict=True):
         figure.add_scatter(
-            x=[None],
-            y=[None],
-            mode="markers",
-            name=f"{genes:,} genes",
-            marker={"size": _diameter(genes), "color": FAINT},
+            x=[None], y=[None], mode="markers", name=f"{genes:,}", marker={"size": size, "color": FAINT}
         )
-    x_axis = {
-        "title": axis.title,
-        "tickformat": ".2~%" if "%" in axis.spec else None,
-        "showgrid": True,
-        "nticks": 5,
-        "fixedrange": True,
-    }
-    legend = {
-        "x": 1,
-        "xanchor": "right",
-        "xref": "container",
-        "y": 1,
-        "itemclick": False,
-        "itemdoubleclick": False,
-    }
-    return finish(figure, height + 100, yaxis=y_axis, xaxis=x_axis, legend=legend)
+    return figure.update_legends(title="Genes", itemclick=False, itemdoubleclick=False)
 
 
 def rank_against_rank(
@@ -164,7 +149,7 @@ def rank_against_rank(
         (f"FDR at most {FDR_LEVEL}", rows[passes], colour),
     ):
         marker = {
-            "size": 0.8 * _diameter(part["annotated"].astype(float).fillna(5)),
+            "size": 0.8 * _diameter(part["annotated"]),
             "color": fill,
             "line": _outline(part, selected),
         }
@@ -175,15 +160,25 @@ def rank_against_rank(
         at = np.log10([row[x.rank], row[y.rank]])
         side = -1 if at[0] < last / 2 else 1
         figure.add_annotation(
-            x=at[0], y=at[1], text=plain(_title(row), 32), arrowcolor=ACCENT, arrowwidth=1.5, standoff=7, ax=60 * side, ay=45 if at[1] < last / 4 else -45,
-            xanchor="left" if side > 0 else "right", bgcolor=ACCENT, font={"color": "#fff"}, borderpad=4,
-        )  # fmt: skip
+            x=at[0],
+            y=at[1],
+            text=plain(_title(row), 32),
+            arrowcolor=ACCENT,
+            arrowwidth=1.5,
+            standoff=7,
+            ax=60 * side,
+            ay=45 if at[1] < last / 4 else -45,
+            xanchor="left" if side > 0 else "right",
+            bgcolor=ACCENT,
+            font={"color": "#fff"},
+            borderpad=4,
+        )
     scale = {"type": "log", "range": [last, -0.12], "dtick": 1, "showgrid": True, "tickformat": ","}
     axes = {
         "xaxis": scale | {"title": f"Rank by {x.title}"},
         "yaxis": scale | {"title": f"Rank by {y.title}"},
     }
-    return finish(figure, 500, showlegend="fdr" in rows, **axes)
+    return finish(figure, 420, showlegend="fdr" in rows, **axes)
 
 
 def across_classes(
@@ -196,9 +191,10 @@ def across_classes(
     """Each class's top terms, and where every class ranks them."""
     tops = rankings[rankings[axis.rank] <= per_class].sort_values(axis.rank)
     terms = pd.concat([tops[tops["class"] == label] for label in colours]).drop_duplicates("term")
-    y_axis, places, height = _term_axis(terms, 38)
+    span = [np.log10(max(10, rankings[axis.rank].max())) + 0.25, -0.25] if len(terms) else None
+    x_axis = {"title": f"Rank by {axis.title}", "type": "log", "range": span, "dtick": 1, "tickformat": "~s"}
+    figure, places = _by_term(terms, x_axis)
     place = pd.Series(places, terms["term"])
-    figure = go.Figure()
     for shift, (label, colour) in zip(np.linspace(-5, 5, len(colours)), colours.items(), strict=True):
         rows = rankings[(rankings["class"] == label) & rankings["term"].isin(terms["term"])].dropna(
             subset=axis.rank
@@ -208,27 +204,11 @@ def across_classes(
             x=rows[axis.rank],
             y=place[rows["term"]] + shift,
             mode="markers",
-            name=plain(label, 18, 1),
+            name=plain(label, 12, 2),
             marker=marker,
             **_hover(rows, axis),
         )
-    span = [np.log10(max(10, rankings["term"].nunique())) + 0.2, -0.2]
-    x_axis = {
-        "title": f"Rank by {axis.title}",
-        "type": "log",
-        "range": span,
-        "dtick": 1,
-        "showgrid": True,
-        "tickformat": "~s",
-        "fixedrange": True,
-    }
-    return finish(
-        figure,
-        height + 100,
-        yaxis=y_axis,
-        xaxis=x_axis,
-        legend={"x": 1, "xanchor": "right", "xref": "container", "y": 1},
-    )
+    return figure
 
 
 def shared_by_classes(rankings: pd.DataFrame, axis: Axis, top: int = ROWS) -> int:

@@ -1,0 +1,167 @@
+import io
+from dataclasses import replace
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from goforest import ForestClassifier, rankings
+from goforest.analysis import Analysis, train
+from goforest.analysis.compare import compare_rankings, describe_differences
+from goforest.analysis.genes import candidates, find_genes
+from goforest.analysis.report import render_report
+from goforest.analysis.terms import Filter, against_parents, fold_alike, ranked_by, relatives
+from goforest.analysis.training import grow_in_stages
+from goforest.analysis.wording import describe_discoveries
+from goforest.analysis.workbook import result_tables
+from goforest.export import to_excel, to_tsv
+from goforest.forest.settings import ForestSettings
+from goforest.result import Result
+from tests.samples import PLANTED, RETIRED, TRICKY, go_dataset, trained, tricky_dataset
+
+
+def test_an_analysis_ranks_as_the_estimator_does():
+    analysis, dataset = trained(), go_dataset()
+    forest = ForestClassifier(200, oob_score=True, random_state=0).fit(dataset.X, dataset.y)
+    expected = rankings(forest, dataset.X, dataset.y)
+    ours = analysis.rankings.sort_values(["class", "feature"], ignore_index=True)[list(expected)]
+    pd.testing.assert_frame_equal(ours, expected)
+    np.testing.assert_allclose(analysis.trained.probabilities, forest.oob_decision_function_)
+    assert analysis.class_rankings("up")["term"].iloc[0] == PLANTED
+
+
+def test_stages_and_growing_more_end_in_the_same_rankings():
+    *_, staged = grow_in_stages(Analysis.of(go_dataset(), ForestSettings(200)), [1, 30, 200])
+    small = (
+        trained(trees=70)
+        .with_result("measure-gini", Result({}, {}))
+        .with_result("evaluation", Result({}, {}))
+    )
+    grown = train(replace(small, settings=ForestSettings(200)))
+    for table in (staged.rankings, grown.rankings):
+        pd.testing.assert_frame_equal(table, trained().rankings, check_exact=True)
+    assert list(grown.results) == ["evaluation"]
+    assert "measure-gini" not in grown.with_result("measure-gini", Result({}, {}), computed_on=small).results
+
+
+def test_settling_is_the_overlap_of_the_halves():
+    analysis = trained()
+    first = trained(trees=100).rankings.set_index(["class", "term"])
+    both = analysis.rankings.set_index(["class", "term"]).loc[first.index]
+    hits, coverage, weight = both["hits"] - first["hits"], both["coverage"] - first["coverage"], 5 / 3
+    second = ((hits + weight * both["prior"]) / (coverage + weight))[(coverage > 0).fillna(False)]
+    for row in analysis.trained.settled.to_dict("records"):
+        tops = [set(scores.loc[row["class"]].nlargest(20).index) for scores in (first["score"], second)]
+        assert row["score"] == len(tops[0] & tops[1])
+
+
+def test_filters():
+    table = trained().class_rankings("up")
+    assert Filter("PROCESS 0000020").apply(table)["term"].tolist() == [PLANTED]
+    assert Filter("(").apply(table).empty
+    assert Filter(aspects=["MF"]).apply(table).empty
+    sized = Filter(least_size=50, most_size=200, least_support=30).apply(table)
+    assert set(sized["term"]) == {
+        r.term for r in table.dropna().itertuples() if 50 <= r.annotated <= 200 and r.genes >= 30
+    }
+    assert len(sized)
+
+
+def test_folding_accounts_for_every_term():
+    ranked = ranked_by(trained().class_rankings("up"), "ipm_rank")
+    folded = fold_alike(trained(), ranked)
+    assert len(folded) < len(ranked) == len(folded) + folded["alike"].sum()
+
+
+def test_relatives_and_whether_a_term_beats_its_parent():
+    table = trained().class_rankings("up")
+    related = relatives(trained(), table, "GO:0000010")
+    assert related[["term", "relation"]].to_numpy().tolist() == [
+        ["GO:0000005", "parent"],
+        [PLANTED, "child"],
+        ["GO:0000021", "child"],
+    ]
+    assert against_parents(table["score"].max(), relatives(trained(), table, PLANTED)).startswith(
+        "It beats its parent, process 10"
+    )
+    assert against_parents(0.0, related).startswith("It does not beat")
+    assert relatives(trained(), table, RETIRED)["relation"].tolist() == ["replaces it"]
+
+
+def test_genes_are_found_exactly_before_loosely():
+    assert [
+        find_genes(trained(), text).tolist() for text in ("id12", " gene12 ", "protein 899", "", "[")
+    ] == [[12], [12], [899], [], []]
+    assert len(find_genes(trained(), "protein 89")) == 11
+
+
+def test_candidates_are_placed_in_a_class_that_they_are_not_labelled_with():
+    analysis = trained()
+    placed = analysis.classes[analysis.trained.probabilities.argmax(axis=1)]
+    found = candidates(analysis, "up")
+    assert set(found["gene"]) == set(
+        analysis.dataset.genes["gene"][(placed == "up") & (analysis.dataset.y != "up")]
+    )
+    assert found["probability"].is_monotonic_decreasing
+
+
+def test_two_analyses_are_compared_term_by_term():
+    both = compare_rankings(trained(), "up", trained(seed=1), "up").set_index("term")
+    assert both.index[0] == PLANTED
+    assert (
+        both["value_b"].dropna().to_dict()
+        == trained(seed=1).class_rankings("up").set_index("term")["score"].dropna().to_dict()
+    )
+    assert (
+        describe_differences(trained(), trained(seed=1))
+        == "The data are the same. The settings differ in seed (0 and 1)."
+    )
+
+
+def test_discoveries_in_words():
+    assert describe_discoveries(pd.DataFrame({"fdr": [0.05, 0.06, np.nan]}))[0] == 1
+    assert describe_discoveries(pd.DataFrame({"fdr": [0.2]}))[1].startswith("No term passes")
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("=1+1", "'=1+1"),
+        (" @x", "' @x"),
+        ("+cmd|x", "'+cmd|x"),
+        ("-2+3", "'-2+3"),
+        ("-1.5", "-1.5"),
+        ("+", "+"),
+        ("a=b", "a=b"),
+    ],
+)
+def test_tsv_defuses_formulas_and_nothing_else(text, written):
+    table = pd.DataFrame({text: [text, None], "n": [-1.5, np.nan]})
+    assert to_tsv(table).decode() == f"{written}\tn\n{written}\t-1.5\n\t\n"
+
+
+def test_excel_cells_are_text_never_formulas_or_links():
+    texts = [*TRICKY, "{=1+1}", "http://localhost/x", "0012"]
+    book = openpyxl.load_workbook(
+        io.BytesIO(to_excel(result_tables(trained(tricky_dataset)) | {"texts": pd.DataFrame({"=a": texts})}))
+    )
+    assert book.sheetnames == ["rankings", "genes", "methods", "texts"]
+    assert [cell.value for cell in book["texts"]["A"]] == ["=a", *texts]
+    assert not [
+        cell for sheet in book for row in sheet for cell in row if cell.data_type == "f" or cell.hyperlink
+    ]
+
+
+def test_a_report_gives_the_results_methods_and_releases():
+    report = render_report(trained())
+    top = trained().class_rankings("up").iloc[0]
+    for text in (
+        top["name"],
+        f"{top['score']:.3f}",
+        "200 trees",
+        "release 2020-01-01",
+        "bty087",
+        "have not been tested",
+    ):
+        assert text in report

@@ -1,0 +1,238 @@
+"""Moving between terms, rules, genes and the graph, with one selection."""
+
+import io
+import re
+
+import openpyxl
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from components.navigation import PAGES
+from goforest.analysis import load_analysis
+from goforest.analysis.report import render_report
+from goforest.analysis.state import DECOY_TEST
+from goforest.result import Result
+from goforest.stats.significance import run_test
+from tests.browser.harness import Server
+from tests.samples import PLANTED, TRICKY, trained, tricky_dataset
+
+UP = {"class": "up"}
+
+
+def with_test(analysis):
+    return analysis.with_result(DECOY_TEST, run_test("decoy", analysis.dataset, analysis.settings))
+
+
+@pytest.fixture(scope="module")
+def study(server):
+    return server.add(with_test(trained()))
+
+
+def bar(tab):
+    return tab.page.locator(".st-key-term-bar")
+
+
+def view(tab, name):
+    tab.page.get_by_role("tab", name=name).click()
+    return tab.settle()
+
+
+def test_from_the_first_page_to_a_rule_and_the_go_graph(tab):
+    tab.open().page.locator(".st-key-example-androgen button").click()
+    expect(tab.rows("ranking-left")).to_have_count(20)
+    expect(tab.main).to_contain_text("Provisional")
+    expect(tab.main).to_contain_text("release 2022")
+    tab.page.locator(".st-key-cancel-training button").click()
+    tab.wait_for_jobs()
+    term = tab.rows("ranking-left").nth(2).get_attribute("data-pick")
+    tab.rows("ranking-left").nth(2).click()
+    expect(bar(tab)).to_contain_text(term)
+    bar(tab).get_by_role("link", name="Rules").click()
+    expect(tab.page.locator(".sentence")).to_contain_text("if it is annotated with")
+    tab.visit("GO context")
+    expect(tab.page.locator(f'.diagram [data-pick="{term}"] .box')).to_have_attribute("stroke-width", "3.5")
+    assert all(url.startswith((tab.server.url, "data:", "blob:")) for url in tab.requests)
+
+
+def test_term_to_rule_to_gene_to_graph(tab, study):
+    tab.open("rankings", analysis=study).page.get_by_role("radio", name="up").click()
+    expect(tab.rows("ranking-left").first).to_have_attribute("data-pick", PLANTED)
+    term = tab.rows("ranking-left").nth(1).get_attribute("data-pick")
+    tab.rows("ranking-left").nth(1).click()
+    expect(bar(tab)).to_contain_text(term)
+    ranked = trained().class_rankings("up").set_index("term").loc[term]
+
+    tab.visit("Rules")
+    expect(tab.main).to_contain_text(f"{ranked['hits']:,} hits in a coverage of {ranked['coverage']:,}")
+    groups = pd.read_csv(
+        io.BytesIO(tab.download(tab.page.locator(".st-key-rule-groups-tsv button"))), sep="\t"
+    )
+    assert (groups["hits"].sum(), groups["coverage"].sum()) == (ranked["hits"], ranked["coverage"])
+    tab.rows("rule-groups").nth(1).click()
+    expect(tab.page.locator(".sentence")).to_contain_text(groups["needs"].fillna("")[1].split(" AND ")[0])
+    expect(tab.page).to_have_url(re.compile(f"rule={groups['rule'][1]}"))
+    expect(view(tab, "Tree").page.locator(".diagram svg")).to_contain_text(ranked["name"])
+
+    gene = view(tab, "Its genes").rows("rule-genes").first.get_attribute("data-pick")
+    tab.rows("rule-genes").first.click()
+    expect(tab.page.locator(".st-key-gene-card")).to_contain_text(gene)
+    assert tab.selection == {
+        "analysis": study,
+        **UP,
+        "term": term,
+        "rule": str(groups["rule"][1]),
+        "gene": gene,
+    }
+    expect(view(tab, "The rules that classified it").page.locator(".sentence")).to_contain_text(
+        ranked["name"]
+    )
+
+    view(tab, "Its terms").rows("gene-terms").first.click()
+    tab.page.locator('.diagram [data-pick="GO:0000005"]').click()
+    expect(tab.main).to_contain_text("The definition of process 5.")
+    expect(tab.rows("relatives").first).to_contain_text("process 2")
+    tab.page.reload()
+    expect(bar(tab)).to_contain_text("GO:0000005")
+    assert tab.selection["gene"] == gene
+
+
+def test_back_returns_to_the_earlier_selection(tab, study):
+    tab.open("rankings", analysis=study, term="GO:0000007", **UP).rows("ranking-left").first.click()
+    expect(bar(tab)).to_contain_text(PLANTED)
+    tab.settle().page.go_back()
+    expect(bar(tab)).to_contain_text("GO:0000007")
+
+
+def test_dots_select_and_figures_download(tab, study):
+    second = tab.open("rankings", analysis=study, **UP).rows("ranking-left").nth(1).get_attribute("data-pick")
+    dots = view(tab, "Dot plots").page.locator(".st-key-dots-left .scatterlayer .point")
+    for place, term in ((1, second), (0, PLANTED), (1, second)):
+        tab.settle().page.wait_for_timeout(500)
+        dots.nth(place).click(force=True)
+        expect(bar(tab)).to_contain_text(term)
+    assert b"process 20" in tab.download(tab.page.locator('[data-chart="dots-left"][data-format="svg"]'))
+    assert tab.download(tab.page.locator('[data-chart="dots-left"][data-format="png"]')).startswith(
+        b"\x89PNG"
+    )
+    tab.visit("GO context")
+    whole = tab.page.locator(".diagram svg").get_attribute("viewBox")
+    tab.page.locator('[data-do="in"]').click()
+    expect(tab.page.locator(".diagram svg")).not_to_have_attribute("viewBox", whole)
+    assert f'viewBox="{whole}"'.encode() in tab.download(tab.page.locator('[data-do="svg"]'))
+    assert tab.download(tab.page.locator('[data-do="png"]')).startswith(b"\x89PNG")
+
+
+def test_search_sorting_paging_and_another_measure(tab, study):
+    rows = tab.open("rankings", analysis=study, **UP).rows("ranking-left")
+    table = trained().class_rankings("up").dropna(subset="rank")
+    tab.page.locator(".st-key-table-ranking-left").get_by_role("button", name="Next").click()
+    expect(rows.first).to_have_attribute("data-pick", table["term"].iloc[20])
+    tab.page.locator('.st-key-table-ranking-left [data-sort="hits"]').click()
+    expect(rows.first).to_have_attribute("data-pick", table.nlargest(1, "hits")["term"].item())
+    tab.page.get_by_label("Search terms").fill("0000021")
+    tab.page.keyboard.press("Enter")
+    expect(rows).to_have_count(1)
+    tab.choose("measure-right", "Fisher's enrichment").page.get_by_role("button", name="Compute").click()
+    expect(tab.page.locator(".st-key-table-ranking-right")).to_contain_text("−log10 p")
+    for name in ("Dot plots", "Rank against rank", "Across classes", "All measures"):
+        expect(view(tab, name).page.locator(".js-plotly-plot").first).to_be_visible()
+
+
+def test_the_rankings_say_first_when_nothing_passes(tab, server):
+    analysis = with_test(trained())
+    meta, tables = analysis.results[DECOY_TEST]
+    nothing = Result(meta, tables | {"significance": tables["significance"].assign(fdr=0.5)})
+    tab.open("rankings", analysis=server.add(analysis.with_result(DECOY_TEST, nothing)))
+    expect(tab.main.get_by_test_id("stAlert").first).to_contain_text("No term passes")
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_deep_link_works_as_the_servers_first_request(name, new_tab, tmp_path):
+    server = Server(tmp_path)
+    try:
+        selection = {"analysis": server.add(trained()), **UP, "term": "GO:0000010"}
+        tab = new_tab(server).open("" if name == "start" else name, **selection)
+        expect(tab.page).to_have_title(f"{PAGES[name].title} · GO Forest")
+        expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("A made-up study")
+        assert tab.settle().selection == selection
+    finally:
+        server.kill()
+    assert "Traceback" not in server.log
+
+
+def test_empty_pages_and_stale_links_say_what_to_do(tab, study):
+    tab.open()
+    for name in set(PAGES) - {"start", "data"}:
+        expect(tab.visit(PAGES[name].title).main.get_by_role("link", name="Go to Start")).to_be_visible()
+    expect(tab.open("rules", analysis="0" * 32).main).to_contain_text("not on this server")
+    tab.open("rules", analysis=study, term="nothing", rule="9" * 30, gene="?", **{"class": "none"})
+    expect(tab.page.locator(".sentence")).to_be_visible()
+
+
+def test_names_that_look_like_markup_stay_text(tab, server, tmp_path):
+    analysis = with_test(trained(tricky_dataset))
+    tab.open("rankings", analysis=server.add(analysis), **{"class": TRICKY[0]})
+
+    def check(root):
+        shown = root.inner_text().replace("\u2060", "")
+        assert tab.page.evaluate("window.hacked") is None
+        assert root.locator('img[src="x"], a[href*="localhost/x"], .katex').count() == 0
+        assert "😄" not in shown
+        return shown
+
+    shown = check(tab.main)
+    assert all(text in shown for text in [*TRICKY, "**b** :smile:"])
+    for name in PAGES:
+        check(tab.visit(PAGES[name].title).page.locator("body"))
+        for label in tab.main.get_by_role("tab").all_inner_texts():
+            check(view(tab, label).page.locator("body"))
+        assert tab.main.locator('.gf th:not([title]), .gf th[title=""]').count() == 0
+    tab.visit("Rankings")
+    assert (
+        "<img src=x"
+        in view(tab, "Dot plots")
+        .page.locator(".st-key-dots-left .ytick")
+        .filter(has_text="onerror")
+        .first.text_content()
+    )
+    book = openpyxl.load_workbook(
+        io.BytesIO(tab.download(view(tab, "Tables").page.locator(".st-key-ranking-left-xlsx button")))
+    )
+    assert not [cell for row in book.active for cell in row if cell.data_type == "f"]
+
+    (tmp_path / "report.html").write_text(render_report(analysis), encoding="utf-8")
+    tab.requests.clear()
+    tab.page.goto((tmp_path / "report.html").as_uri())
+    expect(tab.page.locator(".js-plotly-plot .point").first).to_be_visible()
+    shown = check(tab.page.locator("body"))
+    assert all(text in shown for text in TRICKY)
+    assert (len(tab.requests), tab.errors) == (1, [])
+
+
+def test_an_analysis_downloads_uploads_compares_and_is_deleted(tab, server, study):
+    tab.open("saved", analysis=server.add(trained(seed=1)))
+    saved = tab.download(tab.page.get_by_role("button", name="Analysis file"))
+    assert load_analysis(io.BytesIO(saved)).settings.seed == 1
+    assert b"Methods" in tab.download(tab.page.get_by_role("button", name="Report"))
+    assert tab.download(tab.page.get_by_role("button", name="All tables")).startswith(b"PK")
+
+    def upload(content):
+        tab.page.locator("input[type=file]").set_input_files(
+            {"name": "a.goforest", "mimeType": "application/zip", "buffer": content}
+        )
+
+    upload(saved[:-100])
+    expect(tab.main).to_contain_text("damaged or is not a GO Forest analysis")
+    upload(saved)
+    expect(tab.rows("ranking-left")).to_have_count(20)
+    uploaded = tab.wait_for_jobs().selection["analysis"]
+
+    tab.visit("Compare").page.locator(".st-key-other input").fill(f"{server.url}/rankings?analysis={study}")
+    tab.page.keyboard.press("Enter")
+    expect(tab.main).to_contain_text("The data are the same. The settings differ in seed (1 and 0).")
+
+    tab.visit("Save and share").page.get_by_role("button", name="Delete this analysis").click()
+    tab.page.get_by_role("button", name="Delete for good").click()
+    expect(tab.main).to_contain_text("No analysis is open")
+    assert not list(server.folder.glob(f"*/{uploaded}*"))

@@ -1,0 +1,71 @@
+import itertools
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import networkx as nx
+import pandas as pd
+from hypothesis import given
+from hypothesis import strategies as st
+
+from goforest.data.builtin import builtin_ontology
+from goforest.figures.go_graph import connect, go_graph
+from goforest.figures.layout import lay_out
+from tests.samples import PLANTED, RETIRED, go_dataset, trained
+
+
+def crossings(layout):
+    segments = [pair for spots in layout.passes.values() for pair in itertools.pairwise(spots)]
+    return sum(
+        layout.layer[a] == layout.layer[c] and (layout.x[a] - layout.x[c]) * (layout.x[b] - layout.x[d]) < 0
+        for (a, b), (c, d) in itertools.combinations(segments, 2)
+    )
+
+
+@given(seed=st.integers(0, 10_000), n_terms=st.integers(1, 15), cap=st.integers(15, 50))
+def test_real_graphs_keep_their_terms_their_ancestry_and_their_distance(seed, n_terms, cap):
+    ontology = builtin_ontology()
+    terms = ontology.terms[~ontology.terms["obsolete"]].sample(n_terms, random_state=seed).index.tolist()
+    graph = connect(ontology, terms, cap)
+    assert set(terms) <= set(graph)
+    assert len(graph) == min(cap, len(ontology.ancestors(terms) | set(terms)))
+    for term in terms:
+        assert nx.ancestors(graph, term) == ontology.ancestors(term) & set(graph)
+    for parent, child, relation in graph.edges(data="relation"):
+        assert (relation == "through") != (parent in ontology.parents(child))
+
+    layout = lay_out(tuple(graph), tuple(graph.edges), 100, 6)
+    assert all(layout.layer[parent] < layout.layer[child] for parent, child in graph.edges)
+    for a, b in itertools.combinations(layout.x, 2):
+        room = 50 * (isinstance(a, str) + isinstance(b, str))
+        assert layout.layer[a] != layout.layer[b] or abs(layout.x[a] - layout.x[b]) > room
+    assert layout.crossings == crossings(layout)
+
+
+@given(seed=st.integers(0, 10_000))
+def test_a_tree_is_drawn_without_crossings(seed):
+    tree = nx.relabel_nodes(nx.bfs_tree(nx.random_labeled_tree(25, seed=seed), 0), str)
+    assert crossings(lay_out(tuple(sorted(tree)), tuple(tree.edges), 100)) == 0
+
+
+def test_the_ancestor_where_two_terms_meet_comes_before_their_parents():
+    assert set(connect(go_dataset().ontology, ["GO:0000032", "GO:0000038"], 4)) == {
+        "GO:0000032",
+        "GO:0000038",
+        "GO:0000004",
+        "GO:0000001",
+    }
+
+
+def test_an_ontology_with_a_cycle_is_drawn():
+    ontology = go_dataset().ontology
+    loop = pd.DataFrame({"child": ["GO:0000002"], "parent": [PLANTED], "relation": ["part_of"]})
+    graph = connect(replace(ontology, edges=pd.concat([ontology.edges, loop])), [PLANTED], 10)
+    assert PLANTED in graph
+    assert nx.is_directed_acyclic_graph(graph)
+
+
+def test_the_svg_is_valid_and_shows_a_retired_term_under_its_replacement():
+    markup = go_graph(trained().dataset.ontology, trained().class_rankings("up"), [PLANTED, RETIRED])
+    texts = list(ElementTree.fromstring(re.search("<svg.*</svg>", markup, re.DOTALL)[0]).itertext())
+    assert {f"{RETIRED} · BP · retired", "replaced by", "process 5", "part of"} <= set(texts)

@@ -1,0 +1,93 @@
+"""Small datasets of our own making, with a planted signal and a small ontology."""
+
+import functools
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from goforest.analysis import Analysis, train
+from goforest.data import Dataset, Ontology, Source
+from goforest.forest.settings import ForestSettings
+
+PLANTED = "GO:0000020"
+RETIRED = "GO:0000040"
+TRICKY = [
+    "<img src=x onerror=window.hacked=1>",
+    "**bold** [link](http://localhost/x) :smile: $x^2$ `code`",
+    '=HYPERLINK("http://localhost/x")',
+    "</script><script>window.hacked=1</script> %{x} {0} & a -> b",
+]
+
+
+def go_dataset(n_genes=900, seed=0):
+    """Forty terms in a binary tree under GO:0000001. Genes with PLANTED tend to be `up`."""
+    random = np.random.default_rng(seed)
+    X = random.random((n_genes, 41)) < 0.05
+    for child in range(39, 1, -1):
+        X[:, child // 2] |= X[:, child]
+    X, terms = X[:, 1:], [f"GO:{n:07}" for n in range(1, 41)]
+    y = random.choice(["up", "down", "same"], n_genes, p=[0.1, 0.15, 0.75])
+    y[X[:, terms.index(PLANTED)] & (random.random(n_genes) < 0.85)] = "up"
+    names, retired = [f"process {n}" for n in range(1, 41)], [term == RETIRED for term in terms]
+    about = {"name": names, "aspect": "BP", "definition": [f"The definition of {name}." for name in names]}
+    ontology = Ontology(
+        pd.DataFrame(
+            about | {"obsolete": retired, "replaced_by": np.where(retired, terms[4], "")}, index=terms
+        ),
+        pd.DataFrame(
+            [(terms[n - 1], terms[n // 2 - 1], "is_a" if n % 5 else "part_of") for n in range(2, 40)],
+            columns=["child", "parent", "relation"],
+        ),
+        "2020-01-01",
+    )
+    return Dataset(
+        "A made-up study",
+        sparse.csr_array(np.column_stack([X, X.sum(axis=1)]).astype(np.float32)),
+        y,
+        pd.DataFrame(
+            {
+                key: [f"{prefix}{i}" for i in range(n_genes)]
+                for key, prefix in (("gene", "id"), ("symbol", "GENE"), ("name", "protein "))
+            }
+        ),
+        pd.DataFrame(
+            {
+                "term": [*terms, "total"],
+                "name": [*names, "Count"],
+                "aspect": ["BP"] * 40 + [""],
+                "retired": [*retired, False],
+            }
+        ),
+        ontology,
+        (Source("Ontology", "A made-up ontology", "2020-01-01"),),
+    )
+
+
+def tricky_dataset():
+    """Every name looks like HTML, Markdown or a formula."""
+    dataset = go_dataset()
+
+    def names(n):
+        return [f"{TRICKY[i % len(TRICKY)]} {i}" for i in range(n)]
+
+    n_genes = len(dataset.y)
+    return replace(
+        dataset,
+        name=TRICKY[0] + TRICKY[1],
+        y=np.array(
+            [{"up": TRICKY[0], "down": "**b** :smile:", "same": "=1+1"}[label] for label in dataset.y]
+        ),
+        genes=pd.DataFrame({"gene": names(n_genes), "symbol": names(n_genes), "name": names(n_genes)}),
+        features=dataset.features.assign(name=names(41)),
+        ontology=replace(
+            dataset.ontology, terms=dataset.ontology.terms.assign(name=names(40), definition=names(40))
+        ),
+        sources=(Source("Classes", TRICKY[3], TRICKY[0], TRICKY[1]),),
+    )
+
+
+@functools.cache
+def trained(make=go_dataset, trees=200, seed=0):
+    return train(Analysis.of(make(), ForestSettings(trees, seed=seed)))

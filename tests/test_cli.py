@@ -1,0 +1,126 @@
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from goforest.analysis import load_analysis
+from goforest.cli import main
+from tests.samples import PLANTED, go_dataset
+
+FIXED = [
+    "class",
+    "term",
+    "name",
+    "rank",
+    "score",
+    "precision",
+    "hits",
+    "coverage",
+    "genes",
+    "ipm",
+    "ipm_rank",
+]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GOFOREST_ANALYSES", str(tmp_path / "analyses"))
+    dataset = go_dataset()
+    table = pd.DataFrame(dataset.X.toarray().astype(int), columns=dataset.features["term"])
+    table.assign(**{"class": dataset.y}).to_csv("matrix.csv", index=False)
+    return lambda line: CliRunner().invoke(main, line.split(), catch_exceptions=False)
+
+
+def written(folder="out"):
+    return pd.read_csv(f"{folder}/rankings.tsv", sep="\t")
+
+
+def test_rank_writes_the_fixed_columns_with_undefined_values_empty(run):
+    result = run("rank --matrix matrix.csv --out out --trees 100")
+    assert result.exit_code == 0
+    assert PLANTED in result.stdout
+    table = written()
+    assert list(table)[: len(FIXED)] == FIXED
+    assert table.query("`class` == 'up' and rank == 1")["term"].item() == PLANTED
+    total = table[table["term"] == "total"]
+    assert total["ipm"].gt(0).all()
+    assert total[["rank", "score", "precision", "hits", "coverage", "genes"]].isna().all(axis=None)
+    np.testing.assert_allclose(table.groupby("class")["ipm"].sum(), 1)
+
+
+def test_the_seed_decides_the_result_and_the_threads_do_not(run, tmp_path):
+    for out, options in {"a": "--jobs 1", "b": "--jobs 2", "c": "--seed 1"}.items():
+        run(f"rank --matrix matrix.csv --trees 120 --out {out} {options}")
+    a, b, c = ((tmp_path / out / "rankings.tsv").read_bytes() for out in "abc")
+    assert a == b != c
+
+
+def test_the_papers_ranking_is_one_switch_away(run):
+    run("rank --matrix matrix.csv --out out --trees 20 --rank-by precision")
+    for _, rows in written().dropna(subset="rank").groupby("class"):
+        assert rows["rank"].is_monotonic_increasing
+        assert rows["precision"].is_monotonic_decreasing
+
+
+def test_commands_add_to_one_analysis_and_report_shows_it(run, tmp_path):
+    run("test --matrix matrix.csv --out out --trees 50 --method decoy")
+    run("rank --matrix matrix.csv --out out --trees 60 --no-undersample --mtry 5")
+    saved = load_analysis("out/analysis.goforest")
+    assert (saved.n_trees, saved.settings.mtry, saved.settings.undersample) == (60, 5, False)
+    assert written()["fdr"].notna().any()
+    assert run("report out").exit_code == 0
+    assert "Significance: Decoy test" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
+
+
+def test_the_built_in_example_ranks_offline(run):
+    result = run("rank --example androgen --out out --trees 50")
+    assert "release 2022" in result.stdout
+    assert set(written()["class"]) == {"up", "down", "unchanged"}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("rank --matrix matrix.csv --trees 0", "number of trees must be"),
+        ("rank --matrix matrix.csv --mtry 500", "only 41 features"),
+        ("rank --matrix matrix.csv --mtry lots", "mtry must be"),
+        ("rank --matrix matrix.csv --seed -1", "seed must be"),
+        ("rank --matrix matrix.csv --out matrix.csv/out", "Not a directory"),
+        ("rank --example androgen --task numbers", "need classes"),
+        ("report .", "no saved analysis"),
+        ("report matrix.csv", "not a GO Forest analysis"),
+    ],
+)
+def test_bad_input_exits_2_with_one_plain_line(run, line, cause):
+    result = run(line)
+    assert result.exit_code == 2
+    assert cause in result.stderr
+    assert len(result.stderr.splitlines()) == 1
+
+
+def test_a_busy_port_is_named(run):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        result = run(f"--no-browser --port {busy.getsockname()[1]}")
+    assert result.exit_code == 2
+    assert "Choose another --port" in result.stderr
+
+
+def imported_by(code):
+    script = f"import sys\ntry:\n    {code}\nexcept SystemExit: pass\nprint(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_help_imports_nothing_heavy():
+    assert not {"numpy", "pandas", "numba"} & imported_by("from goforest.cli import main; main(['--help'])")
+
+
+def test_the_library_never_imports_streamlit():
+    names = "[module.name for module in pkgutil.walk_packages(goforest.__path__, 'goforest.')]"
+    modules = imported_by(f"import goforest, pkgutil; list(map(__import__, {names}))")
+    assert "goforest.analysis.report" in modules
+    assert "streamlit" not in modules

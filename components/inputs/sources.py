@@ -29,10 +29,8 @@ def _from_genes(read_labels: Callable[[Annotations | None], Labels | None]) -> M
             annotations, ontology = annotation_source()
         folded = st.expander("Ontology and filters", icon=":material/tune:")
         with faults(), folded:
-            settings = (
-                {"filters": term_filters(), "min_class_size": smallest_class()},
-                own_ontology() or ontology,
-            )
+            filters, smallest = term_filters(), smallest_class()
+            options = {"filters": filters, "min_class_size": smallest, "ontology": own_ontology() or ontology}
     with left, st.card("Genes and classes", icon=":material/genetics:"), faults():
         labels = read_labels(annotations)
         background = None

@@ -139,7 +139,7 @@ def _score_cuts(rule: Impurity, bag: Bag, rows: np.ndarray, values: np.ndarray) 
     for c in range(len(rule.counts)):
         rule.below[c] = 0
         above_sum += rule.table[at(rule.counts[c])]
-    best, best_cut = 0.0, 0
+    best, best_cut, bar = 0.0, 0, 0.0
     for i in range(len(rows) - 1):
         group, copies = bag.group[rows[i]], np.int64(bag.copies[rows[i]])
         below, above = rule.below[group], rule.counts[group] - rule.below[group]
@@ -148,8 +148,7 @@ def _score_cuts(rule: Impurity, bag: Bag, rows: np.ndarray, values: np.ndarray) 
         rule.below[group] = below + copies
         n_below += copies  # type: ignore[assignment]
         gain = _gain(rule, size, purity, n_below, below_sum, above_sum)
-        if (gain > best * splitting.CLEARLY_MORE) & (values[rows[i]] < values[rows[at(i + 1)]]):
-            best, best_cut = gain, i
+        best, best_cut, bar = splitting.keep_best(best, best_cut, bar, gain, i, rows, values)
     return best, best_cut
 
 

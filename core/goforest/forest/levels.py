@@ -8,8 +8,8 @@ import numpy as np
 from goforest.forest.bits import at
 from goforest.forest.compiling import step
 from goforest.forest.sampling import Bag
-from goforest.forest.sets import Sets, list_members
-from goforest.forest.sorting import Sorter, make_sorter, sort_rows
+from goforest.forest.sets import Sets
+from goforest.forest.sorting import Sorter, list_rows, make_sorter, sort_rows
 
 SIZE, ROWS, STEPS = range(3)
 NO_TIMES = np.empty(0)
@@ -59,8 +59,8 @@ def level_maker(y: np.ndarray, times: np.ndarray = NO_TIMES) -> Callable[[], Lev
 @step
 def open_levels(levels: Levels, bag: Bag, sets: Sets, start: int, end: int) -> int:
     """Count the node's draws and events at each step. Returns its size."""
-    size = list_members(sets, start, end, levels.sorter.slots, 0)
-    n_rows = sort_rows(levels.place, levels.order, bag, levels.sorter, size)
+    size = list_rows(bag, sets, start, end, levels.sorter)
+    n_rows = sort_rows(levels.place, levels.order, levels.sorter, size)
     current, level, draws, events = -1, -1, 0, 0
     for i in range(n_rows):
         row = levels.sorter.rows[i]

@@ -134,14 +134,13 @@ def _score_terms(
 @implements(splitting.score_cuts, LogRank)
 def _score_cuts(rule: LogRank, bag: Bag, rows: np.ndarray, values: np.ndarray) -> tuple[float, int]:
     n_rungs, n_below, excess, variance = _empty_branch(rule), 0, 0.0, 0.0
-    best, best_cut = 0.0, 0
+    best, best_cut, bar = 0.0, 0, 0.0
     for i in range(len(rows) - 1):
         copies = np.int64(bag.copies[rows[i]])
         more, wider = _take_in(rule, n_rungs, rows[i], copies, n_below)
         n_below, excess, variance = n_below + copies, excess + more, variance + wider  # type: ignore[assignment]
-        gain, distinct = _gain(excess, variance), values[rows[i]] < values[rows[at(i + 1)]]
-        if (gain > best * splitting.CLEARLY_MORE) & distinct & _may_part(rule, n_below):
-            best, best_cut = gain, i
+        gain = _gain(excess, variance) if _may_part(rule, n_below) else 0.0
+        best, best_cut, bar = splitting.keep_best(best, best_cut, bar, gain, i, rows, values)
     return best, best_cut
 
 

@@ -8,8 +8,8 @@ from goforest.forest.bits import at, shuffle_front
 from goforest.forest.compiling import step
 from goforest.forest.matrix import Matrix
 from goforest.forest.sampling import Bag
-from goforest.forest.sets import Sets, list_members
-from goforest.forest.sorting import Sorter, make_sorter, sort_rows
+from goforest.forest.sets import Sets
+from goforest.forest.sorting import Sorter, list_rows, make_sorter, sort_rows
 from goforest.forest.splitting import CLEARLY_MORE, score_cuts, score_terms, settle
 
 LATE_DRAWS = 4  # features scored at a time once the first mtry have failed
@@ -49,7 +49,7 @@ def choose_split(
     So the late draws come only from the features present in the node, with the same distribution.
     """
     pool, n_pool, first, last = search.features, len(search.features), 0, len(search.gains)
-    n_slots, late = 0, False
+    n_rows, late = 0, False
     best, best_feature, best_threshold = 0.0, -1, 0.5
     while first < n_pool:
         state = shuffle_front(pool, first, last, n_pool, state)
@@ -59,8 +59,9 @@ def choose_split(
         for k in range(len(candidates)):
             gain, threshold, index = search.gains[k], 0.5, matrix.numeric_index[candidates[k]]
             if index >= 0:
-                n_slots = n_slots or list_members(sets, start, end, search.sorter.slots, 0)
-                gain, threshold = _score_numeric(rule, matrix, bag, search, n_slots, index)
+                n_rows = n_rows or list_rows(bag, sets, start, end, search.sorter)
+                n_rows = sort_rows(matrix.place[index], matrix.order[index], search.sorter, n_rows)
+                gain, threshold = _score_numeric(rule, bag, search.sorter.rows[:n_rows], matrix.values[index])
             if gain > best * CLEARLY_MORE:
                 best, best_feature, best_threshold = gain, np.int64(candidates[k]), threshold  # type: ignore[assignment]
                 if late:
@@ -68,8 +69,8 @@ def choose_split(
         if best_feature >= 0 or not search.keep_drawing:
             break
         if not late:
-            n_slots = n_slots or list_members(sets, start, end, search.sorter.slots, 0)
-            pool, n_pool, last, late = search.present, _list_present(matrix, bag, search, n_slots), 0, True
+            n_rows = list_rows(bag, sets, start, end, search.sorter)
+            pool, n_pool, last, late = search.present, _list_present(matrix, search, n_rows), 0, True
         first, last = last, min(last + min(LATE_DRAWS, len(search.gains)), n_pool)
     credit = settle(rule, best)
     if credit == 0:
@@ -79,10 +80,10 @@ def choose_split(
 
 
 @step
-def _list_present(matrix: Matrix, bag: Bag, search: Search, n_slots: int) -> int:
+def _list_present(matrix: Matrix, search: Search, n_rows: int) -> int:
     n_present = 0
-    for slot in range(n_slots):
-        row = np.int64(bag.row[search.sorter.slots[slot]])
+    for k in range(n_rows):
+        row = np.int64(search.sorter.rows[k])
         for i in range(matrix.row_start[row], matrix.row_start[row + 1]):
             term = matrix.row_terms[at(i)]
             search.present[at(n_present)] = term
@@ -96,14 +97,8 @@ def _list_present(matrix: Matrix, bag: Bag, search: Search, n_slots: int) -> int
 
 
 @step
-def _score_numeric(
-    rule: Any, matrix: Matrix, bag: Bag, search: Search, n_slots: int, index: int
-) -> tuple[float, float]:
+def _score_numeric(rule: Any, bag: Bag, rows: np.ndarray, values: np.ndarray) -> tuple[float, float]:
     """The best gain of a numeric feature, and its threshold: the midpoint, as a float32 below the upper value."""
-    values = matrix.values[index]
-    rows = search.sorter.rows[
-        : sort_rows(matrix.place[index], matrix.order[index], bag, search.sorter, n_slots)
-    ]
     gain, cut = score_cuts(rule, bag, rows, values)
     if gain == 0:
         return 0.0, 0.0

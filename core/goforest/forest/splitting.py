@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from goforest.forest.bits import at
+from goforest.forest.compiling import step
 from goforest.forest.sampling import Bag
 from goforest.forest.sets import Sets
 
@@ -52,3 +54,16 @@ def settle(rule: Any, best: float) -> float:
 def write_leaf(rule: Any, value: np.ndarray) -> None:
     """Describe the open node as a leaf."""
     raise NotImplementedError
+
+
+@step
+def keep_best(
+    best: float, best_cut: int, bar: float, gain: float, i: int, rows: np.ndarray, values: np.ndarray
+) -> tuple[float, int, float]:
+    """Take cut i if it parts two values and its gain passes `bar`, which stays clearly above all gains so far.
+
+    The bar is a plain running maximum, so the processor need not wait for one cut's comparison to start the next.
+    """
+    gain = gain if values[rows[at(i)]] < values[rows[at(i + 1)]] else 0.0
+    better, raised = gain > bar, gain * CLEARLY_MORE
+    return gain if better else best, i if better else best_cut, raised if raised > bar else bar

@@ -70,14 +70,13 @@ def _score_terms(
 
 @implements(splitting.score_cuts, Variance)
 def _score_cuts(rule: Variance, bag: Bag, rows: np.ndarray, values: np.ndarray) -> tuple[float, int]:
-    n_below, total, best, best_cut = 0, 0.0, 0.0, 0
+    n_below, total, best, best_cut, bar = 0, 0.0, 0.0, 0, 0.0
     for i in range(len(rows) - 1):
         copies = np.int64(bag.copies[rows[i]])
         n_below += copies  # type: ignore[assignment]
         total += copies * rule.y[rows[i]]
         gain = _gain(rule, n_below, total)
-        if (gain > best * splitting.CLEARLY_MORE) & (values[rows[i]] < values[rows[at(i + 1)]]):
-            best, best_cut = gain, i
+        best, best_cut, bar = splitting.keep_best(best, best_cut, bar, gain, i, rows, values)
     return best, best_cut
 
 

@@ -1,16 +1,17 @@
 """The widgets that set up a significance test or a simulation, and start it."""
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 
 import streamlit as st
 
 from components.page import Page
 from components.text import md
-from goforest.analysis import Analysis
 from goforest.errors import InputError
 from goforest.forest.outcomes import CRITERIA, kind_of
-from goforest.forest.settings import MAX_TREES
-from goforest.result import Reporter, Result
+from goforest.forest.settings import MAX_SEED, MAX_TREES, ForestSettings
+from goforest.result import Result
 from goforest.stats.methods import CRITERION_NAMES, MAX_PERMUTATIONS, METHODS, Options
 from goforest.stats.subject import Subject, subject_of
 
@@ -48,7 +49,7 @@ def size_inputs(key: str, *, permutations: bool = True) -> dict[str, int | None]
     return {"trees": trees, "permutations": draws}
 
 
-def ask_options(method: str, subject: Subject) -> Options:
+def ask_settings(method: str, subject: Subject, settings: ForestSettings) -> tuple[ForestSettings, Options]:
     """One test's settings, behind a button."""
     scheme, criterion, stop_early = METHODS[method].scheme, None, False
     with st.popover("Settings", icon=":material/tune:"):
@@ -72,13 +73,23 @@ def ask_options(method: str, subject: Subject) -> Options:
                 "Stop early",
                 help="Drop a feature once its p-value is sure to pass 0.1. Smaller p-values stay the same.",
             )
-    return Options(sizes["trees"], sizes.get("permutations"), criterion, stop_early=stop_early)
+        seed = st.number_input(
+            "Seed", 0, MAX_SEED, settings.seed, help="The same seed gives the same result."
+        )
+    options = Options(sizes["trees"], sizes.get("permutations"), criterion, stop_early=stop_early)
+    return replace(settings, seed=seed), options
 
 
-def run_button(
-    page: Page, name: str, label: str, work: Callable[[Analysis, Reporter], Result] | None, what: str
-) -> None:
-    """Start `work` as the job and result `name`. Without work, or while it runs, the button is off."""
+def show_outlook(text: str, *, can_run: bool) -> None:
+    """What a run would cost, or why it is refused."""
+    if can_run:
+        st.caption(md(text))
+    else:
+        st.error(md(re.sub(r" \(--method \S+\)", "", text)), icon=":material/block:")
+
+
+def run_button(page: Page, name: str, label: str, work: Callable[..., Result] | None, what: str) -> None:
+    """Start work(report=...) as the job and result `name`. Without work, or while it runs, the button is off."""
     done = name in page.analysis.results
     st.button(
         "Run again" if done else f"Run the {what}",
@@ -86,5 +97,5 @@ def run_button(
         icon=":material/play_arrow:",
         disabled=work is None or name in page.running,
         on_click=page.entry.compute,
-        args=(name, label, work),
+        args=(name, label, work and (lambda _, report: work(report=report))),
     )

@@ -1,12 +1,13 @@
 """How the significance tests behave on outcomes simulated for the user's own features."""
 
+from functools import partial
+
 import streamlit as st
 
 from components.chart import chart
 from components.page import open_page
 from components.table import table
-from components.testing import USUAL, open_subject, run_button, size_inputs
-from components.text import md
+from components.testing import USUAL, open_subject, run_button, show_outlook, size_inputs
 from goforest.errors import InputError
 from goforest.figures import calibration as figures
 from goforest.stats import calibration
@@ -52,16 +53,20 @@ with st.container(border=True):
                 "These sizes are GO Forest's own, not those of Nembrini's paper.",
             )
             sizes = size_inputs("calibration")
-        study: calibration.Study | None
+        work = None
         try:
             options = Options(sizes["trees"], sizes["permutations"])
             study = calibration.usual_study(
                 subject, page.analysis.settings, methods, replicates, tuple(effects), options
             )
-            seconds = calibration.study_seconds(study)
+            outlook = (
+                f"{study.replicates:,} replicates of each scenario, in roughly "
+                f"{duration(calibration.study_seconds(study))} of processor time. To save time, the tests run "
+                "smaller here than on the Significance page unless you set their size."
+            )
+            work = partial(calibration.run_study, study)
         except InputError as error:
-            study, refusal = None, str(error)
-        work = study and (lambda _, report: calibration.run_study(study, report=report))
+            outlook = str(error)
         run_button(page, "calibration", "Simulating", work, "simulation")
     studied = (
         "" if is_table else "**Well-studied genes** lets it follow only how many annotations a gene has. "
@@ -71,13 +76,7 @@ with st.container(border=True):
         f"**Planted effects** lets it follow a few features picked at random"
         f"{', after shuffling each column so that no other can stand in for them' * is_table}."
     )
-    if study:
-        st.caption(
-            f"{study.replicates:,} replicates of each scenario, in roughly {duration(seconds)} of processor time. "
-            "To save time, the tests run smaller here than on the Significance page unless you set their size."
-        )
-    else:
-        st.error(md(refusal), icon=":material/block:")
+    show_outlook(outlook, can_run=work is not None)
 
 if result is None:
     st.stop()

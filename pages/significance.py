@@ -1,18 +1,22 @@
 """Which features matter more than chance would have it: the decoy test, and the tests of Nembrini 2019."""
 
+from functools import partial
+
 import streamlit as st
 
 from components import selection
 from components.chart import chart
 from components.page import open_page
 from components.table import table
-from components.testing import ask_options, open_subject, run_button
+from components.testing import ask_settings, open_subject, run_button, show_outlook
 from components.text import md
 from goforest.errors import InputError
 from goforest.figures import significance as figures
-from goforest.stats.methods import LEVEL, METHODS
-from goforest.stats.planning import Plan, default_for, plan_test
+from goforest.stats.methods import LEVEL, MEASURE_NAMES, METHODS
+from goforest.stats.planning import default_for, plan_test
 from goforest.stats.significance import run_plan, verdict
+
+ENOUGH_FOR_HISTOGRAM = 50
 
 page = open_page(
     "significance", "A ranking always has a top, even on noise. Which features can you believe?", "dataset"
@@ -33,27 +37,25 @@ with st.container(border=True):
             width=400,
             help="Each test keeps its own result, so you can run several and switch between them.",
         )
-        method, options, job = METHODS[name], ask_options(name, subject), f"test-{name}"
-        plan: Plan | None
+        method, job, work, cautions = METHODS[name], f"test-{name}", None, []
         try:
-            plan = plan_test(name, subject, analysis.settings, options)
+            plan = plan_test(name, subject, *ask_settings(name, subject, analysis.settings))
+            work, cautions, outlook = (
+                partial(run_plan, plan, subject),
+                plan.cautions,
+                f"{plan.cost()} {plan.reach()}",
+            )
         except InputError as error:
-            plan, refusal = None, str(error)
-        run_button(
-            page,
-            job,
-            method.label,
-            plan and (lambda _, report: run_plan(plan, subject, report=report)),
-            "test",
-        )
+            outlook = str(error)
+        run_button(page, job, method.label, work, "test")
     result = analysis.results.get(job)
-    st.markdown(f"{md(method.description)}  \n**Null hypothesis:** {md(method.null_hypothesis)}")
-    if plan:
-        st.caption(md(f"{plan.cost()} {plan.reach()}"))
-    else:
-        st.error(md(refusal), icon=":material/block:")
-    if cautions := result.meta["cautions"] if result else plan and plan.cautions:
-        st.warning(md(" ".join(cautions)), icon=":material/warning:")
+    measure = f"**{MEASURE_NAMES[method.measure]}:** {figures.MEASURE_HELP[method.measure]}  \n" * (
+        name != "decoy"
+    )
+    st.markdown(f"{method.description}  \n{measure}**Null hypothesis:** {method.null_hypothesis}")
+    show_outlook(outlook, can_run=work is not None)
+    if cautions := result.meta["cautions"] if result else cautions:
+        (st.info if name == "decoy" else st.warning)(md(" ".join(cautions)), icon=":material/info:")
 
 if result is None:
     st.stop()
@@ -79,7 +81,10 @@ with left:
         on_pick=lambda feature: selection.select(term=analysis.prepared.terms[int(feature)]),
     )
     if name == "decoy":
-        st.caption("Real terms are believable where they reach statistics that decoys do not.")
+        st.caption(
+            "How many real terms reach each value, and how many decoys of one shuffle do. "
+            "The wider the gap, the fewer of those terms are chance."
+        )
     else:
         st.caption("A feature is believable when its dot lies well to the right of its grey bar.")
 with right:
@@ -91,17 +96,18 @@ with right:
         selected=selected,
         on_pick=lambda term: selection.select(term=term),
         about=(name, label),
+        page_size=10 if subject.counts is not None else 18,
     )
 with st.container(horizontal=True):
     if analysis.model and selected:
         selection.link("rules", "See the selected term's rules", ":material/alt_route:")
-    selection.link("calibration", "Check this test on simulated outcomes", ":material/tune:")
+    selection.link("calibration", "Try the tests on simulated outcomes", ":material/tune:")
 
-if name != "decoy" and len(rows) >= figures.SHOWN:
+if name != "decoy" and len(rows) >= ENOUGH_FOR_HISTOGRAM:
     st.subheader("All p-values", anchor=False)
     st.caption(
         "Irrelevant features should spread evenly along the dashed line, and real effects pile up on the left. "
-        "A pile at 1 comes from features that the trees seldom use. A hill or a U shape means that the test is off."
+        "A pile at 1 comes from features that the trees seldom use."
     )
     low = (rows["p"] <= LEVEL).sum()
     chart(

@@ -29,7 +29,9 @@ def tested_classes(result: Result, dataset: Dataset) -> dict[str, str]:
     """The colour of each class that has rows of its own. A test that is not per class has the one class ""."""
     if result.meta["method"] != "decoy":
         return {"": ACCENT}
-    return class_colours(dataset.y if dataset.task == "classes" else np.array(list(result.meta["ends"])))
+    if dataset.task == "classes":
+        return class_colours(dataset.y)
+    return dict(zip(result.meta["ends"], class_colours(np.arange(2)).values(), strict=True))
 
 
 def class_rows(result: Result, dataset: Dataset, label: str) -> pd.DataFrame:
@@ -40,6 +42,7 @@ def class_rows(result: Result, dataset: Dataset, label: str) -> pd.DataFrame:
 
 
 def describe_run(result: Result) -> str:
+    """The settings with which a test ran."""
     meta, settings = result.meta, result.meta["settings"]
     draws = "shuffled copies of each feature" if meta["method"] == "xforest" else "shuffles"
     parts = [

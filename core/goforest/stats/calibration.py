@@ -137,7 +137,7 @@ def rejection_rates(
             * len(group)
             / max(len(group) - 1, 1)
         )
-        size = max(1, round(min(n, rate * (1 - rate) / variance) if variance > 0 else len(group)))
+        size = max(1, round(min(n, rate * (1 - rate) / variance) if variance > 0 else n))
         low, high = stats.binomtest(round(rate * size), size).proportion_ci(method="wilson")
         found = (group["discovered"].dropna() > 0).mean()
         rows.append((*key, n, rate, min(low, rate), max(high, rate), found))

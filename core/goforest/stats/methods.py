@@ -57,7 +57,7 @@ METHODS = {
     ),
     "xforest": Method(
         "xForest",
-        "Adds shuffled copies of every feature, grows one forest, and compares each feature's AIR with its copies'.",
+        "Grows one forest with shuffled copies of every feature, and compares each feature's AIR with theirs.",
         _OWN,
         "copies",
         "air",
@@ -79,7 +79,8 @@ METHODS = {
         "outcome",
         "air",
         "gaussianised",
-        "A p-value beyond all shuffles is extrapolated from the two most extreme ones, and is only a rough guide.",
+        "A p-value beyond all shuffles is extrapolated from the two most extreme ones and is often far too small, "
+        "so do not rely on its FDR.",
     ),
     "outcome-permutation": Method(
         "Outcome permutation, permutation importance",

@@ -19,7 +19,7 @@ PERMUTATIONS = 100
 REFIT_TREES = 100
 FEWEST_TREES, MOST_TREES = 500, 5000  # in a test's only forest
 USUAL_SECONDS = 60  # for which such a forest is sized
-USUAL_COPIES, USUAL_CELLS = 20_000, 2**25  # up to which xForest takes more than PERMUTATIONS copies
+USUAL_COPIES, USUAL_CELLS = 32_000, 2**25  # up to which xForest takes more than PERMUTATIONS copies
 MAX_CELLS = 2**27
 WIDE = 1000  # features, beyond which xForest's smallest p-value is of little use
 
@@ -39,6 +39,7 @@ PACE = {
     "logrank": (6.0, 13.0),
     "maxstat": (0.8, 7.0),
 }
+CACHED_CELLS = 2**20  # numeric cells beyond which reading them slows a tree down
 EFFORT = {"tdni": 1.0, "air": 1.1, "permutation": 1.5, "score": 4.0}  # relative to growing the tree
 
 
@@ -203,7 +204,8 @@ def _tree_seconds(subject: Subject, settings: ForestSettings, blocks: int) -> fl
     if settings.undersample:
         in_bag = len(subject.classes) * int(np.bincount(subject.y).min())
     numeric = len(matrix.numeric) / matrix.n_features
-    pace = np.dot(PACE[settings.criterion], (1 - numeric, numeric))
+    uncached = min(3, 1 + blocks * matrix.values.size / CACHED_CELLS)
+    pace = np.dot(PACE[settings.criterion], (1 - numeric, numeric * uncached))
     search = pace * in_bag * math.log2(in_bag) * settings.mtry_for(blocks * matrix.n_features)
     sampling = 5 * matrix.n_rows + 2 * blocks * len(matrix.row_terms) * in_bag / matrix.n_rows
     return float(search + sampling) * 1e-9

@@ -141,14 +141,10 @@ def significance_table(result: Result, dataset: Dataset) -> pd.DataFrame:
 
 
 def verdict(rows: pd.DataFrame) -> str:
-    """How many of a test's rows pass, in words."""
-    tested, passing, low = rows["p"].count(), (rows["fdr"] <= LEVEL).sum(), (rows["p"] <= LEVEL).sum()
-    if passing:
-        return f"{passing:,} of {tested:,} features {'passes' if passing == 1 else 'pass'} an FDR of {LEVEL:.0%}."
-    return (
-        f"None of {tested:,} features passes an FDR of {LEVEL:.0%}. With p at most {LEVEL}: {low:,}; "
-        f"chance alone gives up to about {LEVEL * tested:,.{1 if tested < 100 else 0}f}."
-    )
+    """How many of one class's rows of a test pass, in words."""
+    passing, noun = (rows["fdr"] <= LEVEL).sum(), "terms" if rows["class"].iloc[0] else "features"
+    count, verb = f"{passing:,}" if passing else "None", "pass" if passing > 1 else "passes"
+    return f"{count} of {rows['p'].count():,} {noun} {verb} an FDR of {LEVEL:.0%}."
 
 
 def significance(

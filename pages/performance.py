@@ -17,8 +17,9 @@ MESSAGES = {"good": st.success, "count": st.warning, "chance": st.warning, "unkn
 
 
 def show_panels(panels: list[Panel]) -> None:
-    for first in range(0, len(panels), 2):
-        row = panels[first : first + 2]
+    """Two to a row; of an odd number, the first has a row to itself."""
+    for end in range(len(panels) % 2 or 2, len(panels) + 1, 2):
+        row = panels[max(0, end - 2) : end]
         for column, panel in zip(st.columns(len(row), gap="medium"), row, strict=True):
             with column:
                 st.subheader(panel.title, anchor=False)

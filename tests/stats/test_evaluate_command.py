@@ -10,11 +10,13 @@ from click.testing import CliRunner
 
 from goforest.analysis import Analysis, load_analysis, train
 from goforest.analysis.performance import performance_section, run_evaluation
-from goforest.analysis.verdict import forest_verdict
+from goforest.analysis.verdict import evaluation_verdict, forest_verdict
 from goforest.cli import main
 from goforest.data import load_dataset
 from goforest.forest.settings import ForestSettings
+from goforest.result import Result
 from goforest.stats.protocol import Protocol
+from goforest.stats.skill import Skill
 from tests.studied import write_studied_genes
 
 
@@ -43,7 +45,16 @@ def test_the_verdict_names_what_the_forest_fails_to_beat(tmp_path, cause, level)
     ]
 
 
-def test_a_forest_of_one_tree_on_three_genes_is_not_judged(tmp_path):
+def test_a_count_that_is_only_chance_is_not_blamed():
+    def headline(auroc_count):
+        row = Skill(0.64, 0.55, 0.73, 0.01, auroc_count, 0.1)._asdict() | {"class": "a"}
+        return evaluation_verdict(Result({}, {"performance": pd.DataFrame([row])}), "a").headline
+
+    assert headline(0.49) == "Better than chance"
+    assert headline(0.58) == "Not clearly better than the annotation count"
+
+
+def test_a_forest_of_one_tree_on_four_genes_is_not_judged(tmp_path):
     (tmp_path / "m.csv").write_text(
         "gene,a,b,class\n" + "".join(f"g{i},{i % 2},1,{'xy'[i % 2]}\n" for i in range(4))
     )
@@ -90,8 +101,8 @@ def test_evaluate_refuses_in_one_line_and_writes_nothing(tmp_path, options, mess
 
 def test_importance_adds_measures_to_those_that_are_there(tmp_path):
     matrix = write_studied_genes(tmp_path, "term")
-    for key in ("gini", "fisher"):
-        assert run("importance", matrix, tmp_path, "--trees", "100", "--measure", key).exit_code == 0
+    assert run("importance", matrix, tmp_path, "--measure", "gini", "--trees", "100").exit_code == 0
+    assert run("importance", matrix, tmp_path, "--measure", "fisher").exit_code == 0
     best = read(tmp_path / "importance.tsv").query("rank == 1 and `class` != 'same'")
     assert best[["measure", "term"]].to_numpy().tolist() == [["gini", "t0"], ["fisher", "t0"]]
     assert len(read(tmp_path / "agreement.tsv")) == 2 * 6

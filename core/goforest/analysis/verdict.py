@@ -15,6 +15,7 @@ from goforest.stats.skill import LEVEL, Skill, out_of_bag_skill
 
 EVALUATION = "evaluation"
 AMPLE_TREES = 100
+USELESS_COUNT = 0.52  # an annotation count with a lower AUROC is only chance again
 
 
 class Verdict(NamedTuple):
@@ -86,13 +87,13 @@ def _in_words(skill: Skill, source: str) -> Verdict:
             + figures
         )
         return Verdict("chance", "Not clearly better than chance", text, skill)
-    if skill.p_count >= LEVEL:
+    if skill.p_count >= LEVEL and skill.auroc_count >= USELESS_COUNT:
         text = (
             "The forest does not predict this class clearly better than counting each gene's annotations, so its "
             f"top terms may only reflect how well studied the genes are. {figures}"
         )
         return Verdict("count", "Not clearly better than the annotation count", text, skill)
-    beaten = "chance and the annotation count" if has_count else "chance"
+    beaten = "chance and the annotation count" if skill.p_count < LEVEL else "chance"
     return Verdict(
         "good",
         f"Better than {beaten}",

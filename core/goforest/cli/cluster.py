@@ -1,5 +1,7 @@
 """The option that moves a command's forests to a Dask cluster."""
 
+import logging
+
 import click
 
 
@@ -7,6 +9,9 @@ def _connect(context: click.Context, _option: click.Parameter, address: str | No
     if address and not context.resilient_parsing:
         from goforest.stats.parallel import on_cluster
 
+        logging.getLogger(
+            "distributed.client"
+        ).disabled = True  # it logs a traceback for each lost connection
         context.with_resource(on_cluster(address))
 
 

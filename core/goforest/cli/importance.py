@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.data_options import data_options
@@ -41,8 +42,8 @@ def importance(
 ) -> None:
     """Rank terms by other measures than COMPACT+FV and IPM, and see how they agree.
 
-    Writes importance.tsv, agreement.tsv, rankings.tsv and the saved analysis. A forest with the same settings in
-    --out is used again, and so are its measures.
+    Writes importance.tsv, agreement.tsv, rankings.tsv and the saved analysis. The forest in --out is used again,
+    with its measures, unless you give other settings.
     """
     from goforest.analysis import require_classes, train
     from goforest.analysis.importance import agreement_table, importance_table
@@ -51,13 +52,17 @@ def importance(
     require_classes(dataset, "Importance measures")
     settings.mtry_for(dataset.X.shape[1])
     analysis = open_analysis(out, dataset, settings)
-    if analysis.settings != settings:
+    source = click.get_current_context().get_parameter_source
+    chosen = any(source(field.name) is ParameterSource.COMMANDLINE for field in fields(settings))
+    if chosen and settings != analysis.settings:
         analysis = replace(analysis.with_model(None), settings=settings)
     with progress_bars() as report:
         analysis = train(analysis, n_jobs=jobs, report=report)
         for key in MEASURES if "all" in keys else keys:
             if f"measure-{key}" not in analysis.results:
-                result = MEASURES[key].compute(analysis.fitted._replace(n_jobs=jobs), settings, report)
+                result = MEASURES[key].compute(
+                    analysis.fitted._replace(n_jobs=jobs), analysis.settings, report
+                )
                 analysis = analysis.with_result(f"measure-{key}", result)
     table = importance_table(analysis)
     for (key, label), top in table[table["rank"] <= SHOWN].groupby(["measure", "class"], sort=False):

@@ -73,10 +73,17 @@ def ask_settings(method: str, subject: Subject, settings: ForestSettings) -> tup
                 "Stop early",
                 help="Drop a feature once its p-value is sure to pass 0.1. Smaller p-values stay the same.",
             )
+        own_copies = scheme == "copies" and st.checkbox(
+            "Own copies only",
+            help="Compare a feature with its own copies alone, as in the paper. Otherwise features with the same "
+            "pattern of values share their copies, which allows much smaller p-values.",
+        )
         seed = st.number_input(
             "Seed", 0, MAX_SEED, settings.seed, help="The same seed gives the same result."
         )
-    options = Options(sizes["trees"], sizes.get("permutations"), criterion, stop_early=stop_early)
+    options = Options(
+        sizes["trees"], sizes.get("permutations"), criterion, own_copies=own_copies, stop_early=stop_early
+    )
     return replace(settings, seed=seed), options
 
 

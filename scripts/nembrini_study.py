@@ -64,7 +64,7 @@ def study_of(
     def options(test: str) -> Options:
         trees = TREES * (draws + 1) // 2 if test == "xforest" else TREES
         criterion = "maxstat" if test == "xforest" or "air" in test else None
-        return Options(trees, draws, criterion, stop_early=test == "hapfelmeier-ulm", max_hours=np.inf)
+        return Options(trees, draws, criterion, own_copies=True, stop_early=True, max_hours=np.inf)
 
     return Study(
         subject,

@@ -28,7 +28,7 @@ def choose(tab, label):
 def test_a_table_is_tested_by_xforest_and_each_test_keeps_its_result(tab, server, tmp_path):
     tab.open("significance", analysis=server.add(table_analysis(tmp_path)))
     expect(tab.main).to_contain_text("one forest of 5,000 trees")
-    expect(tab.main).to_contain_text("smallest p-value that it can reach is 0.0083")
+    expect(tab.main).to_contain_text("smallest p-value that it can reach is 0.002 (0.0099 for some features)")
     tab.page.get_by_role("button", name="Run the test").click()
     expect(tab.main).to_contain_text("of 6 features pass an FDR of 5%")
     expect(tab.rows("significance").filter(has_text=ODD_NAME).locator(".passes")).to_have_count(1)

@@ -12,6 +12,11 @@ def test_counted_p_values_count_ties_and_are_never_0():
     assert pvalues.counted(np.array([0, 9, 0.1 + 0.2]), null) == pytest.approx([1, 1 / 4, 2 / 4])
 
 
+def test_pooled_p_values_count_the_null_values_of_the_whole_pool():
+    null = np.array([[1, 5, 2], [3, 6, 4]])
+    assert pvalues.pooled(np.array([3, 3, 9]), null, np.array([0, 1, 0])) == pytest.approx([3 / 5, 1, 1 / 5])
+
+
 def test_gaussianised_p_values_interpolate_and_extrapolate():
     null = np.tile([[-2.0], [3], [-1], [0], [1]], 3) * [1, 1, 0]
     assert pvalues.gaussianised(np.array([0.5, 4, 1]), null) == pytest.approx(

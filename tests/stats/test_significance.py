@@ -21,6 +21,7 @@ from goforest.forest.matrix import pack
 from goforest.forest.outcomes import recipe_for, survival_times
 from goforest.forest.settings import ForestSettings
 from goforest.stats.methods import METHODS, Options
+from goforest.stats.nulls import pools_of
 from goforest.stats.planning import default_for, plan_test
 from goforest.stats.significance import default_method, run_test
 from goforest.stats.subject import in_classes, make_subject
@@ -200,17 +201,51 @@ def test_what_cannot_finish_is_refused_and_the_default_can():
     for method, reason in (("xforest", "cells"), ("hapfelmeier-ulm", "of processor time")):
         with pytest.raises(InputError, match=f"{reason}.*--method decoy"):
             plan_test(method, genes, ForestSettings(), Options())
-    for shape, method in (((100, 30), "xforest"), ((60, 5000), "janitza"), ((40_000, 20), "outcome-air")):
-        random = np.random.default_rng(0)
-        table = make_subject(pack(random.normal(size=shape)), random.normal(size=shape[0]), "numbers")
-        assert default_for(table) == plan_test(method, table, ForestSettings(), Options()).method
 
 
-def test_by_default_xforest_can_pass_a_lone_feature_of_a_small_table():
+@pytest.mark.parametrize(
+    ("shape", "decimals", "method"),
+    [
+        ((100, 30), 6, "xforest"),
+        ((60, 5000), 6, "xforest"),
+        ((60, 5000), 1, "janitza"),
+        ((40_000, 20), 1, "outcome-air"),
+    ],
+)
+def test_the_default_for_a_table_is_one_that_can_run(shape, decimals, method):
+    random = np.random.default_rng(0)
+    table = make_subject(
+        pack(random.normal(size=shape).round(decimals)), random.normal(size=shape[0]), "numbers"
+    )
+    assert default_for(table) == plan_test(method, table, ForestSettings(), Options()).method
+
+
+@pytest.mark.parametrize(("decimals", "copies"), [(6, 100), (1, 240)])
+def test_by_default_xforest_can_pass_a_lone_feature(decimals, copies):
     X, y = planted("numbers", n_features=12)
-    subject = make_subject(pack(X.to_numpy()), y, "numbers")
-    assert plan_test("xforest", subject, ForestSettings(), Options()).fewest_discoveries == 1
-    assert plan_test("xforest", subject, ForestSettings(), Options(permutations=100)).fewest_discoveries == 3
+    subject = make_subject(pack(X.to_numpy().round(decimals)), y, "numbers")
+    usual, papers = (
+        plan_test("xforest", subject, ForestSettings(), Options(own_copies=own)) for own in (False, True)
+    )
+    assert (usual.permutations, usual.fewest_discoveries) == (copies, 1)
+    assert (papers.permutations, papers.fewest_discoveries) == (100, 3)
+
+
+def test_copies_are_pooled_among_columns_with_the_same_ties():
+    rows = np.arange(100)
+    columns = [
+        rows,
+        -(rows**2),
+        rows.clip(5),
+        rows < 30,
+        rows >= 70,
+        rows < 31,
+        rows % 3,
+        9 * (rows % 3),
+        rows.clip(50),
+    ]
+    pools = pools_of(pack(np.column_stack(columns))).tolist()
+    assert [pools.index(pool) for pool in pools] == [0, 0, 0, 3, 3, 5, 6, 6, 8]
 
 
 @pytest.mark.parametrize("kind", ["classes", "numbers", "survival"])

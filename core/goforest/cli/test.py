@@ -44,10 +44,15 @@ def test_options(command: Callable[..., Any]) -> Callable[..., Any]:
         "--permutations",
         type=int,
         metavar="N",
-        help="Shuffles, or xForest's copies of each feature.  [default: 100; decoy: 40; xforest: 100 or more]",
+        help="Shuffles, or xForest's copies of each feature.  [default: 100; decoy: 40; xforest: by table]",
     )
     @click.option(
         "--min-split", type=int, metavar="N", help="The fewest in-bag draws in a node that is split."
+    )
+    @click.option(
+        "--own-copies",
+        is_flag=True,
+        help="xForest: compare a feature with its own copies alone, as in the paper.",
     )
     @click.option(
         "--stop-early", is_flag=True, help="Hapfelmeier-Ulm: drop a feature once its p is sure to pass 0.1."

@@ -47,6 +47,7 @@ def describe_run(result: Result) -> str:
     draws = "shuffled copies of each feature" if meta["method"] == "xforest" else "shuffles"
     parts = [
         f"{meta['permutations']:,} {draws}" * bool(meta["permutations"]),
+        "pooled among like features" * meta["pooled"],
         f"{settings['trees']:,} trees a forest",
         f"{CRITERION_NAMES[settings['criterion']]} splits",
         "under-sampled" * settings["undersample"],

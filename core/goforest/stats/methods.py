@@ -118,6 +118,8 @@ class Options:
     trees: in each forest.
     permutations: the shuffles, or xForest's copies of each feature.
     criterion: the split rule.
+    own_copies: whether xForest compares a feature with its own copies alone, as in the paper. Otherwise the copies
+        of features that trees cannot tell apart are pooled, which allows much smaller p-values.
     stop_early: whether Hapfelmeier-Ulm stops shuffling a feature once its p-value is sure to pass 0.1.
     max_hours: a test that is expected to take more processor time is refused.
     """
@@ -129,6 +131,7 @@ class Options:
     min_split: int | None = None
     min_leaf: int | None = None
     max_depth: int | None = None
+    own_copies: bool = False
     stop_early: bool = False
     max_hours: float = MAX_HOURS
 

@@ -14,6 +14,7 @@ from goforest.stats.parallel import run_tasks, stop_if_abandoned
 from goforest.stats.pvalues import enough_to_stop, reaches
 
 OUTCOME = -1
+FEW_TIES = 0.1  # the share of values that repeat another
 ROUND = 10  # shuffles of each feature between looks at whether to stop
 
 
@@ -77,6 +78,21 @@ def shuffled_copies(problem: Problem, n_draws: int, n_jobs: int | None, report: 
     wide = problem._replace(matrix=with_copies(problem.matrix, n_draws, random))
     values = measure_once(wide, n_jobs, report).reshape(n_draws + 1, -1)
     return Drawn(values[0], values[1:])
+
+
+def pools_of(matrix: Matrix) -> np.ndarray:
+    """A number for each feature, the same for features whose shuffled copies a tree cannot tell apart.
+
+    A tree sees only a column's ranks, so these are the columns with the same pattern of ties. Columns with few ties
+    count as having none.
+    """
+    pools = np.bitwise_count(matrix.columns).sum(axis=1, dtype=np.int64)
+    if len(matrix.numeric):
+        rises = np.diff(np.take_along_axis(matrix.values, matrix.order, axis=1), axis=1) > 0
+        rises[rises.mean(axis=1) >= 1 - FEW_TIES] = True
+        patterns = np.array([pattern.tobytes() for pattern in np.packbits(rises, axis=1)], object)
+        pools[matrix.numeric] = -1 - np.unique(patterns, return_inverse=True)[1]
+    return np.unique(pools, return_inverse=True)[1]
 
 
 def _refit(problem: Problem, task: tuple[int, int]) -> np.ndarray:

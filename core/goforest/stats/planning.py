@@ -8,20 +8,23 @@ import numpy as np
 
 from goforest.errors import InputError
 from goforest.explain.grown import ranger_settings, too_rare, usual_criterion
+from goforest.forest.matrix import Matrix
 from goforest.forest.outcomes import recipe_for
-from goforest.forest.settings import ForestSettings
+from goforest.forest.settings import MAX_TREES, ForestSettings
 from goforest.stats.decoy import SHUFFLES, plan_decoy_test
 from goforest.stats.methods import CRITERION_NAMES, LEVEL, METHODS, Options, method_named
+from goforest.stats.nulls import pools_of
 from goforest.stats.pvalues import enough_to_stop
 from goforest.stats.subject import LARGEST_TAIL, TAIL_SHARE, Subject, in_classes
 
 PERMUTATIONS = 100
 REFIT_TREES = 100
-FEWEST_TREES, MOST_TREES = 500, 5000  # in a test's only forest
-USUAL_SECONDS = 60  # for which such a forest is sized
-USUAL_COPIES, USUAL_CELLS = 32_000, 2**25  # up to which xForest takes more than PERMUTATIONS copies
+FEWEST_TREES, USUAL_TREES = 500, 5000  # in a test's only forest
+ROOT_DRAWS = 25  # such a forest is larger if it must be for each column to be drawn at this many roots
+USUAL_SECONDS = 60  # and smaller if it would take longer
+USUAL_COPIES, USUAL_CELLS = 32_000, 2**25  # xForest's room for more copies than it needs
 MAX_CELLS = 2**27
-WIDE = 1000  # features, beyond which xForest's smallest p-value is of little use
+WIDE = 1000  # features, beyond which 100 unpooled copies cannot give a p-value of much use
 
 ENDS = (
     "The outcome is not classes, so the genes at each of its two ends are taken as a class: "
@@ -53,6 +56,7 @@ class Plan(NamedTuple):
     smallest_p: float  # 0 where the p-value is read off a curve
     n_tested: int
     cautions: list[str]
+    pools: np.ndarray | None = None  # see `pools_of`; only for xForest
 
     @property
     def fewest_discoveries(self) -> int:
@@ -72,6 +76,8 @@ class Plan(NamedTuple):
         if not self.smallest_p:
             return "Its p-values are read off a curve, so they have no lower limit."
         text = f"The smallest p-value that it can reach is {self.smallest_p:.2g}."
+        if self.pools is not None and np.ptp(sizes := np.bincount(self.pools)):
+            text = f"{text[:-1]} ({1 / (1 + self.permutations * sizes.min()):.2g} for some features)."
         if self.smallest_p > LEVEL:
             return f"{text} So nothing can be significant at {LEVEL:.0%}."
         if self.fewest_discoveries > 1:
@@ -89,12 +95,13 @@ def duration(seconds: float) -> str:
 
 def default_for(subject: Subject) -> str:
     """The decoy test for GO data, and xForest for a table unless the table is too wide or too long for it."""
-    n_rows, n_features = subject.matrix.n_rows, subject.matrix.n_features
     if subject.counts is not None:
         return "decoy"
-    if n_features > WIDE:
+    matrix, pools = subject.matrix, pools_of(subject.matrix)
+    fits = _cells(matrix, _usual_copies(matrix, pools)) <= MAX_CELLS
+    if matrix.n_features > WIDE and not (fits and _needed_copies(pools) <= PERMUTATIONS):
         return "janitza"
-    return "xforest" if _cells(n_rows, n_features, PERMUTATIONS) <= MAX_CELLS else "outcome-air"
+    return "xforest" if fits else "outcome-air"
 
 
 def plan_test(method: str, subject: Subject, settings: ForestSettings, options: Options) -> Plan:
@@ -140,9 +147,10 @@ def _plan_forests(
 ) -> Plan:
     method, matrix, y = METHODS[name], subject.matrix, subject.y
     n_features, draws = matrix.n_features, options.permutations or PERMUTATIONS
+    pools = pools_of(matrix) if method.scheme == "copies" and not options.own_copies else None
     if method.scheme == "copies":
-        draws = options.permutations or _usual_copies(matrix.n_rows, n_features)
-        if (cells := _cells(matrix.n_rows, n_features, draws)) > MAX_CELLS:
+        draws = options.permutations or (PERMUTATIONS if pools is None else _usual_copies(matrix, pools))
+        if (cells := _cells(matrix, draws)) > MAX_CELLS:
             raise InputError(
                 f"xForest would need {draws:,} copies of {n_features:,} features, {cells:,} cells with their shadows. "
                 f"The limit is {MAX_CELLS:,}. {_remedy(name, subject, 'Ask for fewer permutations')}"
@@ -154,12 +162,18 @@ def _plan_forests(
     settings = replace(settings, mtry=settings.mtry_for(n_features * blocks))
     recipe_for(matrix, y, replace(settings, mtry=1))  # refuses a criterion that does not suit the outcome
     if method.scheme in ("copies", "mirror") and "trees" not in given:
+        wanted = max(
+            USUAL_TREES, ROOT_DRAWS * 2 * n_features * blocks / settings.mtry_for(n_features * blocks)
+        )
         affordable = USUAL_SECONDS / _tree_seconds(subject, settings, blocks)
-        settings = replace(settings, trees=int(np.clip(round(affordable, -2), FEWEST_TREES, MOST_TREES)))
+        settings = replace(
+            settings, trees=int(np.clip(round(min(wanted, affordable), -2), FEWEST_TREES, MAX_TREES))
+        )
     stop_early, enough = options.stop_early and method.scheme == "feature", enough_to_stop(draws)
     each = min(draws, round(enough * (1.5 + math.log(draws / enough)))) if stop_early else draws
     forests = 1 + {"outcome": draws, "feature": each * n_features}.get(method.scheme, 0)
-    smallest_p = 1 / (1 + (n_features if method.scheme == "mirror" else draws))
+    largest_pool = 1 if pools is None else int(np.bincount(pools).max())
+    smallest_p = 1 / (1 + (n_features if method.scheme == "mirror" else draws * largest_pool))
     return Plan(
         method=name,
         settings=settings,
@@ -170,6 +184,7 @@ def _plan_forests(
         smallest_p=smallest_p if method.p_value == "counted" else 0.0,
         n_tested=n_features,
         cautions=_cautions(name, subject, criterion),
+        pools=pools,
     )
 
 
@@ -189,14 +204,20 @@ def _remedy(method: str, subject: Subject, otherwise: str) -> str:
     return f"{METHODS[default].label} (--method {default}) suits these data."
 
 
-def _cells(n_rows: int, n_features: int, n_copies: int) -> int:
-    return 2 * n_rows * n_features * (n_copies + 1)
+def _cells(matrix: Matrix, n_copies: int) -> int:
+    return 2 * matrix.n_rows * matrix.n_features * (n_copies + 1)
 
 
-def _usual_copies(n_rows: int, n_features: int) -> int:
-    """Enough for a lone feature to pass the FDR level, where the table is small enough."""
-    room = min(USUAL_COPIES, USUAL_CELLS // (2 * n_rows)) // n_features
-    return max(PERMUTATIONS, min(round(n_features / LEVEL), room))
+def _needed_copies(pools: np.ndarray) -> int:
+    """The copies with which a typical feature can pass the FDR level alone."""
+    return math.ceil(len(pools) / LEVEL / np.median(np.bincount(pools)[pools]))
+
+
+def _usual_copies(matrix: Matrix, pools: np.ndarray) -> int:
+    """The paper's 100, or more if they are needed and there is room, or fewer if they are not and there is none."""
+    room = min(USUAL_COPIES, USUAL_CELLS // (2 * matrix.n_rows)) // matrix.n_features
+    fewer, more = sorted([PERMUTATIONS, _needed_copies(pools)])
+    return min(max(room, fewer), more)
 
 
 def _tree_seconds(subject: Subject, settings: ForestSettings, blocks: int) -> float:

@@ -20,6 +20,16 @@ def counted(observed: np.ndarray, null: np.ndarray) -> np.ndarray:
     return (1 + reaches(null, observed).sum(axis=0)) / (1 + len(null))
 
 
+def pooled(observed: np.ndarray, null: np.ndarray, pools: np.ndarray) -> np.ndarray:
+    """As `counted`, among the null values of all the features that have the same number in `pools`."""
+    p = np.empty(len(observed))
+    for pool in np.unique(pools):
+        values, these = np.sort(null[:, pools == pool], axis=None), observed[pools == pool]
+        below = np.searchsorted(values, these - TIE * np.abs(these))
+        p[pools == pool] = (1 + len(values) - below) / (1 + len(values))
+    return p
+
+
 def enough_to_stop(n_draws: int) -> int:
     """The count of null values reaching the observed one that puts the p-value above 0.1."""
     return math.floor(0.1 * (n_draws + 1)) + 1

@@ -67,6 +67,7 @@ def run_plan(plan: Plan, subject: Subject, *, n_jobs: int | None = -1, report: R
         "label": method.label,
         "null_hypothesis": method.null_hypothesis,
     }
+    meta |= {"pooled": plan.pools is not None}
     meta |= {"settings": asdict(plan.settings), "permutations": plan.permutations, "forests": plan.forests}
     return result._replace(
         meta=meta | {"smallest_p": plan.smallest_p, "cautions": plan.cautions} | result.meta
@@ -95,6 +96,8 @@ def judge(plan: Plan, drawn: nulls.Drawn) -> Result:
     method, (observed, null), meta, extra = METHODS[plan.method], drawn, {}, {}
     if method.scheme == "mirror":
         p = pvalues.mirrored(observed)
+    elif plan.pools is not None:
+        p = pvalues.pooled(observed, null, plan.pools)
     elif method.p_value == "fitted":
         p, meta["family"] = pvalues.fitted(observed, null)
     elif method.p_value == "gaussianised":

@@ -60,14 +60,12 @@ label = right.selectbox(
     label_visibility="collapsed",
 )
 
-axis = st.segmented_control(
-    "Measure",
-    [SCORE, PRECISION, IPM],
-    default=SCORE,
-    format_func=lambda axis: axis.title,
-    required=True,
-    label_visibility="collapsed",
-)
+axes = {axis.title: axis for axis in (SCORE, PRECISION, IPM)}
+axis = axes[
+    st.segmented_control(
+        "Measure", list(axes), default=SCORE.title, required=True, label_visibility="collapsed"
+    )
+]
 both = compare_rankings(page.analysis, page.label, other, label, axis.value, axis.rank)
 shared = both[(both["rank_a"] <= ROWS) & (both["rank_b"] <= ROWS)]
 st.markdown(

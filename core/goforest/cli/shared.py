@@ -6,6 +6,7 @@ import dataclasses
 import functools
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from goforest.result import Reporter
 
 ANALYSIS_FILE = "analysis.goforest"
+RESULT_TABLES = ["rankings", "performance", "folds", "tuning", "tuned_rankings", "importance", "agreement"]
+RESULT_TABLES += ["significance", "calibration"]
 
 out_option = click.option(
     "--out",
@@ -137,7 +140,18 @@ def open_analysis(out: Path, dataset: Dataset, settings: ForestSettings) -> Anal
             ) from error
         if same_data(saved.dataset, dataset):
             return saved
+        _set_aside(out)
     return Analysis.of(dataset, settings)
+
+
+def _set_aside(out: Path) -> None:
+    """Move another dataset's results away, so that they are neither lost nor taken for this one's."""
+    earlier = out / f"earlier-{datetime.now():%Y%m%d-%H%M%S}"
+    earlier.mkdir(exist_ok=True)
+    for name in (ANALYSIS_FILE, "report.html", *(f"{table}.tsv" for table in RESULT_TABLES)):
+        if (out / name).exists():
+            (out / name).rename(earlier / name)
+    click.echo(f"{out} held results for other data. They are now in {earlier}")
 
 
 def save_outputs(out: Path, analysis: Analysis, tables: Mapping[str, pd.DataFrame]) -> None:

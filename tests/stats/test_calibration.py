@@ -99,6 +99,11 @@ def test_a_study_that_cannot_run_is_refused(changes, message):
         study_seconds(usual_study(table("numbers", 60, 9), **changes))
 
 
+def test_constant_features_are_refused():
+    with pytest.raises(InputError, match="No feature varies"):
+        usual_study(make_subject(pack(np.ones((9, 2))), np.arange(9.0), "numbers"))
+
+
 def test_the_command(tmp_path):
     options = [
         "--out",

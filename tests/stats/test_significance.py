@@ -292,3 +292,11 @@ def test_the_command_refuses_in_one_line(tmp_path, arguments, message):
 def test_an_outcome_with_nothing_to_test_is_refused(y, message):
     with pytest.raises(InputError, match=message):
         goforest.significance(np.eye(4), y)
+
+
+def test_permutation_importance_ignores_the_outcomes_offset():
+    X, y = planted("numbers")
+    near, far = (
+        goforest.importance(X, y + offset, "permutation", trees=50, random_state=0) for offset in (0, 1e9)
+    )
+    assert list(far) == pytest.approx(list(near), abs=1e-4)

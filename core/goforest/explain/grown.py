@@ -39,6 +39,8 @@ def permutation(matrix: Matrix, y: np.ndarray, settings: ForestSettings, **runni
     The error is the mean squared error, one less the concordance index, or the share misclassified. Under-sampled
     trees treat classes as equally common, so for them that share is averaged over classes.
     """
+    if kind_of(y) == "numbers":
+        y = y - y.mean()  # leaves are float32
     trees = grow_trees(matrix, recipe_for(matrix, y, settings), settings, **running)
     options: dict[str, Any] = {"seed": settings.seed, "n_jobs": running.get("n_jobs")}
     if settings.criterion not in ("gini", "entropy"):

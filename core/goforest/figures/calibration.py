@@ -30,7 +30,7 @@ RATE_COLUMNS = {
         numeric=True,
     ),
     "any_discovery": Column(
-        "Any at FDR 5%",
+        "Any\u00a0at\u00a0FDR\u00a05%",
         "The share of replicates in which at least one of these features passed an FDR of 5%. If no feature "
         "matters, it should be at most about 5%.",
         ".0%",

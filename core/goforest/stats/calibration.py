@@ -26,7 +26,7 @@ IRRELEVANT_TRIED = 5  # by Hapfelmeier-Ulm in a replicate, beside one feature of
 ROUNDING = 1e-9
 PERMUTATIONS = 39  # p-values are then fortieths, so 0.05 and each bin's end are among them
 SHUFFLES = 24  # of the decoy test; under 20, a lone term could not pass
-SMALL_TREES = {"decoys": 100, "copies": 1000, "mirror": 1000}
+SMALL_TREES = {"decoys": 300, "copies": 1000, "mirror": 1000}
 USUAL_SECONDS = 120
 
 
@@ -131,12 +131,9 @@ def rejection_rates(
     rows = []
     for key, group in replicates.groupby(list(by), sort=False):
         n, rate = group["tested"].sum(), group["rejected"].sum() / group["tested"].sum()
-        variance = (
-            ((group["rejected"] - rate * group["tested"]) ** 2).sum()
-            / n**2
-            * len(group)
-            / max(len(group) - 1, 1)
-        )
+        freedom = max(len(group) - 1, 1)
+        variance = ((group["rejected"] - rate * group["tested"]) ** 2).sum() / n**2 * len(group) / freedom
+        variance *= (stats.t.ppf(0.975, freedom) / stats.norm.ppf(0.975)) ** 2
         size = max(1, round(min(n, rate * (1 - rate) / variance) if variance > 0 else n))
         low, high = stats.binomtest(round(rate * size), size).proportion_ci(method="wilson")
         found = (group["discovered"].dropna() > 0).mean()

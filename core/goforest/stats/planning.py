@@ -75,7 +75,8 @@ class Plan(NamedTuple):
     def reach(self) -> str:
         if not self.smallest_p:
             return "Its p-values are read off a curve, so they have no lower limit."
-        text = f"The smallest p-value that it can reach is {self.smallest_p:.2g}."
+        about = "about " * (METHODS[self.method].scheme == "mirror")
+        text = f"The smallest p-value that it can reach is {about}{self.smallest_p:.2g}."
         if self.pools is not None and np.ptp(sizes := np.bincount(self.pools)):
             text = f"{text[:-1]} ({1 / (1 + self.permutations * sizes.min()):.2g} for some features)."
         if self.smallest_p > LEVEL:
@@ -134,6 +135,8 @@ def _plan_decoys(subject: Subject, settings: ForestSettings, shuffles: int) -> P
         )
     settings.require_criterion("the decoy test", "entropy", "gini")
     cautions = [] if len(subject.classes) else [ENDS]
+    if subject.counts is None and len(subject.matrix.numeric):
+        cautions.append("The decoy test leaves out the features that are not 0/1.")
     subject = in_classes(subject)
     sized = plan_decoy_test(subject.matrix, subject.y, settings, shuffles)
     settings = replace(settings, trees=sized.trees_per_forest)

@@ -93,9 +93,10 @@ def draw_nulls(
 
 def judge(plan: Plan, drawn: nulls.Drawn) -> Result:
     """p-values from null values."""
-    method, (observed, null), meta, extra = METHODS[plan.method], drawn, {}, {}
+    method, (observed, null), extra = METHODS[plan.method], drawn, {}
+    meta: dict[str, Any] = {}
     if method.scheme == "mirror":
-        p = pvalues.mirrored(observed)
+        p, meta["smallest_p"] = pvalues.mirrored(observed), 1 / (1 + len(null))
     elif plan.pools is not None:
         p = pvalues.pooled(observed, null, plan.pools)
     elif method.p_value == "fitted":
@@ -145,9 +146,10 @@ def significance_table(result: Result, dataset: Dataset) -> pd.DataFrame:
 
 def verdict(rows: pd.DataFrame) -> str:
     """How many of one class's rows of a test pass, in words."""
-    passing, noun = (rows["fdr"] <= LEVEL).sum(), "terms" if rows["class"].iloc[0] else "features"
+    passing, noun = (rows["fdr"] <= LEVEL).sum(), "term" if rows["class"].iloc[0] else "feature"
     count, verb = f"{passing:,}" if passing else "None", "pass" if passing > 1 else "passes"
-    return f"{count} of {rows['p'].count():,} {noun} {verb} an FDR of {LEVEL:.0%}."
+    tested = rows["p"].count()
+    return f"{count} of {tested:,} {noun}{'s' * int(tested != 1)} {verb} an FDR of {LEVEL:.0%}."
 
 
 def significance(

@@ -43,7 +43,9 @@ def usual_scenarios(subject: Subject, effects: tuple[float, ...] | None = None) 
 
     Each effect is planted up to four times, as long as a third of the features stay irrelevant.
     """
-    effects, room = effects or usual_effects(subject), max(1, 2 * len(_plantable(subject)) // 3)
+    if (n_plantable := len(_plantable(subject))) == 0:
+        raise InputError("No feature varies, so there is nothing to plant an effect in.")
+    effects, room = effects or usual_effects(subject), max(1, 2 * n_plantable // 3)
     if not all(0 < effect <= MAX_EFFECT for effect in effects):
         raise InputError(f"Effect sizes must be above 0 and at most {MAX_EFFECT}.")
     planted = (sorted(effects, reverse=True) * max(1, min(4, room // len(effects))))[:room]

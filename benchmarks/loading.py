@@ -24,7 +24,7 @@ import numpy as np
 from goforest.data import load_dataset, load_example
 from goforest.data.annotation_files import read_annotations
 from goforest.data.builtin import builtin_annotations
-from goforest.data.gene_lists import split_identifiers
+from goforest.data.gene_lists import read_pasted_list
 from goforest.errors import InputError
 
 BATCH = 100_000
@@ -58,7 +58,7 @@ def goatools_read(path: Path) -> None:
 
 
 def pasted(text: str) -> None:
-    load_dataset(lists={"hits": split_identifiers(text)})
+    load_dataset(lists={"hits": read_pasted_list(text, builtin_annotations())})
 
 
 def write(path: Path, batches: Iterator[str]) -> Path:

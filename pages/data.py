@@ -37,7 +37,10 @@ with st.container(key="input-report"):
                 raise
     else:
         with st.container(horizontal=True, vertical_alignment="center"):
-            if source == "Gene lists":  # a click outside the box is what sends pasted text
+            if source in (
+                "Gene lists",
+                "Table or DE result",
+            ):  # a click outside the box is what sends pasted text
                 st.button("Check these genes", type="primary", icon=":material/fact_check:")
             st.caption("The input report appears here once the genes and their annotations are in.")
         if page and page.analysis.dataset.report:

@@ -13,6 +13,7 @@ from goforest.data.files import MAX_WHOLE, MB, InputFile
 from goforest.data.kinds import kind_of
 from goforest.errors import InputError
 
+MAX_PASTED = 5_000_000
 Value = TypeVar("Value")
 _COMMAND_LINE_HINT = re.compile(r" \(--[\w-]+\)|, (?:such as|as in) --\w+ .*(?=\.$)")
 
@@ -79,6 +80,13 @@ def upload(label: str, name: str, help: str, streamed: bool = False) -> InputFil
             type="tertiary",
         )
     return files[name]
+
+
+def paste(label: str, name: str, placeholder: str, help: str) -> str:
+    text = st.text_area(label, height=130, placeholder=placeholder, help=help, **kept(f"text-{name}"))
+    if len(text) > MAX_PASTED:
+        raise InputError(f"The pasted text is over the limit of {MAX_PASTED:,} characters.")
+    return text
 
 
 def sheet_picker(file: InputFile, name: str) -> str | None:

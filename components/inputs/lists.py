@@ -2,15 +2,14 @@
 
 import streamlit as st
 
-from components.inputs.draft import kept, remember, sheet_picker, upload
+from components.inputs.draft import kept, paste, remember, sheet_picker, upload
 from goforest.data.annotations import Annotations
-from goforest.data.gene_lists import labels_from_lists, read_gene_list, split_identifiers
+from goforest.data.gene_lists import labels_from_lists, read_gene_list, read_pasted_list
 from goforest.data.labels import Labels
 from goforest.data.roster import Background
 from goforest.errors import InputError
 
 MAX_LISTS = 8
-MAX_PASTED = 5_000_000
 _OWN = "own"
 _BACKGROUNDS = {
     None: "Automatic",
@@ -33,16 +32,16 @@ def _genes(name: str, label: str, annotations: Annotations | None) -> list[str]:
             return remember(
                 name, (file, sheet, annotations), lambda: read_gene_list(file, annotations, sheet=sheet)
             )
-    text = box.text_area(
-        label,
-        height=130,
-        placeholder="TP53\nENSG00000012048\n1956, P01106",
-        help="Symbols, synonyms or database IDs, in any mix, separated by lines, spaces, commas or semicolons.",
-        **kept(f"text-{name}"),
-    )
-    if len(text) > MAX_PASTED:
-        raise InputError(f"The pasted text is over the limit of {MAX_PASTED:,} characters.")
-    return remember(name, (text,), lambda: split_identifiers(text))
+    with box:
+        text = paste(
+            label,
+            name,
+            placeholder="TP53\nENSG00000012048\n1956, P01106",
+            help="Symbols, synonyms or database IDs, in any mix, separated by lines, spaces, commas or semicolons.",
+        )
+    if annotations is None:
+        return []
+    return remember(name, (text, annotations), lambda: read_pasted_list(text, annotations))
 
 
 def gene_lists(annotations: Annotations | None) -> Labels | None:
@@ -90,6 +89,6 @@ def background_picker(annotations: Annotations | None, kind: str) -> Background 
     if chosen != _OWN:
         return chosen
     genes = _genes("background", "Background genes", annotations)
-    if not genes:
+    if annotations and not genes:
         raise InputError("Which genes are the background? Paste or upload them.")
     return genes

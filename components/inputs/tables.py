@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from components.inputs.draft import kept, remember, sheet_picker, upload
+from components.inputs.draft import kept, paste, remember, sheet_picker, upload
 from components.text import md, show
 from goforest.data import headers
 from goforest.data.annotations import Annotations
 from goforest.data.differential import FDR, LOG_FOLD, Differential, recognise_differential
+from goforest.data.files import InputFile
 from goforest.data.label_columns import class_columns, gene_columns, stated_class_column
 from goforest.data.label_tables import labels_from_table
 from goforest.data.labels import Labels
@@ -58,7 +59,10 @@ def label_table(annotations: Annotations | None) -> Labels | None:
         "CSV, TSV, Excel or Parquet, as you have it: title rows and extra columns do no harm.",
     )
     if file is None:
-        return None
+        text = paste("Or paste it", "table", "TP53, up\nEGFR, down", "Copy the cells from a spreadsheet.")
+        if not text.strip():
+            return None
+        file = remember("pasted", (text,), lambda: InputFile("pasted table", text.encode(errors="replace")))
     sheet = sheet_picker(file, "labels")
     whole = remember("table", (file, sheet), lambda: read_table(file, sheet=sheet))
     about = (file, sheet)

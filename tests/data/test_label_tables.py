@@ -184,3 +184,30 @@ def test_a_far_stray_cell_is_refused_before_it_fills_the_memory(study):
         writer.sheets["Sheet1"].write("ZZ40000", "x")
     with pytest.raises(InputError, match="40,000 rows and 702 columns"):
         study.load(labels=path)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "".join(f"{i + 1}. G{i}\n" for i in range(12)),
+        "".join(f"G{i}\tthe gene called {chr(97 + i)}\n" for i in range(12)),
+        "c(" + ", ".join(f'"G{i}"' for i in range(12)) + ")",
+    ],
+    ids=["numbered", "described", "from R"],
+)
+def test_a_decorated_list_loses_no_gene(study, content):
+    dataset = study.load(labels=study.write("hits.txt", content))
+    assert sorted(dataset.genes["gene"][dataset.y == "hits"]) == sorted(f"G{i}" for i in range(12))
+
+
+def test_numbers_are_gene_ids_only_where_nothing_else_names_the_genes(study):
+    study.gaf = [study.row(str(100 + i), 2 + i % 2) for i in range(40)]
+    alone = "".join(f"{100 + i},{i % 2}\n" for i in range(40))
+    assert study.classes(study.load(labels=study.write("l.csv", alone)))["101"] == "1"
+    beside = "id,gene,class\n" + "".join(f"{139 - i},sym{95 + i},{i % 2}\n" for i in range(40))
+    assert study.classes(study.load(labels=study.write("l.csv", beside)))["sym100"] == "1"
+
+
+def test_a_class_that_starts_like_a_comment(study):
+    content = "class,gene\n" + "".join(f"{['# one', 'two'][i % 2]},G{i}\n" for i in range(40))
+    assert study.load(labels=study.write("l.csv", content)).y.tolist() == ["# one", "two"] * 20

@@ -12,6 +12,7 @@ from goforest.data.annotations import Annotations
 from goforest.data.dataset import Source
 from goforest.data.files import FileLike, InputFile
 from goforest.data.label_columns import (
+    class_columns,
     column_identifiers,
     gene_columns,
     sample_matches,
@@ -32,10 +33,13 @@ def split_identifiers(text: str) -> list[str]:
     cells = pd.Series(tidy(pa.array(lines, pa.string())), dtype="str")
     if len(cells) and headers.is_column_name(cells[0]):
         cells = cells[1:]
-    tokens = split_cells(
-        cells.str.replace(r"^(?:[-*•]|\d+[.)]) |^c\((.*)\)$", r"\1", regex=True), r"[\s,;|]+"
+    cells = cells.str.replace(
+        r"([A-Za-z]\w*\d);(\d\d?)\b", "\\1\x01\\2", regex=True
+    )  # one plant gene: PIP1;2
+    tokens = split_cells(cells.str.replace(r"""^(?:[-*•]|\d+[.)]) |^c\(["']""", "", regex=True), r"[\s,;|]+")
+    tokens = (
+        tokens.str.replace(r"^([^(]*)\)$", r"\1", regex=True).str.replace("\x01", ";").str.strip("\"'“”‘’[]")
     )
-    tokens = tokens.str.strip("\"'“”‘’[]")
     return tokens[tokens != ""].tolist()
 
 
@@ -45,8 +49,35 @@ def read_gene_list(file: FileLike, annotations: Annotations, *, sheet: str | Non
     lists = lists_in(table, annotations)
     if lists:
         return [gene for genes in lists.values() for gene in genes]
-    genes = column_identifiers(table, gene_columns(table, annotations))[0]
+    candidates = gene_columns(table, annotations)
+    genes = with_first_row(column_identifiers(table, candidates)[0], table, candidates[0], annotations)
     return genes[genes != ""].tolist()
+
+
+def with_first_row(genes: pd.Series, table: Table, column: str, annotations: Annotations) -> pd.Series:
+    """A table of nothing but words cannot show that it has no header. A gene as its column's name does."""
+    if not table.has_header or any(map(headers.is_column_name, table.columns)):
+        return genes
+    name = pd.Series([column], [-1], dtype="str")
+    match = matcher_for(annotations).match(name)[0].iloc[0]
+    return pd.concat([name, genes]) if match["gene"] >= 0 and not match["detail"] else genes
+
+
+def read_pasted_list(text: str, annotations: Annotations) -> list[str]:
+    """The identifiers in pasted text. Of several pasted columns only the genes are taken, since a rank or a
+    count would pass for an Entrez ID."""
+    identifiers, lines = split_identifiers(text), sum(bool(line.strip()) for line in text.splitlines())
+    if lines < 4 or len(identifiers) < 1.8 * lines:
+        return identifiers
+    file = InputFile("The pasted text", text.encode(errors="replace"))
+    table = read_table(file)
+    if not lists_in(table, annotations):
+        for column in class_columns(table, gene_columns(table, annotations)):
+            if np.isnan(table.loose_numbers(column)).all() and table.text(column).nunique() > 1:
+                raise InputError(
+                    "The pasted text has a column of classes. Give it as a table, not as one list."
+                )
+    return read_gene_list(file, annotations)
 
 
 def labels_from_lists(lists: Mapping[str, Sequence[str]], name: str = "Gene lists") -> Labels:

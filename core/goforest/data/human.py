@@ -29,6 +29,10 @@ def with_human_names(annotations: Annotations) -> Annotations:
     # Any run of small numbers passes for Entrez IDs, but unlike real ones it has no gaps.
     numbers = pd.to_numeric(genes["id"][genes["id"].str.fullmatch(r"\d{1,15}")])
     serial = len(numbers) == len(genes) and numbers.max() - numbers.min() < 2 * len(genes)
+    if known_human and exact.sum() < min(
+        len(genes) / 2, 1000
+    ):  # named in a way that the built-in data is not
+        return annotations
     if not known_human and (serial or exact.mean() < _HUMAN_SHARE):
         return annotations
     # An old symbol stands for a gene only if nothing else in the file does.

@@ -31,16 +31,21 @@ def gene_columns(table: Table, annotations: Annotations) -> list[str]:
         if cells.str.contains(r"[A-DF-Za-df-z]").mean() > 0.5 and cells.str.contains(" ").mean() < 0.5:
             candidates.append(column)
     candidates = [column for column in candidates if not _numbers_rows(table, column)] or candidates
+    candidates = [
+        column
+        for column in candidates
+        if headers.key(column) not in ("id", "rowid", "rowname")
+        or sample_of(table, column).str.contains(r"\D").any()
+    ] or candidates
     if not candidates:
         whole = [
             column
             for column in table.columns
             if sample_of(table, column).str.fullmatch(r"\d+(\.0)?").mean() > 0.9
         ]
-        candidates = (
-            [column for column in whole if not _numbers_rows(table, column)] or whole or table.columns
-        )
-        return [max(candidates, key=lambda column: sample_of(table, column).nunique())]
+        distinct = {column: sample_of(table, column).nunique() for column in whole or table.columns}
+        varied = [column for column, number in distinct.items() if number >= max(distinct.values()) / 2]
+        return [min(varied, key=lambda column: _numbers_rows(table, column))]
     matched = {
         column: len(np.unique((rows := sample_matches(table, column, annotations))[rows >= 0]))
         for column in candidates
@@ -114,7 +119,7 @@ def sample_matches(table: Table, column: str, annotations: Annotations) -> np.nd
 
 def _numbers_rows(table: Table, column: str) -> bool:
     """Whether a column merely counts the rows, perhaps with a few left out."""
-    if not table.text(column).str.fullmatch(r"\d+").all():
+    if not table.text(column).str.fullmatch(r"\d+\.?").all():
         return False
-    steps = np.diff(table.loose_numbers(column))
-    return len(steps) > 2 and bool((steps == 1).mean() > 0.8)
+    numbers = table.loose_numbers(column)
+    return len(numbers) > 3 and bool(numbers[0] <= 1 and (np.diff(numbers) == 1).mean() > 0.8)

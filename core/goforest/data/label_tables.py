@@ -9,7 +9,7 @@ from goforest.data import headers
 from goforest.data.annotations import Annotations
 from goforest.data.dataset import Source
 from goforest.data.differential import FDR, LOG_FOLD, differential_classes, recognise_differential
-from goforest.data.gene_lists import labels_from_lists, list_name, lists_in
+from goforest.data.gene_lists import labels_from_lists, list_name, lists_in, with_first_row
 from goforest.data.label_columns import class_columns, column_identifiers, gene_columns, stated_class_column
 from goforest.data.labels import MAX_IDENTIFIERS, REST, Labels
 from goforest.data.organisms import ORGANISMS
@@ -74,6 +74,7 @@ def labels_from_table(
     elif task == "numbers":
         raise InputError(f"Which column of {table.name} holds the numbers? Choose one (--outcome).")
     else:
+        genes = with_first_row(genes, table, candidates[0], annotations)
         values = pd.Series(list_name(table), index=genes.index, dtype="str")
         more = [Note("The table is read as one gene list, with no column of classes.")]
     named = genes != ""

@@ -28,10 +28,8 @@ def read_ontology(file: FileLike) -> Ontology:
     require_kind(file, ["obo"], "an ontology in OBO format, such as go-basic.obo")
     try:
         memory = joblib.Memory(data_folder() / "ontologies", verbose=0)
-    except OSError as error:
-        raise InputError(
-            f"{data_folder()} cannot be written to. Name another folder in GOFOREST_DATA."
-        ) from error
+    except OSError:  # a read-only data folder
+        memory = joblib.Memory(None)
     ontology = memory.cache(_parse, ignore=["file"])(hashlib.sha256(file.read()).hexdigest(), file)
     memory.reduce_size(items_limit=_CACHED)
     return replace(ontology, name=file.name)

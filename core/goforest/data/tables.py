@@ -193,7 +193,7 @@ def _lay_out(name: str, cells: Cells, header: bool | None) -> Table:
         raise InputError(f"{name} is empty.")
     if len(filled_columns) < codes.shape[1]:
         codes = codes[:, filled_columns]
-    is_comment = matches(pool.take(codes[rows, 0]), _COMMENT)
+    is_comment = matches(pool.take(codes[rows, 0]), _COMMENT).copy()
 
     sample = codes[rows[:_TOP], :_TOP]
     top = np.array(pool.take(sample.ravel()).to_pylist(), object).reshape(sample.shape)
@@ -201,6 +201,8 @@ def _lay_out(name: str, cells: Cells, header: bool | None) -> Table:
     if header is None:
         header = _is_header(top[start], top[start + 1 :][~is_comment[start + 1 : _TOP]])
     first = start + header
+    if codes.shape[1] > 1 and is_comment[first:].sum() > max(4, len(rows) / 10):  # values that start with #
+        is_comment[first:] &= ~is_filled[codes[rows[first:], -1]]
     body = rows[first:][~is_comment[first:]]
     names = pool.take(codes[rows[start]]).to_pylist() if header else [""] * codes.shape[1]
     if header:

@@ -8,6 +8,7 @@ from goforest.analysis.state import Analysis
 from goforest.analysis.warmup import exercise_growing
 from goforest.data import Dataset
 from goforest.errors import InputError
+from goforest.explain.tally import check_tally_size
 from goforest.forest.growing import check_size
 from goforest.forest.impurity import grow_class_trees
 from goforest.forest.trees import join_trees
@@ -52,6 +53,7 @@ def grow_in_stages(
     if not stages:
         return
     report(STARTING, 0, 0)
+    check_tally_size(analysis.matrix, len(analysis.classes))
     exercise_growing()
     work = stages[-1] - analysis.n_trees + sum(stages)  # a tree is grown once, and tallied at every stage
     advance = counting(report, f"Growing {analysis.settings.trees:,} trees and ranking terms", work)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from goforest.errors import InputError
 from goforest.forest.bits import ONE, at, bit, count_bits, unpack_rows
 from goforest.forest.compiling import kernel, step
 from goforest.forest.matrix import Matrix
@@ -14,6 +15,7 @@ from goforest.forest.trees import Trees
 from goforest.forest.voting import add_leaf_votes
 
 YES, NO = 0, 1
+MAX_COUNTERS = 2**28
 
 
 class Tally(NamedTuple):
@@ -38,6 +40,14 @@ def gene_weights(trees: Trees, codes: np.ndarray) -> np.ndarray:
     return np.divide(1, divisor, out=np.zeros(len(codes)), where=paths > 0)
 
 
+def check_tally_size(matrix: Matrix, n_classes: int) -> None:
+    if n_classes * len(matrix.row_terms) > MAX_COUNTERS:
+        raise InputError(
+            f"{n_classes:,} classes times {len(matrix.row_terms):,} annotations is past the limit of {MAX_COUNTERS:,}. "
+            "Merge classes, or leave out the largest terms."
+        )
+
+
 def tally_trees(
     trees: Trees,
     matrix: Matrix,
@@ -48,6 +58,7 @@ def tally_trees(
     progress: Progress | None = None,
 ) -> Tally:
     """Tally a forest on its training data."""
+    check_tally_size(matrix, trees.value.shape[1])
     weights = gene_weights(trees, codes) if weights is None else weights
     codes, n_classes = codes.astype(np.uint32), trees.value.shape[1]
     covered: dict[int, np.ndarray] = {}  # one for each thread: whole numbers add up in any order
@@ -60,8 +71,9 @@ def tally_trees(
         if thread not in covered:
             covered[thread] = np.zeros((n_classes, len(matrix.row_terms)), np.uint32)
         route, tally = make_route(matrix, batch), Tally(covered[thread], *blank_sums())
-        buffers = np.zeros((len(route.leaf_start), n_classes)), np.empty(matrix.n_rows, np.uint32)
-        _tally(matrix, batch, codes, weights, route, *buffers, tally)
+        mass, predicted = np.zeros((len(route.leaf_start), n_classes)), np.empty(matrix.n_rows, np.uint32)
+        waiting = np.empty((matrix.n_rows, 3), np.uint32)
+        _tally(matrix, batch, codes, weights, route, mass, predicted, waiting, tally)
         return tally
 
     usage, votes = blank_sums()
@@ -93,9 +105,10 @@ def _tally(
     route: Route,
     mass: np.ndarray,
     predicted: np.ndarray,
+    waiting: np.ndarray,
     out: Tally,
 ) -> None:
-    n_classes = mass.shape[1]
+    n_classes, n_waiting = mass.shape[1], 0
     for tree in range(len(trees.oob)):
         base, n_leaves = trees.start[tree], route_tree(matrix, trees, tree, trees.oob[tree], route)
         for leaf in range(n_leaves):  # mass[k] is the sum of gene weight / depth over leaves before k
@@ -116,8 +129,23 @@ def _tally(
                 out.usage[feature, YES, c] += mass[middle, c] - mass[first, c]
                 out.usage[feature, NO, c] += mass[last, c] - mass[middle, c]
             if matrix.numeric_index[feature] < 0 and 0 <= trees.threshold[base + split] < 1:
-                column, before = matrix.columns[feature], matrix.entries_before[feature]
-                for i in range(route.leaf_start[first], route.leaf_start[middle]):
-                    row = np.int64(route.rows[at(i)])
-                    entry = before[at(row >> 6)] + count_bits(column[at(row >> 6)] & (bit(row) - ONE))
-                    out.covered[predicted[at(i)], at(entry)] += 1
+                low, high = route.leaf_start[first], route.leaf_start[middle]
+                if n_waiting + high - low > len(waiting):
+                    n_waiting = _count_covered(matrix, waiting, n_waiting, out.covered)
+                for i in range(low, high):
+                    waiting[at(n_waiting), 0], waiting[at(n_waiting), 1] = feature, route.rows[at(i)]
+                    waiting[at(n_waiting), 2] = predicted[at(i)]
+                    n_waiting += 1
+        n_waiting = _count_covered(matrix, waiting, n_waiting, out.covered)
+
+
+@step
+def _count_covered(matrix: Matrix, waiting: np.ndarray, n_waiting: int, covered: np.ndarray) -> int:
+    """Count each waiting (term, gene, class). In long, plain loops the processor waits for many fetches at once."""
+    for i in range(n_waiting):
+        term, row = waiting[i, 0], np.int64(waiting[i, 1])
+        earlier = matrix.columns[term, at(row >> 6)] & (bit(row) - ONE)
+        waiting[i, 0] = matrix.entries_before[term, at(row >> 6)] + count_bits(earlier)
+    for i in range(n_waiting):
+        covered[waiting[i, 2], waiting[i, 0]] += 1
+    return 0

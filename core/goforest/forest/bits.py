@@ -6,6 +6,7 @@ Hot loops index with `at(...)`, which is unsigned, so that numba emits no test f
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import extending, types
 
 from goforest.forest.compiling import step
@@ -48,6 +49,20 @@ def lowest_bit(_context: Any, _word: Any) -> Any:
         return builder.cttz(args[0], context.get_constant(types.boolean, True))
 
     return types.int64(types.uint64), emit
+
+
+@intrinsic
+def prefetch(_context: Any, array_type: Any, index_type: Any) -> Any:
+    """Ask for array[index] to be brought into the cache, without waiting for it."""
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        address = builder.gep(context.make_array(array_type)(context, builder, args[0]).data, [args[1]])
+        integer, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [pointer, integer, integer, integer])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(function, [builder.bitcast(address, pointer), integer(0), integer(3), integer(1)])
+
+    return types.void(array_type, index_type), emit
 
 
 @step

@@ -129,4 +129,4 @@ def _mark(matrix: Matrix, bag: Bag, sets: Sets, start: int, end: int, feature: i
     if index >= 0:
         mark_above(sets, start, end, matrix.values[index], bag.row, threshold)
     else:
-        mark_annotated(sets, start, end, bag.columns[:, feature])
+        mark_annotated(sets, start, end, bag.columns[feature * bag.n_words[0] :])

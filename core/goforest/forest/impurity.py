@@ -116,9 +116,9 @@ def _score_terms(
         rule.n_yes[k], rule.yes_sum[k], rule.no_sum[k] = 0, 0.0, 0.0
     for i in range(start, end):
         word, bits = sets.word[at(i)], sets.bits[at(i)]
-        column, c = bag.columns[word], bag.word_group[word]
+        columns, stride, c = bag.columns[word:], at(bag.n_words[0]), bag.word_group[word]
         for k in range(len(terms)):
-            rule.class_yes[k] += count_bits(column[terms[k]] & bits)
+            rule.class_yes[k] += count_bits(columns[at(terms[k]) * stride] & bits)
         if i + 1 == end or bag.word_group[sets.word[at(i + 1)]] != c:
             in_class = rule.counts[c]
             for k in range(len(terms)):

@@ -10,7 +10,7 @@ from goforest.forest.bits import ONE, at, count_bits, lowest_bit
 from goforest.forest.compiling import implements, step
 from goforest.forest.levels import NO_TIMES, SIZE, STEPS, Levels, describe_leaf, level_maker, open_levels
 from goforest.forest.matrix import Matrix
-from goforest.forest.sampling import Bag
+from goforest.forest.sampling import Bag, slots_with
 from goforest.forest.sets import Sets
 from goforest.forest.settings import ForestSettings
 
@@ -117,13 +117,13 @@ def _score_terms(
     for k in range(len(terms)):
         n_yes, gains[k] = 0, 0.0
         for i in range(start, end):
-            n_yes += count_bits(sets.bits[at(i)] & bag.columns[sets.word[at(i)], terms[k]])
+            n_yes += count_bits(sets.bits[at(i)] & slots_with(bag, terms[k], sets.word[at(i)]))
         if not _may_part(rule, n_yes):
             continue
         n_rungs, n_yes, excess, variance = _empty_branch(rule), 0, 0.0, 0.0
         for i in range(start, end):
             word = sets.word[at(i)]
-            bits, base = sets.bits[at(i)] & bag.columns[word, terms[k]], np.int64(word) << 6
+            bits, base = sets.bits[at(i)] & slots_with(bag, terms[k], word), np.int64(word) << 6
             while bits:
                 more, wider = _take_in(rule, n_rungs, bag.row[at(base + lowest_bit(bits))], 1, n_yes)
                 n_yes, excess, variance = n_yes + 1, excess + more, variance + wider

@@ -4,9 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goforest.forest.bits import GOLDEN, ZERO, at, bit, random_below, words_for
+from goforest.forest.bits import GOLDEN, ZERO, at, bit, prefetch, random_below, words_for
 from goforest.forest.compiling import step
 from goforest.forest.matrix import Matrix
+
+AHEAD = 3  # how many rows before its turn a row is fetched from memory
 
 
 class Bag(NamedTuple):
@@ -21,16 +23,21 @@ class Bag(NamedTuple):
     row: np.ndarray  # (slots,) the row in each slot
     filled: np.ndarray  # (words,) the slots in use
     word_group: np.ndarray  # (words,) the group of each word of slots
-    columns: np.ndarray  # (words, J) the slots that have each term
+    columns: np.ndarray  # the slots that have each term: J runs of n_words[0] words; see `slots_with`
+    n_words: np.ndarray  # (1,) the words of slots in use
     copies: np.ndarray  # (n,) how often each row is in the bag
     draws: np.ndarray  # (n,) the bootstrap
+    largest: int  # the largest group
+    is_minor: np.ndarray  # (n,) 1 for a row of any other group
+    minor_draws: np.ndarray  # (n + 1,) the bootstrap's draws of those rows
     undrawn: np.ndarray  # (n rounded up to whole words,) 1 for a row that is not in the bootstrap
     cursor: np.ndarray  # (groups,) the next slot of each group
     limit: np.ndarray  # (groups,) the end of each group's slots
 
 
 def make_bag(matrix: Matrix, group: np.ndarray, undersample: bool) -> Bag:
-    n_rows, n_groups = matrix.n_rows, int(group.max()) + 1
+    sizes = np.bincount(group)
+    n_rows, n_groups, largest = matrix.n_rows, len(sizes), int(sizes.argmax())
     n_words = words_for(n_rows) + n_groups
     return Bag(
         group=group,
@@ -38,13 +45,23 @@ def make_bag(matrix: Matrix, group: np.ndarray, undersample: bool) -> Bag:
         row=np.empty(64 * n_words, np.uint32),
         filled=np.empty(n_words, np.uint64),
         word_group=np.empty(n_words, np.uint32),
-        columns=np.empty((n_words, matrix.n_features), np.uint64),
+        columns=np.empty(n_words * matrix.n_features, np.uint64),
+        n_words=np.empty(1, np.int64),
         copies=np.empty(n_rows, np.uint8),
         draws=np.empty(n_rows, np.uint32),
+        largest=largest,
+        is_minor=(group != largest).view(np.uint8),
+        minor_draws=np.empty(n_rows + 1, np.uint32),
         undrawn=np.zeros(64 * words_for(n_rows), np.uint8),
         cursor=np.empty(n_groups, np.int64),
         limit=np.empty(n_groups, np.int64),
     )
+
+
+@step
+def slots_with(bag: Bag, term: int, word: int) -> Any:
+    """One word of the slots that have a term."""
+    return bag.columns[at(term) * at(bag.n_words[0]) + at(word)]
 
 
 @step
@@ -58,27 +75,44 @@ def draw_bag(matrix: Matrix, bag: Bag, oob: np.ndarray, state: Any) -> tuple[int
         bag.draws[i] = random_below(state + at(i + 1) * GOLDEN, n_rows)
     for i in range(n_rows):
         bag.undrawn[i], bag.copies[i] = 1, 0
-    for group in range(len(bag.limit)):
-        bag.limit[group] = 0
+    n_minor = 0  # counting only these draws by group spares most of the work where one class dwarfs the rest
     for i in range(n_rows):
-        bag.undrawn[bag.draws[i]] = 0
-        bag.limit[bag.group[bag.draws[i]]] += 1
+        row = bag.draws[i]
+        bag.undrawn[row], bag.minor_draws[at(n_minor)] = 0, row
+        n_minor += bag.is_minor[row]
+    for group in range(len(bag.limit)):
+        bag.limit[group] = n_rows - n_minor if group == bag.largest else 0
+    for i in range(n_minor):
+        bag.limit[bag.group[bag.minor_draws[i]]] += 1
     for word in range(len(oob)):
         bits = ZERO
         for position in range(64):
             bits |= at(bag.undrawn[at(64 * word + position)]) << at(position)
         oob[word] = bits
     n_words = _lay_out_groups(bag)
-    for i in range(n_rows):  # the draws are in random order, so keeping the first ones deletes at random
-        row = bag.draws[i]
-        slot = bag.cursor[bag.group[row]]
-        if slot < bag.limit[bag.group[row]]:
-            bag.row[at(slot)] = row
-            bag.copies[row] += 1
-            bag.cursor[bag.group[row]] = slot + 1
+    for i in range(n_minor):
+        _keep(bag, bag.minor_draws[i])
+    for i in range(n_rows):
+        if bag.cursor[bag.largest] == bag.limit[bag.largest]:
+            break
+        if not bag.is_minor[bag.draws[i]]:
+            _keep(bag, bag.draws[i])
+    bag.n_words[0] = n_words
+    for i in range(n_words * len(matrix.columns)):
+        bag.columns[i] = ZERO
     for word in range(n_words):
         _transpose_word(matrix, bag, word)
     return n_words, state + at(n_rows) * GOLDEN
+
+
+@step
+def _keep(bag: Bag, row: int) -> None:
+    """Give a draw a slot if its group has one left. Draws come in random order, so this deletes at random."""
+    slot = bag.cursor[bag.group[row]]
+    if slot < bag.limit[bag.group[row]]:
+        bag.row[at(slot)] = row
+        bag.copies[row] += 1
+        bag.cursor[bag.group[row]] = slot + 1
 
 
 @step
@@ -100,12 +134,19 @@ def _lay_out_groups(bag: Bag) -> int:
 
 @step
 def _transpose_word(matrix: Matrix, bag: Bag, word: int) -> None:
-    column, filled = bag.columns[word], ZERO
-    for term in range(len(column)):
-        column[term] = ZERO
-    for slot in range(64 * word, min(64 * word + 64, bag.limit[bag.word_group[word]])):
+    columns, stride, filled, end = (
+        bag.columns[word:],
+        at(bag.n_words[0]),
+        ZERO,
+        bag.limit[bag.word_group[word]],
+    )
+    for slot in range(64 * word, min(64 * word + 64, end)):
         row, slot_bit = np.int64(bag.row[at(slot)]), bit(slot)
         filled |= slot_bit
+        if slot + AHEAD < end:
+            ahead = np.int64(bag.row[at(slot + AHEAD)])
+            for i in range(matrix.row_start[ahead], matrix.row_start[ahead + 1], 16):
+                prefetch(matrix.row_terms, i)
         for i in range(matrix.row_start[row], matrix.row_start[row + 1]):
-            column[matrix.row_terms[at(i)]] |= slot_bit
+            columns[at(matrix.row_terms[at(i)]) * stride] |= slot_bit
     bag.filled[word] = filled

@@ -4,7 +4,7 @@ import numpy as np
 
 from goforest.forest.bits import ONE, at, count_bits, lowest_bit
 from goforest.forest.compiling import step
-from goforest.forest.sampling import Bag
+from goforest.forest.sampling import Bag, slots_with
 from goforest.forest.sets import Sets
 
 
@@ -16,7 +16,7 @@ def sum_annotated(
     size, total = 0, 0.0
     for i in range(start, end):
         word = sets.word[at(i)]
-        bits, base = sets.bits[at(i)] & bag.columns[word, term], np.int64(word) << 6
+        bits, base = sets.bits[at(i)] & slots_with(bag, term, word), np.int64(word) << 6
         size += count_bits(bits)
         while bits:
             total += scores[bag.row[at(base + lowest_bit(bits))]]

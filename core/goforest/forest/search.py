@@ -4,14 +4,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goforest.forest.bits import at, shuffle_front
+from goforest.forest.bits import ZERO, at, shuffle_front
 from goforest.forest.compiling import step
 from goforest.forest.matrix import Matrix
 from goforest.forest.sampling import Bag
-from goforest.forest.sets import Sets
+from goforest.forest.sets import Sets, count_members
 from goforest.forest.sorting import Sorter, list_rows, make_sorter, sort_rows
 from goforest.forest.splitting import CLEARLY_MORE, score_cuts, score_terms, settle
 
+FEW_DRAWS = 64  # in a node this small, most candidates are absent, and it pays to drop them before scoring
 LATE_DRAWS = 4  # features scored at a time once the first mtry have failed
 
 
@@ -21,6 +22,8 @@ class Search(NamedTuple):
     features: np.ndarray  # (J,) all features; the candidates are shuffled to the front
     present: np.ndarray  # (J + 1,) the features that may vary in the node
     is_present: np.ndarray  # (J,) all False between nodes
+    live: np.ndarray  # (mtry + 1,) the candidates that any of the node's rows has
+    found: np.ndarray  # (mtry,) all 0 between nodes
     gains: np.ndarray  # (mtry,)
     sorter: Sorter
     keep_drawing: bool  # whether to go on when the first mtry have no gain
@@ -32,6 +35,8 @@ def make_search(matrix: Matrix, mtry: int, keep_drawing: bool) -> Search:
         features=np.empty(matrix.n_features, np.uint32),
         present=np.empty(matrix.n_features + 1, np.uint32),
         is_present=np.zeros(matrix.n_features, np.bool_),
+        live=np.empty(mtry + 1, np.uint32),
+        found=np.zeros(mtry, np.uint64),
         gains=np.zeros(mtry),
         sorter=make_sorter(matrix.n_rows),
         keep_drawing=keep_drawing,
@@ -50,11 +55,14 @@ def choose_split(
     """
     pool, n_pool, first, last = search.features, len(search.features), 0, len(search.gains)
     n_rows, late = 0, False
+    is_small = end - start <= FEW_DRAWS and count_members(sets, start, end) <= FEW_DRAWS
     best, best_feature, best_threshold = 0.0, -1, 0.5
     while first < n_pool:
         state = shuffle_front(pool, first, last, n_pool, state)
         candidates = pool[first:last]
         if len(matrix.row_terms):
+            if is_small:
+                candidates = search.live[: _drop_absent(matrix, bag, sets, start, end, candidates, search)]
             score_terms(rule, bag, sets, start, end, candidates, search.gains)
         for k in range(len(candidates)):
             gain, threshold, index = search.gains[k], 0.5, matrix.numeric_index[candidates[k]]
@@ -77,6 +85,24 @@ def choose_split(
         return -1, 0.0, state
     search.credit[best_feature] += credit
     return best_feature, best_threshold, state
+
+
+@step
+def _drop_absent(
+    matrix: Matrix, bag: Bag, sets: Sets, start: int, end: int, candidates: np.ndarray, search: Search
+) -> int:
+    """Copy to `search.live` the candidates that are numeric or that a row of the node has. Returns their number."""
+    found, stride = search.found, at(bag.n_words[0])
+    for i in range(start, end):
+        columns, bits = bag.columns[sets.word[at(i)] :], sets.bits[at(i)]
+        for k in range(len(candidates)):
+            found[k] |= columns[at(candidates[k]) * stride] & bits
+    n_live = 0
+    for k in range(len(candidates)):
+        search.live[at(n_live)] = candidates[k]
+        n_live += (found[k] != ZERO) | (matrix.numeric_index[candidates[k]] >= 0)
+        found[k] = ZERO
+    return n_live
 
 
 @step

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goforest.forest.bits import ONE, ZERO, at, bit, lowest_bit, words_for
+from goforest.forest.bits import ONE, ZERO, at, bit, count_bits, lowest_bit, words_for
 from goforest.forest.compiling import step
 
 
@@ -72,6 +72,14 @@ def divide(sets: Sets, start: int, end: int) -> tuple[int, int]:
     for i in range(n_yes):
         sets.word[at(middle + i)], sets.bits[at(middle + i)] = sets.yes_word[at(i)], sets.yes_bits[at(i)]
     return middle, middle + n_yes
+
+
+@step
+def count_members(sets: Sets, start: int, end: int) -> int:
+    size = 0
+    for i in range(start, end):
+        size += count_bits(sets.bits[at(i)])
+    return size
 
 
 @step

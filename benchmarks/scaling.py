@@ -60,7 +60,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             pool.submit(_make, Path(folder), n_genes, n_terms).result()
             results[name] = seconds, peak, added = pool.submit(_run, Path(folder), n_trees, threads).result()
-        line = f"{name:11} {n_genes:7,} x {n_terms:6,}, {n_trees:6,} trees: {seconds:6.1f} s, {peak:.2f} GB, {added:.2f} GB added"
+        line = f"{name:11} {n_genes:7,} x {n_terms:6,}, {n_trees:6,} trees: "
+        line += f"{seconds:6.1f} s, {peak:.2f} GB, {added:.2f} GB added"
         ratios = np.divide(results[name], results[base or name])
         print(line + " (x{:.2f}, x{:.1f}, x{:.1f})".format(*ratios) * bool(base), flush=True)
 

@@ -61,7 +61,8 @@ def main(
         print(f"{'':20}{'seconds':>9}{'of it fit':>11}{'ratio':>8}{'AUROC':>8}")
         for name in ("GO Forest", *(chosen or PEERS)):
             if run := ours if name == "GO Forest" else PEERS[name](task, n_trees):
-                figures = f"{run.seconds:9.2f}{run.fit_seconds:11.2f}{run.seconds / ours.seconds:8.1f}{auroc(run.votes, y):8.3f}"
+                figures = f"{run.seconds:9.2f}{run.fit_seconds:11.2f}{run.seconds / ours.seconds:8.1f}"
+                figures += f"{auroc(run.votes, y):8.3f}"
                 print(f"{name:20}{figures}", flush=True)
 
 

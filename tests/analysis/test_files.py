@@ -12,6 +12,7 @@ import pytest
 from goforest import InputError
 from goforest.analysis import Analysis, files, load_analysis, save_analysis
 from goforest.analysis.compare import same_data
+from goforest.analysis.report import render_report
 from goforest.result import Result
 from goforest.shelves import Shelves, new_token
 from tests.samples import go_dataset, trained, tricky_dataset
@@ -66,6 +67,7 @@ def test_a_file_of_format_1_still_opens_with_the_rankings_that_it_had():
     expected = pd.read_csv(folder / "format-1.tsv", sep="\t")
     pd.testing.assert_frame_equal(analysis.rankings[list(expected)].astype(expected.dtypes), expected)
     assert set(analysis.results) == {"evaluation", "measure-fisher", "test-decoy"}
+    assert "Significance: Decoy test" in render_report(analysis)
 
 
 def test_a_newer_file_says_so():

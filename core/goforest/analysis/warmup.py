@@ -5,6 +5,7 @@ import pandas as pd
 
 from goforest.explain.fitted import Fitted
 from goforest.explain.groups import gene_rules, term_rules
+from goforest.explain.rankings import ranking_columns
 from goforest.explain.similar import representatives
 from goforest.explain.tally import tally_trees
 from goforest.forest.impurity import grow_class_trees
@@ -19,7 +20,7 @@ def exercise_growing() -> Fitted:
     codes = np.arange(40) % 2
     matrix = pack(np.column_stack([codes, codes == 0]))
     trees = grow_class_trees(matrix, codes, ForestSettings(trees=10))
-    tally_trees(trees, matrix, codes)
+    ranking_columns(tally_trees(trees, matrix, codes), matrix, codes, trees.n_trees)
     return Fitted(trees, matrix, codes, np.arange(2), pd.RangeIndex(2), None)
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from goforest.forest.bits import at
+from goforest.forest.compiling import kernel
 from goforest.forest.matrix import Matrix
 
 PRIOR_WEIGHT_PER_TREE = 5 / 300
@@ -14,11 +16,7 @@ def compact_columns(
 ) -> dict[str, np.ndarray]:
     """The measure from a tally's `covered`, as arrays of shape (classes, features). NaN means undefined."""
     counts = np.empty((3, len(covered), matrix.n_features))
-    for c, per_entry in enumerate(covered):
-        by_gene = matrix.by_term(per_entry)
-        counts[0, c] = by_gene @ (codes == c).astype(np.int64)
-        counts[1, c] = by_gene @ np.ones(len(codes), np.int64)
-        counts[2, c] = matrix.by_term(per_entry > 0) @ np.ones(len(codes), np.int32)
+    _add_up(covered, matrix.term_start, matrix.entry_row, codes.astype(np.uint32), counts)
     hits, coverage, genes = np.where(matrix.is_term, counts, np.nan)
     prior = np.bincount(codes, minlength=len(covered))[:, None] / len(codes)
     precision = hits / np.where(coverage > 0, coverage, np.nan)
@@ -30,6 +28,21 @@ def compact_columns(
         "genes": genes,
         "lift": precision / prior,
     }
+
+
+@kernel
+def _add_up(
+    covered: np.ndarray, starts: np.ndarray, rows: np.ndarray, codes: np.ndarray, out: np.ndarray
+) -> None:
+    for c in range(len(covered)):
+        for term in range(len(starts) - 1):
+            hits = coverage = genes = 0
+            for entry in range(starts[term], starts[term + 1]):
+                times = covered[c, at(entry)] + 0
+                hits += times * (codes[at(rows[at(entry)])] == c)
+                coverage += times
+                genes += times > 0
+            out[0, c, term], out[1, c, term], out[2, c, term] = hits, coverage, genes
 
 
 def support_score(hits: np.ndarray, coverage: np.ndarray, prior: np.ndarray, n_trees: int) -> np.ndarray:

@@ -14,9 +14,8 @@ def representatives(matrix: Matrix, ordered: np.ndarray, similarity: float = SIM
 
     Two terms are alike if the genes with both are at least `similarity` of the genes with either (Jaccard's index).
     """
-    starts = np.append(matrix.entries_before[:, 0], len(matrix.entry_row)).astype(np.int64)
     out, chosen = np.array(ordered, np.int64), np.empty((2, len(ordered)), np.int64)
-    _fold(matrix, starts, float(similarity), chosen[0], chosen[1], out)
+    _fold(matrix, matrix.term_start, float(similarity), chosen[0], chosen[1], out)
     return out
 
 

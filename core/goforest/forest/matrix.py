@@ -40,10 +40,16 @@ class Matrix(NamedTuple):
     def is_term(self) -> np.ndarray:
         return self.numeric_index < 0
 
+    @property
+    def term_start(self) -> np.ndarray:
+        """(J + 1,) the number of each feature's first entry."""
+        return np.append(self.entries_before[:, 0], len(self.entry_row)).astype(np.int32)
+
     def by_term(self, per_entry: np.ndarray) -> sparse.csr_array:
         """A number for each entry, as a sparse matrix of features by rows."""
-        starts = np.append(self.entries_before[:, 0], len(self.entry_row)).astype(np.int32)
-        return sparse.csr_array((per_entry, self.entry_row, starts), shape=(self.n_features, self.n_rows))
+        return sparse.csr_array(
+            (per_entry, self.entry_row, self.term_start), shape=(self.n_features, self.n_rows)
+        )
 
 
 def pack(X: Any) -> Matrix:

@@ -1,5 +1,7 @@
 """One side of the Rankings page: any measure, as a table or as a dot plot."""
 
+import functools
+
 import pandas as pd
 import streamlit as st
 
@@ -16,6 +18,7 @@ from goforest.figures.columns import columns, ranking_columns
 from goforest.figures.markup import probability
 from goforest.figures.rankings import IPM, PRECISION, SCORE, Axis, dot_plot
 from goforest.figures.tables import Column
+from goforest.result import Reporter, Result
 from goforest.stats.measures import MEASURES
 
 AXES = {"score": SCORE, "precision": PRECISION, "ipm": IPM}
@@ -46,11 +49,13 @@ def is_ready(page: Page, key: str) -> bool:
     return key not in MEASURES or MEASURE + key in page.analysis.results
 
 
-def compute_measure(page: Page, key: str) -> None:
-    measure = MEASURES[key]
-    page.entry.compute(
-        MEASURE + key, measure.label, lambda a, report: measure.compute(a.fitted, a.settings, report)
-    )
+def compute_measures(page: Page, *keys: str) -> None:
+    for key in keys:
+        page.entry.compute(MEASURE + key, MEASURES[key].label, functools.partial(_compute, key))
+
+
+def _compute(key: str, analysis: Analysis, report: Reporter) -> Result:
+    return MEASURES[key].compute(analysis.fitted, analysis.settings, report)
 
 
 def offer_measure(page: Page, key: str, side: str) -> None:
@@ -67,7 +72,7 @@ def offer_measure(page: Page, key: str, side: str) -> None:
         st.button(
             f"Compute {md(AXES[key].title)}",
             key=f"compute-{side}",
-            on_click=compute_measure,
+            on_click=compute_measures,
             args=(page, key),
             disabled=busy or growing,
             help=hint,

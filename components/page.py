@@ -77,13 +77,14 @@ class Page:
         )
         return int(wanted) if valid else None
 
-    def class_picker(self) -> None:
+    def class_picker(self, letters: int = 100) -> None:
+        """Buttons if the classes' names fit in about this many letters, else a list."""
         titles = {label: class_title(self.analysis.dataset, label) for label in self.colours}
-        compact = sum(len(title) + 6 for title in titles.values()) <= 100
+        compact = sum(len(title) + 6 for title in titles.values()) <= letters
         widget: Any
         style: dict[str, Any]
         widget, style = (
-            (st.segmented_control, {"required": True}) if compact else (st.selectbox, {"width": 420})
+            (st.segmented_control, {"required": True}) if compact else (st.selectbox, {"width": 340})
         )
         selection.picker(
             widget,

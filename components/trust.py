@@ -3,7 +3,7 @@
 import streamlit as st
 
 from components.chart import chart
-from components.measures import compute_measure, is_ready
+from components.measures import compute_measures, is_ready
 from components.page import Page
 from components.table import download_buttons
 from components.text import md
@@ -58,14 +58,21 @@ def show_agreement(page: Page) -> None:
     missing = [key for key in MEASURES if not is_ready(page, key)]
     if missing:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown("Add a measure:", width="content")
+            st.button(
+                "Add all",
+                on_click=compute_measures,
+                args=(page, *missing),
+                disabled=bool(page.running - {DECOY_TEST}),
+                size="small",
+                type="primary",
+            )
             for key in missing:
                 busy = bool({MEASURE + key, TRAINING} & page.running)
                 st.button(
                     md(MEASURES[key].label),
                     key=f"add-{key}",
                     help=MEASURES[key].help,
-                    on_click=compute_measure,
+                    on_click=compute_measures,
                     args=(page, key),
                     disabled=busy,
                     size="small",

@@ -28,7 +28,7 @@ left, right = st.columns(2, border=True)
 with left:
     st.markdown(f"**A:** {md(page.analysis.dataset.name)}")
     st.caption(md(describe_forest(page.analysis)))
-    page.class_picker()
+    page.class_picker(letters=60)
 with right:
     choice = st.selectbox(
         "**B:** another analysis",

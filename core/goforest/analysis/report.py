@@ -21,17 +21,17 @@ from goforest.analysis.wording import (
     describe_sources,
     methods_paragraph,
 )
-from goforest.data.report import GENE_STATUSES
-from goforest.explain.groups import term_rules
+from goforest.explain.groups import partners, term_rules
 from goforest.explain.paths import rule_path
 from goforest.figures.columns import COLUMNS, ranking_columns
 from goforest.figures.go_graph import go_graph, go_terms
+from goforest.figures.inputs import count_columns
 from goforest.figures.markup import asset, html, joined
 from goforest.figures.rankings import IPM, ROWS, SCORE, dot_plot
 from goforest.figures.rules import sentence
 from goforest.figures.significance import significance_section
 from goforest.figures.style import class_colours
-from goforest.figures.tables import Column, table_html
+from goforest.figures.tables import table_html
 from goforest.stats.methods import METHODS
 
 GRAPH_TERMS, RULE_TERMS = 10, 5
@@ -124,7 +124,11 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
         group = "Rules that need the same terms: {rules:,}, with {hits:,} hits in a coverage of {coverage:,}.".format(
             **best
         )
-        yield html('<div class="rule">{}<small>{}</small></div>', text, group)
+        joiners = "; ".join(
+            analysis.prepared.names[feature] for feature in partners(found)["feature"].head(3)
+        )
+        joiners = joiners and f" In other rules it is most often joined by: {joiners}."
+        yield html('<div class="rule">{}<small>{}{}</small></div>', text, group, joiners)
     top = go_terms(ranked_by(rankings, "rank"))["term"].head(GRAPH_TERMS).tolist()
     if analysis.dataset.ontology and top:
         yield html(
@@ -141,15 +145,8 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
 def _input_parts(analysis: Analysis) -> Iterator[Part]:
     report = analysis.dataset.report
     if report:
-        counts = report.shown_counts()
-        about = {
-            "given": "The identifiers that were given.",
-            "matched": "Those that name a known gene.",
-        } | GENE_STATUSES
-        shown = {"class": Column("Class", "The class that was given.")} | {
-            name: Column(name.capitalize(), about[name], ",") for name in counts
-        }
-        yield table_html(counts.reset_index(), shown)
+        counts = report.shown_counts().reset_index()
+        yield table_html(counts, count_columns(counts))
         yield from (note.text for note in report.notes)
 
 

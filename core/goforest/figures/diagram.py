@@ -114,9 +114,10 @@ def _length(text: str) -> float:
 
 
 def _text(text: str, y: float, style: str = "") -> Markup:
-    squeeze = (
-        f' textLength="{WIDTH - 8}" lengthAdjust="spacingAndGlyphs"' if _length(text) > WIDTH + 8 else ""
-    )
+    length = min(
+        0.88 * _length(text), WIDTH - 8
+    )  # a long line gets a set length, so that no font overflows the box
+    squeeze = f' textLength="{length:.0f}" lengthAdjust="spacingAndGlyphs"' if length > 0.8 * WIDTH else ""
     return html('<text x="{}" y="{}" {}>{}</text>', WIDTH / 2, y, Markup(style + squeeze), text)
 
 

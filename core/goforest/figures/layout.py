@@ -54,7 +54,9 @@ def _assign_layers(graph: nx.DiGraph, per_layer: int) -> dict[Spot, int]:
     layer: dict[Spot, int] = {}
     filled: Counter[int] = Counter()
     for generation in nx.topological_generations(graph):
-        for node in sorted(generation, key=lambda node: (not graph.degree(node), not graph.out_degree(node))):
+        if len(generation) > per_layer:  # some must move down: let those be the ones that have no children
+            generation.sort(key=lambda node: (not graph.degree(node), not graph.out_degree(node)))
+        for node in generation:
             level = max((layer[upper] + 1 for upper in graph.predecessors(node)), default=0)
             layer[node] = next(free for free in itertools.count(level) if filled[free] < per_layer)
             filled[layer[node]] += 1
@@ -64,10 +66,13 @@ def _assign_layers(graph: nx.DiGraph, per_layer: int) -> dict[Spot, int]:
 def _order(layer: dict[Spot, int], above: Neighbours, below: Neighbours) -> tuple[list[list[Spot]], int]:
     """Sort each layer by its neighbours' mean place, down and up again, from several starts."""
     rows = [[spot for spot in layer if layer[spot] == level] for level in range(max(layer.values()) + 1)]
+    is_forest = all(
+        len(uppers) < 2 for uppers in above.values()
+    )  # one sweep untangles it, and keeps siblings' order
     best, fewest, shuffler = rows, None, random.Random(0)
     for _ in range(RESTARTS):
         place = {spot: i / len(row) for row in rows for i, spot in enumerate(row)}
-        for sweep in range(5):
+        for sweep in range(1 if is_forest else 5):
             toward = below if sweep % 2 else above
             for row in reversed(rows) if sweep % 2 else rows:
                 row.sort(

@@ -5,6 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from components.jobs import Job
 from goforest.analysis import Analysis, load_analysis, save_analysis
@@ -90,22 +91,22 @@ class Store:
         self.shelves = Shelves()
         self.shelves.sweep()
         self._open: OrderedDict[str, Entry] = OrderedDict()
+        self._alive: WeakValueDictionary[str, Entry] = (
+            WeakValueDictionary()
+        )  # closed ones too, while a page has them
         self._lock, self._loading = threading.Lock(), threading.Lock()
 
     def add(self, analysis: Analysis, browser_key: str) -> Entry:
         """Open a new analysis. The caller saves it, or starts a job on it."""
         return self._remember(Entry(self.shelves.new_path(browser_key), analysis, saved=False))
 
-    def is_open(self, analysis_id: str) -> bool:
-        return analysis_id in self._open
-
     def get(self, analysis_id: str) -> Entry | None:
         """The analysis with this ID, opened from its file if need be. Raises InputError if that is damaged."""
-        if entry := self._open.get(analysis_id):
+        if entry := self._alive.get(analysis_id):
             return self._remember(entry)
         with self._loading:
-            if entry := self._open.get(analysis_id):
-                return entry
+            if entry := self._alive.get(analysis_id):
+                return self._remember(entry)
             path = self.shelves.find(analysis_id)
             return self._remember(Entry(path, load_analysis(path), saved=True)) if path else None
 
@@ -114,7 +115,8 @@ class Store:
         for path in self.shelves.paths(browser_key):
             if path.stem == analysis_id:
                 with self._loading, self._lock:
-                    entry = self._open.pop(analysis_id, None)
+                    entry = self._alive.pop(analysis_id, None)
+                    self._open.pop(analysis_id, None)
                 if entry:
                     entry.delete()
                 path.unlink(missing_ok=True)
@@ -122,7 +124,7 @@ class Store:
     def _remember(self, entry: Entry) -> Entry:
         """Note the use of an entry, and close the saved, idle ones that were used longest ago."""
         with self._lock:
-            entry = self._open.setdefault(entry.id, entry)
+            self._open[entry.id] = self._alive[entry.id] = entry
             self._open.move_to_end(entry.id)
             for oldest in list(self._open.values())[:-1]:
                 forests = (other.analysis.trees for other in self._open.values())

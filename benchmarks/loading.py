@@ -30,14 +30,14 @@ from goforest.errors import InputError
 BATCH = 100_000
 
 
-def _timed(work: Callable[[], object]) -> tuple[float, float, bool]:
-    start, refused = time.perf_counter(), False
+def _timed(work: Callable[[], object]) -> tuple[float, float, float, bool]:
+    start, cpu_start, refused = time.perf_counter(), time.process_time(), False
     try:
         work()
     except InputError:
         refused = True
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return time.perf_counter() - start, peak / 1e9, refused
+    return time.perf_counter() - start, time.process_time() - cpu_start, peak / 1e9, refused
 
 
 def measure(name: str, work: Callable[[], object], repeats: int = 1) -> float:
@@ -45,8 +45,8 @@ def measure(name: str, work: Callable[[], object], repeats: int = 1) -> float:
     for _ in range(repeats):
         with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
             runs.append(pool.submit(_timed, work).result())
-    seconds, peak, refused = min(runs)
-    print(f"{name:58}{seconds:7.2f} s{peak:6.2f} GB{'  refused' * refused}", flush=True)
+    seconds, cpu, peak, refused = min(runs)
+    print(f"{name:58}{seconds:7.2f} s{cpu:7.2f} CPU s{peak:6.2f} GB{'  refused' * refused}", flush=True)
     return seconds
 
 

@@ -107,6 +107,13 @@ def test_bad_input_exits_2_with_one_plain_line(run, line, cause):
     assert len(result.stderr.splitlines()) == 1
 
 
+def test_an_input_is_never_overwritten(run, tmp_path):
+    (tmp_path / "matrix.csv").rename(tmp_path / "rankings.tsv")
+    result = run("rank --matrix rankings.tsv --out . --trees 5")
+    assert (result.exit_code, "would be overwritten" in result.stderr) == (2, True)
+    assert (tmp_path / "rankings.tsv").read_text().startswith("GO:0000001,")
+
+
 def test_a_busy_port_is_named(run):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         result = run(f"--no-browser --port {busy.getsockname()[1]}")

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from goforest.cli.data_options import data_options, input_files
+from goforest.cli.data_options import data_options, protect_inputs
 from goforest.cli.shared import out_option
-from goforest.errors import InputError
 
 if TYPE_CHECKING:
     from goforest.data import Dataset, InputReport
@@ -22,8 +21,7 @@ LISTS = "input-report"
 @click.command()
 @data_options
 @out_option
-@click.pass_context
-def check(context: click.Context, load_data: Callable[[], Dataset], out: Path) -> None:
+def check(load_data: Callable[[], Dataset], out: Path) -> None:
     """Read the input and report what became of every gene and term.
 
     Writes genes.tsv, and the report's lists and plot in the folder input-report.
@@ -36,7 +34,7 @@ def check(context: click.Context, load_data: Callable[[], Dataset], out: Path) -
         dataset = load_data()
     except UnusableInputError as error:
         _print_report(error.report)
-        _write(context, out, _report_files(error.report))
+        _write(out, _report_files(error.report))
         raise
     assert dataset.report is not None
     genes, features = dataset.X.shape
@@ -50,7 +48,7 @@ def check(context: click.Context, load_data: Callable[[], Dataset], out: Path) -
         medians = (f"{name} {counts.median():g}" for name, counts in dataset.counts_by_class().items())
         click.echo(f"\nMedian number of terms per gene: {', '.join(medians)}")
         files[f"{LISTS}/annotation_counts.html"] = annotation_count_figure(dataset).to_html().encode()
-    _write(context, out, files)
+    _write(out, files)
     click.echo(f"\nWrote genes.tsv and {LISTS}/ to {out}")
 
 
@@ -79,10 +77,8 @@ def _report_files(report: InputReport) -> dict[str, bytes]:
     return {f"{LISTS}/{name.replace(' ', '_')}.tsv": to_tsv(table) for name, table in tables.items()}
 
 
-def _write(context: click.Context, out: Path, files: dict[str, bytes]) -> None:
-    for path in (out / name for name in files):
-        if path.exists() and any(map(path.samefile, input_files(context))):
-            raise InputError(f"{path} is an input, and would be overwritten. Choose another --out.")
+def _write(out: Path, files: dict[str, bytes]) -> None:
+    protect_inputs(out, files)
     (out / LISTS).mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (out / name).write_bytes(content)

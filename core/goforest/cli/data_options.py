@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -154,9 +154,12 @@ def _load(options: dict[Any, Any]) -> Dataset:
     return load_dataset(**options | {"labels": labels[0]})
 
 
-def input_files(context: click.Context) -> list[Path]:
-    """The files that the DATA options name."""
-    given = context.params
+def protect_inputs(out: Path, written: Iterable[str]) -> None:
+    """Refuse to write these files to `out` if a DATA option of the running command names one of them."""
+    given = click.get_current_context().params
     names = [*(given["labels"] or ()), *(given["lists"] or {}).values()]
     names += [given[name] for name in ("matrix", "background", "annotations", "ontology")]
-    return [Path(name) for name in names if name and Path(name).is_file()]
+    inputs = [Path(name) for name in names if name and Path(name).is_file()]
+    for path in (out / name for name in written):
+        if path.exists() and any(map(path.samefile, inputs)):
+            raise InputError(f"{path} is an input, and would be overwritten. Choose another --out.")

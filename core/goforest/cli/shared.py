@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from goforest.cli.data_options import protect_inputs
 from goforest.errors import InputError
 from goforest.forest.settings import DEFAULT_TREES, MTRY_RULES, ForestSettings
 
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
     from goforest.result import Reporter
 
 ANALYSIS_FILE = "analysis.goforest"
-RESULT_TABLES = ["rankings", "performance", "folds", "tuning", "tuned_rankings", "importance", "agreement"]
-RESULT_TABLES += ["significance", "calibration"]
+_TABLES = "rankings performance folds tuning tuned_rankings importance agreement significance calibration"
+RESULT_FILES = [ANALYSIS_FILE, "report.html", *(f"{table}.tsv" for table in _TABLES.split())]
 
 out_option = click.option(
     "--out",
@@ -127,6 +128,7 @@ def open_analysis(out: Path, dataset: Dataset, settings: ForestSettings) -> Anal
     from goforest.analysis.compare import same_data
     from goforest.analysis.wording import describe_dataset, describe_sources
 
+    protect_inputs(out, RESULT_FILES)
     out.mkdir(parents=True, exist_ok=True)
     click.echo(f"{dataset.name}: {describe_dataset(dataset)}\n{describe_sources(dataset)}")
     for warning in dataset.report.warnings if dataset.report else ():
@@ -148,7 +150,7 @@ def _set_aside(out: Path) -> None:
     """Move another dataset's results away, so that they are neither lost nor taken for this one's."""
     earlier = out / f"earlier-{datetime.now():%Y%m%d-%H%M%S}"
     earlier.mkdir(exist_ok=True)
-    for name in (ANALYSIS_FILE, "report.html", *(f"{table}.tsv" for table in RESULT_TABLES)):
+    for name in RESULT_FILES:
         if (out / name).exists():
             (out / name).rename(earlier / name)
     click.echo(f"{out} held results for other data. They are now in {earlier}")

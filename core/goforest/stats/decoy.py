@@ -25,12 +25,9 @@ from goforest.stats.decoy_forest import Design, score_shuffle
 from goforest.stats.decoy_strata import class_shares, stratify
 from goforest.stats.fdr import benjamini_hochberg
 from goforest.stats.fisher import fisher_columns
+from goforest.stats.methods import METHODS
 from goforest.stats.parallel import run_tasks
 
-NULL_HYPOTHESIS = (
-    "The rules that need this term predict the class no more precisely than they would if the term belonged to "
-    "genes picked at random from those with about as many annotations."
-)
 SHUFFLES = 40
 MAX_SHUFFLES = 1000
 MOST_TREES = 1500  # in one forest
@@ -113,7 +110,7 @@ def decoy_test(
     }
     meta = {
         "method": "decoy",
-        "null_hypothesis": NULL_HYPOTHESIS,
+        "null_hypothesis": METHODS["decoy"].null_hypothesis,
         "settings": asdict(forest),
         "strata": int(strata.max()) + 1,
         **plan._asdict(),

@@ -14,6 +14,7 @@ import pandas as pd
 
 from goforest.analysis import Analysis, train
 from goforest.analysis.performance import run_evaluation
+from goforest.analysis.wording import counted
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.shared import progress_bars
 from goforest.data import load_example
@@ -90,7 +91,7 @@ def table_1(results: dict[bool, Result], shuffled: list[Result]) -> Iterator[str
         name, repeats = sampling_name(undersample).capitalize(), result.meta["protocol"]["repeats"]
         rows += [
             (f"{name}: paper, 30 repeats", TABLE_1[undersample]),
-            (f"{name}: here, {repeats}", areas(result)),
+            (f"{name}: here, {counted(repeats, 'repeat')}", areas(result)),
         ]
     rows.append(("Annotation count alone", areas(results[True], "auroc_count")))
     if shuffled:

@@ -108,6 +108,14 @@ def measure_table(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
         about=(page.label, key),
         empty="No term is left. Loosen the search or the filters.",
     )
+    if (
+        key in ("score", "precision")
+        and not page.analysis.dataset.is_annotated
+        and len(page.analysis.matrix.numeric)
+    ):
+        st.caption(
+            "COMPACT+FV scores only yes-or-no features. IPM and the other measures rank numeric ones too."
+        )
 
 
 def measure_dots(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:

@@ -13,7 +13,7 @@ from components.text import show
 from components.view import diagram
 from goforest.analysis.genes import genes_of_rules
 from goforest.analysis.wording import counted
-from goforest.explain.paths import RulePath, rule_path
+from goforest.explain.paths import RulePath, rule_path, without_implied
 from goforest.figures.columns import gene_columns
 from goforest.figures.markup import html
 from goforest.figures.rules import path_steps, sentence, step_columns, tree_diagram
@@ -68,6 +68,8 @@ def rule_card(
             else "It covered none of the genes"
         )
         where = f"Tree {path.tree + 1:,}, {counted(len(path.conditions), 'condition')}."
+        if implied := len(path.conditions) - len(without_implied(analysis.matrix, path.conditions, subject)):
+            where += f" The sentence leaves out {implied:,} that the others imply."
         summary = f"{tested} that its tree never saw. {where}"
         show(
             sentence(path, analysis.prepared.names, page.colours, subject)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from goforest.forest.settings import DEFAULT_TREES, MAX_SEED, MAX_TREES, ForestSettings
 
-PAPER = "The paper's settings"
+PAPER, OWN = "The paper's settings", "Your own settings"
 PRESETS = {
     "Quick look": (1000, "1,000 trees. The top of the ranking will shift a little from run to run."),
     "Reliable": (
@@ -17,16 +17,24 @@ PRESETS = {
 
 def choose_settings(current: ForestSettings, n_features: int, about: str) -> tuple[ForestSettings, str, bool]:
     """The settings, their preset, and whether to test the terms afterwards. `about` keeps analyses' choices apart."""
-    names = list(PRESETS)
-    own = next((name for name in names if PRESETS[name][0] == current.trees), "Reliable")
+    presets = dict(PRESETS)
+    own = next(
+        (name for name in presets if ForestSettings(presets[name][0], seed=current.seed) == current), OWN
+    )
+    if own == OWN:
+        presets[OWN] = (current.trees, "As set under Details.")
+    captions = [text for _, text in presets.values()]
     preset = st.radio(
         "How thorough?",
-        names,
-        names.index(own),
-        captions=[text for _, text in PRESETS.values()],
-        key=f"preset-{about}",
+        list(presets),
+        list(presets).index(own),
+        captions=captions,
+        key=f"preset-{about}-{own}",
     )
-    start, key = current if preset == own else ForestSettings(PRESETS[preset][0]), f"{about}-{preset}"
+    start, key = (
+        current if preset == own else ForestSettings(PRESETS[preset][0]),
+        f"{about}-{preset}-{current.trees}",
+    )
     usual = start.mtry_for(n_features)
     with st.expander("Details", icon=":material/tune:"):
         left, right = st.columns(2)

@@ -24,10 +24,11 @@ TRAINING, SAVING = "training", "saving"
 
 
 def start_analysis(dataset: Dataset) -> NoReturn:
-    """Make a dataset the selected analysis, and open the Train page."""
+    """Make a dataset the selected analysis, and open the page for the next step."""
     entry = store().add(Analysis.of(dataset), browser_key())
     entry.start_job(SAVING, "Saving the dataset", lambda _: None)
-    st.switch_page("pages/train.py", query_params=selection.changed(analysis=entry.id))
+    next_page = "train" if dataset.task == "classes" else "significance"
+    st.switch_page(f"pages/{next_page}.py", query_params=selection.changed(analysis=entry.id))
 
 
 @st.cache_resource(show_spinner="Loading the genes")

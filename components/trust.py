@@ -44,6 +44,13 @@ def show_trust(page: Page) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             if good:
                 st.markdown(":primary[:material/verified:] " + " ".join(good), width="content")
+            if passing:
+                only = bool(st.session_state.get("significant"))
+                st.button(
+                    "Show all terms" if only else "Show only those that pass",
+                    on_click=lambda: st.session_state.update(significant=not only),
+                    size="small",
+                )
             if untested:
                 st.button(
                     "Test these terms against chance",

@@ -50,8 +50,9 @@ with st.container(key="input-report"):
     if dataset:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             st.markdown(f"**{md(dataset.name)}**  \n{md(describe_dataset(dataset))}", width="stretch")
+            step = "training" if dataset.task == "classes" else "testing"
             if make_dataset and st.button(
-                "Continue to training", type="primary", icon=":material/arrow_forward:"
+                f"Continue to {step}", type="primary", icon=":material/arrow_forward:"
             ):
                 start_analysis(dataset)
     if report:

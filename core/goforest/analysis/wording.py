@@ -84,9 +84,9 @@ def explain_ranks(row: Mapping[str, Any]) -> str:
     split = f"{share:.0%} of its IPM is from annotated genes, {1 - share:.0%} from genes not annotated."
     if pd.isna(row["rank"]):
         return f"No rule with it predicted this class for an unseen gene. {split}"
-    if row["ipm_rank"] > 3 * row["rank"] + 10:
+    if row["ipm_rank"] > 3 * row["rank"] + 2:
         return f"IPM ranks it lower, as few genes are asked about it. {split}"
-    if row["rank"] > 3 * row["ipm_rank"] + 10:
+    if row["rank"] > 3 * row["ipm_rank"] + 2:
         return f"IPM ranks it higher, as many genes are asked about it. {split}"
     return f"The two measures roughly agree on it. {split}"
 

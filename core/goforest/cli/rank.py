@@ -63,8 +63,10 @@ def rank(
 
 
 def _print_top(top: pd.DataFrame) -> None:
-    click.echo("  score  precision  genes  term")
+    tested = "fdr" in top
+    click.echo(f"  score  precision  genes{'    FDR' * tested}  term")
     for row in top.itertuples():
+        fdr = f"  {row.fdr:5.3f}" if tested else ""
         click.echo(
-            f"  {row.score:5.3f}  {row.precision:9.3f}  {row.genes:5}  {row.term}  {row.name}".rstrip()
+            f"  {row.score:5.3f}  {row.precision:9.3f}  {row.genes:5}{fdr}  {row.term}  {row.name}".rstrip()
         )

@@ -1,6 +1,7 @@
 """The Significance and Calibration pages, in a real browser."""
 
 import io
+import re
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -50,7 +51,7 @@ def test_genes_with_a_numeric_outcome_get_the_decoy_test(tab, server, tmp_path):
     expect(tab.main).to_contain_text("1 of 120 terms passes")
     tab.rows("significance").first.click()
     expect(tab.page.locator("tr.selected")).to_contain_text("T0")
-    assert tab.selection["term"] == "T0"
+    expect(tab.page).to_have_url(re.compile("term=T0$"))
 
 
 def test_a_test_that_cannot_finish_is_refused_before_it_starts(tab, server, tmp_path):

@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -86,11 +86,7 @@ def _at_its_best(
 ) -> Run:
     """grow(X, n) fits n trees, and returns what lists them."""
     trial = max(2 * task.threads, n_trees // 50)
-    fits = {
-        name: timed(lambda name=name: grow(task.layouts[name], trial))
-        for name in layouts
-        if name in task.layouts
-    }  # type: ignore[misc]
+    fits = {name: timed(partial(grow, task.layouts[name], trial)) for name in layouts if name in task.layouts}
     fit_layout = min(fits, key=lambda name: fits[name][0])
 
     def route(grown: Grown, layout: str) -> list[np.ndarray]:

@@ -8,6 +8,7 @@ ranger runs where R has it. The paper's data is downloaded on first use.
 import os
 import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import click
@@ -44,9 +45,9 @@ def main(
 ) -> None:
     loaders: dict[str, Callable[[], datasets.Data]] = {
         **{
-            name: (lambda name=name: datasets.example(name.removesuffix("-full")))
+            name: partial(datasets.example, name.removesuffix("-full"))
             for name in ("paper", "paper-full", "androgen")
-        },  # type: ignore[misc]
+        },
         **({"worm": lambda: datasets.worm(*worm)} if worm else {}),
         "numeric": datasets.numeric,
         "synthetic": lambda: datasets.synthetic(177_160),

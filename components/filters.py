@@ -45,7 +45,7 @@ def choose_filter(page: Page) -> tuple[Filter, bool]:
             "Least support", key="least-support", help="The different genes that its rules covered.", **blank
         )
         significant = st.toggle(
-            "Only terms that pass the decoy test",
+            "Only terms that pass the test against chance",
             key="significant",
             disabled="fdr" not in page.rankings,
             **_KEPT,

@@ -23,8 +23,9 @@ from goforest.stats.measures import MEASURES
 
 AXES = {"score": SCORE, "precision": PRECISION, "ipm": IPM}
 AXES |= {key: Axis(measure.label, f"{key}_value", f"{key}_rank", ".3g") for key, measure in MEASURES.items()}
+_NONE_LEFT = "No ranked term is left. Loosen the search or the filters. A term that no rule used has no rank."
 _HELP = {
-    "score": "How often rules that need the term are right, allowing for thin support.",
+    "score": "How often rules with the term are right, discounted if few genes back it.",
     "precision": "Terms with a gene or two reach the top by luck, so it changes with the seed.",
     "ipm": "How often trees ask about the term, whatever the answer.",
 } | {key: measure.help for key, measure in MEASURES.items()}
@@ -106,7 +107,8 @@ def measure_table(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
         on_pick=pick_term,
         page_size=20,
         about=(page.label, key),
-        empty="No term is left. Loosen the search or the filters.",
+        name=f"ranking-{key}-{page.label}",
+        empty=_NONE_LEFT,
     )
     if (
         key in ("score", "precision")
@@ -120,7 +122,7 @@ def measure_table(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
 
 def measure_dots(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
     if rows.empty:
-        st.caption("No term is left. Loosen the search or the filters.")
+        st.caption(_NONE_LEFT)
         return
     figure = dot_plot(rows, AXES[key], page.colours[page.label], page.term)
     chart(figure, key=f"dots-{side}", alt=f"The top terms by {AXES[key].title}", on_pick=pick_term)

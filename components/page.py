@@ -14,7 +14,7 @@ from components.store import Entry, store
 from components.text import md, show
 from components.training import TRAINING, continue_training
 from goforest.analysis import Analysis
-from goforest.analysis.wording import class_title, counted, describe_forest, describe_sources
+from goforest.analysis.wording import class_title, counted, describe_settings, describe_sources
 from goforest.errors import InputError
 from goforest.figures.markup import html
 from goforest.figures.style import class_colours
@@ -116,7 +116,11 @@ def begin_page(name: str, purpose: str, title: str | None = None) -> Page | None
         running, version, analysis = set(entry.running()), entry.version, entry.analysis
         show_jobs(entry, version, running)
     with st.sidebar:
-        summary = describe_forest(analysis) if analysis.model else counted(len(analysis.dataset.y), "gene")
+        summary = (
+            describe_settings(analysis.settings, analysis.n_trees)
+            if analysis.model
+            else counted(len(analysis.dataset.y), "gene")
+        )
         show(
             html('<div class="current"><b>{}</b><br><small>{}</small></div>', analysis.dataset.name, summary)
         )

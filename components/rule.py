@@ -1,5 +1,6 @@
 """One rule, opened: its sentence, its path, its tree and its genes."""
 
+import itertools
 from collections.abc import Callable
 
 import numpy as np
@@ -15,7 +16,7 @@ from goforest.analysis.genes import genes_of_rules
 from goforest.analysis.wording import counted
 from goforest.explain.paths import RulePath, rule_path, without_implied
 from goforest.figures.columns import gene_columns
-from goforest.figures.markup import html
+from goforest.figures.markup import class_chip, html, joined
 from goforest.figures.rules import path_steps, sentence, step_columns, tree_diagram
 from goforest.figures.tables import Column
 
@@ -89,7 +90,14 @@ def rule_card(
 
 
 def _path(page: Page, path: RulePath, on_term: Callable[[str], None]) -> None:
-    full = st.toggle("Show every condition", key="full-path", persist_state="session")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        full = st.toggle("Show every condition", key="full-path", persist_state="session")
+        show(
+            html(
+                '<div class="number"><small>{}</small></div>',
+                joined(itertools.starmap(class_chip, page.colours.items()), " / "),
+            )
+        )
     prepared = page.analysis.prepared
     steps = path_steps(path, prepared.names, prepared.terms, fold=not full)
     table(

@@ -40,6 +40,11 @@ def follow() -> None:
         st.switch_page(f"pages/{destination[0]}.py", query_params=destination[1])
 
 
+def first_page(task: str, n_trees: int) -> str:
+    """Where an analysis opens."""
+    return "significance" if task != "classes" else "rankings" if n_trees else "train"
+
+
 def link(page: str, label: str, icon: str | None = None, help: str | None = None, **changes: Any) -> None:
     """A link to a page that carries the selection along."""
     st.page_link(f"pages/{page}.py", label=label, icon=icon, help=help, query_params=changed(**changes))

@@ -99,7 +99,8 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
         test = st.toggle(
             "Then test the terms against chance",
             True,
-            key=f"test-{key}",
+            key="then-test",
+            persist_state="session",
             help="It runs in the background, in forests of its own, while you explore.",
         )
     settings = ForestSettings(

@@ -12,12 +12,14 @@ from components.browser import browser_key
 from components.store import store
 from components.table import table
 from goforest.analysis.files import read_manifest
+from goforest.analysis.wording import describe_settings
 from goforest.errors import InputError
 from goforest.figures.tables import Column
+from goforest.forest.settings import ForestSettings
 
 COLUMNS = {
     "name": Column("Analysis", "The dataset's name. Click a row to open the analysis."),
-    "forest": Column("Forest", "The trees grown so far, and the random seed."),
+    "forest": Column("Forest", "The trees grown so far, any unusual settings, and the random seed."),
     "created": Column("Started", "When the analysis was made.", lambda row: when(row["created"])),
     "megabytes": Column("MB", "The size of its file.", ".1f"),
 }
@@ -33,28 +35,29 @@ def _describe(path: Path, modified: float, size: int) -> dict[str, Any]:
     known = {"id": path.stem, "megabytes": size / 1e6}
     try:
         manifest = read_manifest(path)
-        forest = (
-            f"{manifest['trees']:,} trees, seed {manifest['settings']['seed']}"
-            if manifest["trees"]
-            else "none yet"
-        )
-        created = pd.to_datetime(manifest["created"], utc=True)
+        n_trees, dataset = manifest["trees"], manifest["dataset"]
+        forest = describe_settings(ForestSettings(**manifest["settings"]), n_trees) if n_trees else "none"
         return known | {
-            "name": str(manifest["dataset"]["name"]),
+            "name": str(dataset["name"]),
             "forest": forest,
-            "created": created,
-            "trees": manifest["trees"],
+            "created": pd.to_datetime(manifest["created"], utc=True),
+            "page": selection.first_page(dataset["task"], n_trees),
         }
     except (InputError, LookupError, TypeError, ValueError):
         created = pd.Timestamp(modified, unit="s", tz="UTC")
-        return known | {"name": "A file that cannot be read", "forest": "", "created": created, "trees": 0}
+        return known | {
+            "name": "A file that cannot be read",
+            "forest": "",
+            "created": created,
+            "page": "saved",
+        }
 
 
 def saved_analyses() -> pd.DataFrame:
     """A row for each, the newest first."""
     files = ((path, path.stat()) for path in store().shelves.paths(browser_key()))
     rows = [_describe(path, status.st_mtime, status.st_size) for path, status in files]
-    return pd.DataFrame(rows, columns=["id", "trees", *COLUMNS]).sort_values("created", ascending=False)
+    return pd.DataFrame(rows, columns=["id", "page", *COLUMNS]).sort_values("created", ascending=False)
 
 
 def show_shelf(heading: str, page_size: int = 10, stay: bool = False) -> None:
@@ -65,8 +68,9 @@ def show_shelf(heading: str, page_size: int = 10, stay: bool = False) -> None:
         if stay:
             selection.select(analysis=analysis_id)
         else:
-            trained = saved.loc[saved["id"] == analysis_id, "trees"].any()
-            selection.go("rankings" if trained else "train", analysis=analysis_id)
+            selection.go(
+                next(iter(saved.loc[saved["id"] == analysis_id, "page"]), "saved"), analysis=analysis_id
+            )
 
     if len(saved):
         st.subheader(heading, anchor=False)

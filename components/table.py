@@ -1,5 +1,6 @@
 """A table that sorts, pages, selects and downloads. Only the page in view goes to the browser."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -26,13 +27,14 @@ def table(
     about: Any = None,
     complete: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows,
     download: bool = True,
+    name: str = "",
     empty: str = "Nothing to show.",
 ) -> None:
     """Show `rows`. A click on one calls `on_pick` with its value in the column `pick`, as text.
 
     about: what the rows are of. When it changes, the table returns to its own order and its first page.
     complete: adds columns that are too costly to make for all rows; it is given the rows in view, or to download.
-    key: also names the downloaded file.
+    name: of the downloaded file, if not `key`.
     """
     if rows.empty:
         st.caption(empty)
@@ -49,31 +51,32 @@ def table(
             on_pick(click["pick"])
         elif "page" in click:
             state["page"] = min(max(int(click["page"]), 0), (len(rows) - 1) // page_size)
-        elif (name := click.get("sort", "")) in rows:
-            first_way = not columns[name].is_numeric or "rank" in name or name in ("p", "fdr")
-            state.update(order=(name, first_way ^ (state["order"] == (name, first_way))), page=0)
+        elif (by := click.get("sort", "")) in rows:
+            first_way = not columns[by].is_numeric or "rank" in by or by in ("p", "fdr")
+            state.update(order=(by, first_way ^ (state["order"] == (by, first_way))), page=0)
 
     shown = complete(rows.iloc[first : first + page_size])
     body = table_html(shown, columns, pick=pick, selected=selected, sortable=sortable, order=state["order"])
     with st.container(key=f"table-{key}", gap=None):
         view(body + _pager(state["page"], page_size, len(rows)), key=key, on_click=clicked)
         if download:
-            download_buttons(lambda: complete(rows), key)
+            download_buttons(lambda: complete(rows), key, name)
 
 
-def download_buttons(make_table: Callable[[], pd.DataFrame], name: str) -> None:
+def download_buttons(make_table: Callable[[], pd.DataFrame], key: str, name: str = "") -> None:
     """TSV and Excel downloads of a table, which is made only when asked for."""
+    name = re.sub(r"[^\w.+-]+", "-", name or key)[:80]
     formats = {
         "TSV": ("tsv", lambda: to_tsv(make_table())),
         "Excel": ("xlsx", lambda: to_excel({name: make_table()})),
     }
-    with st.container(horizontal=True, horizontal_alignment="right", key=f"downloads-{name}"):
+    with st.container(horizontal=True, horizontal_alignment="right", key=f"downloads-{key}"):
         for label, (suffix, make) in formats.items():
             st.download_button(
                 label,
                 make,
                 f"{name}.{suffix}",
-                key=f"{name}-{suffix}",
+                key=f"{key}-{suffix}",
                 on_click="ignore",
                 type="tertiary",
                 icon=":material/download:",

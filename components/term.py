@@ -55,7 +55,7 @@ def term_facts(row: dict[str, Any]) -> str:
             fact("score", f"{row['score']:.3f}", f"rank {row['rank']:,}"),
             fact("precision", f"{row['precision']:.2f}", interval(row)),
             fact("lift", f"{row['lift']:.1f}×", f"over the class's {row['prior']:.1%}"),
-            fact("genes", f"{row['genes']:,}", f"of {row['annotated']:,} annotated"),
+            fact("genes", f"{row['genes']:,}", "covered by its rules"),
         ]
     return facts(items + ([fact("fdr", probability(row["fdr"]))] if pd.notna(row.get("fdr")) else []))
 
@@ -70,7 +70,7 @@ def term_bar(page: Page, *links: str, explain: bool = False) -> None:
         heading = html(
             "<b>{}</b> <small>{}</small> {}",
             term["name"] or term["term"],
-            term["term"] * bool(term["name"]),
+            term["term"] * (term["name"] not in ("", term["term"])),
             term_tags(term),
         )
         details = (

@@ -18,7 +18,7 @@ from goforest.data import Dataset, load_example
 from goforest.forest.growing import check_size
 from goforest.forest.settings import ForestSettings
 from goforest.stats.methods import METHODS
-from goforest.stats.significance import default_method, run_test
+from goforest.stats.significance import run_test
 
 TRAINING, SAVING = "training", "saving"
 
@@ -27,8 +27,9 @@ def start_analysis(dataset: Dataset) -> NoReturn:
     """Make a dataset the selected analysis, and open the page for the next step."""
     entry = store().add(Analysis.of(dataset), browser_key())
     entry.start_job(SAVING, "Saving the dataset", lambda _: None)
-    next_page = "train" if dataset.task == "classes" else "significance"
-    st.switch_page(f"pages/{next_page}.py", query_params=selection.changed(analysis=entry.id))
+    st.switch_page(
+        f"pages/{selection.first_page(dataset.task, 0)}.py", query_params=selection.changed(analysis=entry.id)
+    )
 
 
 @st.cache_resource(show_spinner="Loading the genes")
@@ -69,8 +70,8 @@ def continue_training(entry: Entry, more_trees: int = 0, *, test: bool = True) -
             entry.change(functools.partial(Analysis.with_model, model=model))
             if entry.analysis.n_trees == FIRST_LOOK:
                 entry.save()
-        if test and not any(name.startswith(TEST) for name in entry.analysis.results):
-            start_test(entry, default_method(entry.analysis.dataset, entry.analysis.matrix))
+        if test and entry.analysis.test is None:
+            start_test(entry, entry.analysis.prepared.default_test)
 
     entry.start_job(TRAINING, "Training", work)
 

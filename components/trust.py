@@ -28,7 +28,7 @@ def verdict_for(page: Page, label: str) -> Verdict:
 
 def show_trust(page: Page) -> None:
     """Warnings first: that nothing is significant, and that the forest is no better than a baseline."""
-    passing, discoveries = describe_discoveries(page.rankings)
+    passing, discoveries = describe_discoveries(page.analysis, page.label)
     verdict = verdict_for(page, page.label)
     if passing == 0:
         st.warning(md(discoveries), icon=":material/do_not_disturb_on:")
@@ -37,17 +37,15 @@ def show_trust(page: Page) -> None:
     good = [md(discoveries)] * bool(passing) + [f"{verdict.headline} (AUROC {verdict.skill.auroc:.2f})."] * (
         verdict.level == "good"
     )
-    untested = (
-        DECOY_TEST not in page.analysis.results and not page.running and page.analysis.matrix.is_term.any()
-    )
+    untested = passing is None and not page.running
     if good or untested:
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             if good:
-                st.markdown(":primary[:material/verified:] " + " ".join(good), width="content")
+                st.markdown(":primary[:material/verified:] " + " ".join(good), width="stretch")
             if passing:
                 only = bool(st.session_state.get("significant"))
                 st.button(
-                    "Show all terms" if only else "Show only those that pass",
+                    "Show all terms" if only else "Show those that pass",
                     on_click=lambda: st.session_state.update(significant=not only),
                     size="small",
                 )
@@ -55,7 +53,7 @@ def show_trust(page: Page) -> None:
                 st.button(
                     "Test these terms against chance",
                     on_click=start_test,
-                    args=(page.entry, "decoy"),
+                    args=(page.entry, page.analysis.prepared.default_test),
                     size="small",
                 )
 

@@ -21,7 +21,8 @@ from goforest.figures.tables import Column
 
 page = open_page("compare", "See which terms hold up when the seed, the settings or the data change.")
 saved = saved_analyses()
-others = saved[(saved["id"] != page.entry.id) & (saved["trees"] > 0)]
+others = saved[(saved["id"] != page.entry.id) & (saved["page"] == "rankings")]
+alike = [i for i, name in enumerate(others["name"]) if name == page.analysis.dataset.name]
 titles = {row.id: f"{row.name} ({row.forest}; {when(row.created)})" for row in others.itertuples()}
 
 left, right = st.columns(2, border=True)
@@ -33,6 +34,7 @@ with right:
     choice = st.selectbox(
         "**B:** another analysis",
         list(titles),
+        next(iter(alike), None),
         format_func=lambda key: titles.get(key, key),
         accept_new_options=True,
         placeholder="Choose one, or paste its link",
@@ -40,8 +42,8 @@ with right:
     )
 if not choice:
     dead_end(
-        "There is nothing to compare with yet. Train another forest, or paste the link of someone else's "
-        "analysis above.",
+        "Choose another analysis above, or paste its link. To see what is luck, train another forest with a new "
+        "seed.",
         "train",
     )
 try:

@@ -42,6 +42,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
             persist_state="session",
         )
         aspects = choose_aspects(page, "graph-aspects")
+        significant = st.toggle(
+            "Only terms that pass the test against chance",
+            key="significant",
+            disabled="fdr" not in page.rankings,
+            persist_state="session",
+        )
         n_top = st.slider("Top terms", 1, 40, 10, key="graph-top", persist_state="session")
         cap = st.slider(
             "Most boxes",
@@ -54,11 +60,15 @@ with st.container(horizontal=True, vertical_alignment="center"):
         )
 
 ranked = go_terms(
-    ranked_by(Filter(aspects=aspects).apply(page.rankings), "rank" if measure == "score" else "ipm_rank")
+    ranked_by(
+        Filter(aspects=aspects, significant=significant).apply(page.rankings),
+        "rank" if measure == "score" else "ipm_rank",
+    )
 )
 if ranked.empty:
     dead_end(
-        "No GO term is ranked for this class. Choose another class or aspect, or grow more trees.", "train"
+        "No GO term is ranked for this class. Choose another class, or loosen the choices under Graph.",
+        "train",
     )
 top = ranked["term"].head(n_top).tolist()
 diagram(

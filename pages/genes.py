@@ -57,7 +57,11 @@ with left:
         )
         == "Candidates"
     ):
-        genes, listed, shown = candidates(analysis, label), "candidates", shown | {"annotations": ANNOTATIONS}
+        genes, listed, shown = (
+            candidates(analysis, label),
+            "candidates",
+            shown | ({"annotations": ANNOTATIONS} if analysis.dataset.is_annotated else {}),
+        )
         st.caption(
             md(
                 f"Genes that the forest places in class {label}, though they are labelled otherwise. They "

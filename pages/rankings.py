@@ -18,6 +18,7 @@ from components.page import open_page
 from components.term import pick_term, term_bar
 from components.text import md
 from components.trust import show_agreement, show_trust
+from goforest.analysis.terms import ranked_by
 from goforest.analysis.wording import describe_settling
 from goforest.figures.rankings import across_classes, rank_against_rank, shared_by_classes
 
@@ -49,8 +50,8 @@ with tab:
                 elif view == "Dot plots":
                     measure_dots(page, key, listing(page, key, wanted, fold), side)
                 elif view == "Across classes":
-                    rows = with_measures(analysis, analysis.rankings, key)
-                    shared = shared_by_classes(rows, AXES[key])
+                    rows = ranked_by(with_measures(analysis, analysis.rankings, key), AXES[key].rank)
+                    shared = shared_by_classes(rows, AXES[key], len(page.colours))
                     st.markdown(
                         f"**{shared} of the top 20** are the same for every class. Below, each class's best "
                         "terms and where every class ranks them."

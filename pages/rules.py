@@ -37,8 +37,9 @@ left, right = st.columns([1, 1.7] if st.session_state.get("rule-view") == "Tree"
 with left:
     hits, coverage = found.groups[["hits", "coverage"]].sum()
     st.markdown(
-        f"**{counted(len(found.rules), 'rule')}** in {counted(len(found.groups), 'group')} predict {md(page.label)} "
-        f"with this term. Together they have **{counted(hits, 'hit')}** in a coverage of **{coverage:,}**."
+        f"Predicting {md(page.label)} with this term: **{counted(len(found.rules), 'rule')}** in "
+        f"{counted(len(found.groups), 'group')}. Of **{counted(coverage, 'prediction')}** for unseen genes (coverage), "
+        f"**{hits:,}** proved right (hits)."
     )
     groups, joined, covered = st.tabs(
         ["Rule groups", "Terms that join it", "All their genes"], key="lists", on_change="rerun"

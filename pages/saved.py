@@ -68,7 +68,7 @@ def show_current(page: Page) -> None:
     st.code(
         urljoin(
             st.context.url or "",
-            f"{'rankings' if analysis.model else 'train'}?{urlencode(selection.current())}",
+            f"{selection.first_page(analysis.dataset.task, analysis.n_trees)}?{urlencode(selection.current())}",
         ),
         language=None,
         wrap_lines=True,
@@ -88,7 +88,9 @@ def upload() -> None:
             st.session_state["upload-error"] = str(error)
         else:
             entry.start_job("saving", "Saving the analysis", lambda _: None)
-            selection.go("rankings" if entry.analysis.model else "train", analysis=entry.id)
+            selection.go(
+                selection.first_page(entry.analysis.dataset.task, entry.analysis.n_trees), analysis=entry.id
+            )
 
 
 current = begin_page(

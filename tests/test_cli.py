@@ -78,11 +78,13 @@ def test_commands_add_to_one_analysis_and_report_shows_it(run, tmp_path):
 
 
 def test_the_built_in_example_ranks_offline_and_sets_other_results_aside(run, tmp_path):
+    run("check --matrix matrix.csv --out out")
     run("rank --matrix matrix.csv --out out --trees 20")
     result = run("rank --example androgen --out out --trees 50")
     assert "release 2022" in result.stdout
     assert set(written()["class"]) == {"up", "down", "unchanged"}
     [earlier] = (tmp_path / "out").glob("earlier-*")
+    assert (earlier / "genes.tsv").exists()
     assert PLANTED in set(written(earlier)["term"])
     assert load_analysis(earlier / "analysis.goforest").n_trees == 20
 

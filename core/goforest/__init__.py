@@ -17,7 +17,6 @@ _HOMES = {
     "evaluate": "goforest.stats.evaluation",
     "fisher_enrichment": "goforest.stats.importances",
     "gini_importance": "goforest.stats.importances",
-    "importance": "goforest.stats.significance",
     "ipm": "goforest.explain.rankings",
     "minimal_depth": "goforest.stats.importances",
     "on_cluster": "goforest.stats.parallel",
@@ -25,6 +24,7 @@ _HOMES = {
     "rankings": "goforest.explain.rankings",
     "significance": "goforest.stats.significance",
     "survival_times": "goforest.forest.outcomes",
+    "variable_importance": "goforest.stats.significance",
     "varselrf": "goforest.stats.importances",
 }
 __all__ = list(_HOMES)

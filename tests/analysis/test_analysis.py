@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from goforest import ForestClassifier, rankings
+from goforest import ForestClassifier, InputError, rankings
 from goforest.analysis import Analysis, train
 from goforest.analysis.compare import compare_rankings, describe_differences
 from goforest.analysis.genes import candidates, find_genes
@@ -15,9 +15,14 @@ from goforest.analysis.terms import Filter, against_parents, fold_alike, ranked_
 from goforest.analysis.training import grow_in_stages
 from goforest.analysis.wording import describe_discoveries
 from goforest.analysis.workbook import result_tables
+from goforest.data import load_dataset
+from goforest.data.files import InputFile
 from goforest.export import to_excel, to_tsv
 from goforest.forest.settings import ForestSettings
 from goforest.result import Result
+from goforest.stats.methods import Options
+from goforest.stats.significance import run_test
+from tests.literal import random_data
 from tests.samples import PLANTED, RETIRED, TRICKY, go_dataset, trained, tricky_dataset
 
 
@@ -59,6 +64,7 @@ def test_settling_is_the_overlap_of_the_halves():
 def test_filters():
     table = trained().class_rankings("up")
     assert Filter("PROCESS 0000020").apply(table)["term"].tolist() == [PLANTED]
+    assert len(Filter("processes").apply(table)) == 40
     assert Filter("(").apply(table).empty
     assert Filter(aspects=["MF"]).apply(table).empty
     sized = Filter(least_size=50, most_size=200, least_support=30).apply(table)
@@ -119,9 +125,29 @@ def test_two_analyses_are_compared_term_by_term():
     )
 
 
-def test_discoveries_in_words():
-    assert describe_discoveries(pd.DataFrame({"fdr": [0.05, 0.06, np.nan]}))[0] == 1
-    assert describe_discoveries(pd.DataFrame({"fdr": [0.2]}))[1].startswith("No term passes")
+def test_rankings_show_the_test_that_is_the_default_for_their_data():
+    X, y = random_data(0, n_rows=200, n_terms=2, n_numeric=5, n_classes=2)
+    frame = pd.DataFrame(X).add_prefix("x").assign(status=np.where(y, "ill", "well"))
+    table = train(
+        Analysis.of(
+            load_dataset(matrix=InputFile("t.csv", frame.to_csv(index=False).encode())), ForestSettings(50)
+        )
+    )
+    assert describe_discoveries(table, "ill")[0] is None
+    for method in ("decoy", "xforest"):
+        table = table.with_result(
+            f"test-{method}", run_test(method, table.dataset, table.settings, Options(trees=100))
+        )
+    expected = table.results["test-xforest"].tables["significance"]["fdr"]
+    assert table.class_rankings("ill").sort_values("feature")["fdr"].tolist() == expected.tolist()
+    passing, text = describe_discoveries(table, "ill")
+    assert passing == (expected <= 0.05).sum()
+    assert "xForest" in text
+
+
+def test_a_forest_that_cannot_split_is_refused_with_the_remedy():
+    with pytest.raises(InputError, match="No tree could split"):
+        train(Analysis.of(go_dataset(), ForestSettings(20, min_leaf=5000)))
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_from_the_first_page_to_a_rule_and_the_go_graph(tab):
 
 
 def test_term_to_rule_to_gene_to_graph(tab, study):
-    tab.open("rankings", analysis=study).page.get_by_role("radio", name="up").click()
+    tab.open("rankings", analysis=study, **{"class": "down"}).page.get_by_role("radio", name="up").click()
     expect(tab.rows("ranking-left").first).to_have_attribute("data-pick", PLANTED)
     term = tab.rows("ranking-left").nth(1).get_attribute("data-pick")
     tab.rows("ranking-left").nth(1).click()
@@ -64,7 +64,9 @@ def test_term_to_rule_to_gene_to_graph(tab, study):
     ranked = trained().class_rankings("up").set_index("term").loc[term]
 
     tab.visit("Rules")
-    expect(tab.main).to_contain_text(f"{ranked['hits']:,} hits in a coverage of {ranked['coverage']:,}")
+    expect(tab.main).to_contain_text(
+        f"Of {ranked['coverage']:,} predictions for unseen genes (coverage), {ranked['hits']:,} proved"
+    )
     groups = pd.read_csv(
         io.BytesIO(tab.download(tab.page.locator(".st-key-rule-groups-tsv button"))), sep="\t"
     )

@@ -160,6 +160,8 @@ def test_yeast_terms_equal_those_of_goatools(shared, tmp_path, study):
 
 
 def test_genes_of_another_species_are_not_taken_for_human(shared):
+    with pytest.raises(InputError, match="probably of another species"):
+        load_dataset(labels=shared / "labels/deseq2_worm_writecsv.csv")
     file = shared / "labels/genage_models.csv"
     with pytest.raises(InputError, match="from Mus musculus, but the annotations are for Homo sapiens"):
         load_dataset(labels=file, where=["organism=Mus musculus"], outcome="longevity influence")

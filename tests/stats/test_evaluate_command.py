@@ -1,5 +1,6 @@
 """`goforest evaluate` and `goforest importance`, and the verdicts that they and the pages give."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import plotly.graph_objects as go
 import pytest
 from click.testing import CliRunner
 
+from goforest import InputError
 from goforest.analysis import Analysis, load_analysis, train
 from goforest.analysis.performance import performance_section, run_evaluation
 from goforest.analysis.verdict import evaluation_verdict, forest_verdict
@@ -59,8 +61,12 @@ def test_a_forest_of_one_tree_on_four_genes_is_not_judged(tmp_path):
         "gene,a,b,class\n" + "".join(f"g{i},{i % 2},1,{'xy'[i % 2]}\n" for i in range(4))
     )
     dataset = load_dataset(matrix=tmp_path / "m.csv", min_class_size=1)
+    analyses = []
     for seed in range(8):
-        analysis = train(Analysis.of(dataset, ForestSettings(1, seed=seed)))
+        with suppress(InputError):  # a sample of one class gives no split, which training refuses
+            analyses.append(train(Analysis.of(dataset, ForestSettings(1, seed=seed))))
+    assert len(analyses) > 4
+    for analysis in analyses:
         assert forest_verdict(analysis, "x").level == "unknown"
         assert "Too few genes to judge" in performance_section(analysis)[1]
 

@@ -219,3 +219,10 @@ def test_the_smallest_classes_that_are_allowed_and_one_named_all():
     assert table["class"].tolist() == ["all", "rest", "all classes"]
     assert table["auroc"].notna().all()
     assert table["auroc_count"].isna().all()
+
+
+def test_an_interval_is_not_narrow_just_because_a_few_genes_score_alike():
+    positive = np.arange(5000) < 37
+    skill = out_of_bag_skill((np.arange(5000) < 4400).astype(float), positive, None)
+    assert skill.p_chance > 0.025
+    assert skill.auroc_low < 0.5 < skill.auroc

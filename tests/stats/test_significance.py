@@ -109,7 +109,7 @@ def test_tdni_favours_many_values_and_air_does_not():
     tdni, air = (
         np.array(
             [
-                goforest.importance(*noise(s), measure, criterion="gini", trees=25, random_state=s)
+                goforest.variable_importance(*noise(s), measure, criterion="gini", trees=25, random_state=s)
                 for s in range(80)
             ]
         )
@@ -155,8 +155,8 @@ def test_air_leaves_maxstat_where_a_feature_is_too_rare_for_it():
     )
     assert list(too_rare(pack(X))) == [True, False, True, False, True, False, False, False]
     y = (rows < 9) + np.random.default_rng(0).normal(0, 0.1, 100)
-    assert goforest.importance(X[:, [0, 3]], y, random_state=0)[0] > 1
-    assert goforest.importance(X[:, [0, 3]], y, criterion="maxstat", random_state=0)[0] < 1
+    assert goforest.variable_importance(X[:, [0, 3]], y, random_state=0)[0] > 1
+    assert goforest.variable_importance(X[:, [0, 3]], y, criterion="maxstat", random_state=0)[0] < 1
 
 
 @pytest.mark.parametrize(("kind", "classes"), [("classes", {"up", "rest"}), ("numbers", {"low", "high"})])
@@ -297,6 +297,7 @@ def test_an_outcome_with_nothing_to_test_is_refused(y, message):
 def test_permutation_importance_ignores_the_outcomes_offset():
     X, y = planted("numbers")
     near, far = (
-        goforest.importance(X, y + offset, "permutation", trees=50, random_state=0) for offset in (0, 1e9)
+        goforest.variable_importance(X, y + offset, "permutation", trees=50, random_state=0)
+        for offset in (0, 1e9)
     )
     assert list(far) == pytest.approx(list(near), abs=1e-4)

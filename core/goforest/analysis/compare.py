@@ -45,6 +45,7 @@ def compare_rankings(
 def describe_differences(first: Analysis, second: Analysis) -> str:
     """In what two analyses differ."""
     a, b = (dataclasses.asdict(one.settings) | {"trees": one.n_trees} for one in (first, second))
+    a["max_depth"], b["max_depth"] = (one["max_depth"] or "no limit" for one in (a, b))
     changes = [f"{name.replace('_', ' ')} ({a[name]} and {b[name]})" for name in a if a[name] != b[name]]
     data = "The data are the same" if same_data(first.dataset, second.dataset) else "The data differ"
     return f"{data}. The settings {'differ in ' + ', '.join(changes) if changes else 'are the same'}."

@@ -15,6 +15,7 @@ from goforest.forest.matrix import Matrix, pack
 from goforest.forest.threads import Progress
 from goforest.forest.trees import Trees
 from goforest.forest.voting import to_probabilities
+from goforest.stats.significance import default_method
 
 TOP = 20
 FIRST_COLUMNS = [
@@ -68,6 +69,10 @@ class Prepared:
         has_term = self.matrix.by_term(np.ones(len(self.matrix.entry_row), np.int32))
         counts = [has_term @ (self.codes == c).astype(np.int32) for c in range(len(self.classes))]
         return np.where(self.matrix.is_term, counts, np.nan)
+
+    @functools.cached_property
+    def default_test(self) -> str:
+        return default_method(self.dataset, self.matrix)
 
     def code_of(self, label: str) -> int:
         return self.classes.tolist().index(label)
@@ -141,7 +146,7 @@ def _rankings(prepared: Prepared, fitted: Fitted, columns: dict[str, np.ndarray]
 
 
 def _settled(prepared: Prepared, by_half: list[dict[str, np.ndarray]]) -> pd.DataFrame:
-    top = min(TOP, max(1, prepared.matrix.n_features // 2))
+    top = min(TOP, max(1, (prepared.matrix.is_term.sum() or prepared.matrix.n_features) // 2))
     shared = {
         measure: ((by_half[0][rank] <= top) & (by_half[-1][rank] <= top)).sum(axis=1) * (len(by_half) == 2)
         for measure, rank in (("score", "rank"), ("ipm", "ipm_rank"))

@@ -100,7 +100,7 @@ def _sections(analysis: Analysis) -> Iterator[tuple[str, Sequence[Part]]]:
 
 def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
     rankings, colours = analysis.class_rankings(label), class_colours(analysis.dataset.y)
-    (passing, discoveries), verdict = describe_discoveries(rankings), forest_verdict(analysis, label)
+    (passing, discoveries), verdict = describe_discoveries(analysis, label), forest_verdict(analysis, label)
     for text, sound in ((discoveries, passing), (verdict.text, verdict.level == "good")):
         yield text if sound else html('<p class="notice">{}</p>', text)
     yield describe_settling(analysis, label)

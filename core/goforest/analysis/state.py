@@ -91,14 +91,21 @@ class Analysis:
     def fitted(self) -> Fitted:
         return self.trained.fitted
 
+    @property
+    def test(self) -> Result | None:
+        """The test that is shown beside the rankings: the default for this kind of data, else the decoy test."""
+        if not any(name.startswith(TEST) for name in self.results):
+            return None
+        return self.results.get(TEST + self.prepared.default_test, self.results.get(DECOY_TEST))
+
     @functools.cached_property
     def rankings(self) -> pd.DataFrame:
-        """A row for each class and feature, with the decoy test's p and FDR once that has run."""
-        table = self.trained.rankings
-        if DECOY_TEST not in self.results:
-            return table
-        tested = self.results[DECOY_TEST].tables["significance"][["class", "feature", "p", "fdr"]]
-        return table.merge(tested, on=["class", "feature"], how="left")
+        """A row for each class and feature, with the p and FDR of `test` once that has run."""
+        if self.test is None:
+            return self.trained.rankings
+        tested = self.test.tables["significance"]
+        keys = ["class", "feature"] if tested["class"].str.len().any() else ["feature"]
+        return self.trained.rankings.merge(tested[[*keys, "p", "fdr"]], on=keys, how="left")
 
     def class_rankings(self, label: str) -> pd.DataFrame:
         """One class's rankings, with the interval of each precision."""

@@ -30,8 +30,9 @@ class Filter:
         tests += [rankings["genes"] >= self.least_support] if self.least_support else []
         tests += [rankings["fdr"] <= FDR_LEVEL] if self.significant and "fdr" in rankings else []
         for word in self.search.split():
+            stem = word[:-3] if len(word) > 7 and word.isalpha() else word  # apoptosis finds apoptotic
             tests.append(
-                (rankings["name"] + " " + rankings["term"]).str.contains(word, case=False, regex=False)
+                (rankings["name"] + " " + rankings["term"]).str.contains(stem, case=False, regex=False)
             )
         return (
             rankings[np.all([test.to_numpy(bool, na_value=False) for test in tests], axis=0)]
@@ -41,7 +42,12 @@ class Filter:
 
 
 def ranked_by(rankings: pd.DataFrame, rank: str) -> pd.DataFrame:
-    return rankings.dropna(subset=rank).sort_values(rank)
+    """The terms that a rank column puts in order, best first. Terms that no tree used are all tied in IPM."""
+    return (
+        (rankings[rankings["ipm"] > 0] if rank == "ipm_rank" else rankings)
+        .dropna(subset=rank)
+        .sort_values(rank)
+    )
 
 
 def with_measure(analysis: Analysis, rankings: pd.DataFrame, key: str) -> pd.DataFrame:

@@ -65,4 +65,9 @@ def grow_in_stages(
         check_size(more, analysis.settings.trees)
         trees = join_trees([trees, more]) if trees else more
         del more
+        if len(trees.feature) == 0:
+            raise InputError(
+                "No tree could split its genes, so there is nothing to rank. Allow smaller leaves, or check that the "
+                "features differ between genes."
+            )
         yield build_model(analysis.prepared, trees, n_jobs=n_jobs, progress=advance)

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from goforest.analysis.state import Analysis
-from goforest.data import Dataset
+from goforest.data import TOTAL, Dataset
 from goforest.explain.compact import PRIOR_WEIGHT_PER_TREE
 from goforest.figures.style import FDR_LEVEL, class_colours
+from goforest.forest.settings import ForestSettings
 
 SETTLED = 0.7  # the share of their top terms that the halves of a settled forest have in common
 
@@ -42,11 +43,18 @@ def describe_sources(dataset: Dataset) -> str:
 
 
 def describe_forest(analysis: Analysis) -> str:
-    settings = analysis.settings
+    return describe_settings(
+        analysis.settings, analysis.n_trees or analysis.settings.trees, analysis.dataset.X.shape[1]
+    )
+
+
+def describe_settings(settings: ForestSettings, n_trees: int, n_features: int | None = None) -> str:
+    """Without `n_features`, mtry and under-sampling are named only if they are not the defaults."""
+    mtry = settings.mtry_for(n_features) if n_features else settings.mtry
     parts = [
-        counted(analysis.n_trees or settings.trees, "tree"),
-        f"mtry {settings.mtry_for(analysis.dataset.X.shape[1])}",
-        "under-sampled" if settings.undersample else "not under-sampled",
+        counted(n_trees, "tree"),
+        f"mtry {mtry}" * (mtry != ForestSettings.mtry),
+        "under-sampled" * bool(n_features) if settings.undersample else "not under-sampled",
         "Gini splits" if settings.criterion == "gini" else "",
         f"depth at most {settings.max_depth}" if settings.max_depth else "",
         f"leaves of at least {settings.min_leaf}" if settings.min_leaf > 1 else "",
@@ -77,7 +85,8 @@ def methods_paragraph(analysis: Analysis) -> str:
 def explain_ranks(row: Mapping[str, Any]) -> str:
     """Why COMPACT+FV and IPM place a feature where they do. `row` is from the rankings."""
     if pd.isna(row["annotated"]):
-        return "This feature is a number, not a yes or no, so it has an IPM but no precision."
+        reason = " Genes with many terms are mostly the well-studied ones." * (row["term"] == TOTAL)
+        return f"This feature is a number, not a yes or no, so it has an IPM but no precision.{reason}"
     if not row["ipm"] > 0:
         return "No tree asked about this term when it classified a gene of this class."
     share = row["ipm_annotated"] / row["ipm"]
@@ -85,9 +94,9 @@ def explain_ranks(row: Mapping[str, Any]) -> str:
     if pd.isna(row["rank"]):
         return f"No rule with it predicted this class for an unseen gene. {split}"
     if row["ipm_rank"] > 3 * row["rank"] + 2:
-        return f"IPM ranks it lower, as few genes are asked about it. {split}"
+        return f"IPM ranks it lower, as the trees seldom ask about it. {split}"
     if row["rank"] > 3 * row["ipm_rank"] + 2:
-        return f"IPM ranks it higher, as many genes are asked about it. {split}"
+        return f"IPM ranks it higher, as the trees often ask about it. {split}"
     return f"The two measures roughly agree on it. {split}"
 
 
@@ -96,20 +105,25 @@ def describe_settling(analysis: Analysis, label: str) -> str:
     row = analysis.trained.settled.set_index("class").loc[label]
     advice = "" if row["score"] >= SETTLED * row["of"] else " More trees would make it steadier."
     return (
-        f"The two halves of the forest share {row['score']} of their top {row['of']} terms by score, "
-        f"and {row['ipm']} by IPM.{advice}"
+        f"Would another run agree? Ranked apart, the two halves of the forest share {row['score']} of their top "
+        f"{row['of']} terms by score, and {row['ipm']} by IPM.{advice}"
     )
 
 
-def describe_discoveries(rankings: pd.DataFrame) -> tuple[int | None, str]:
-    """How many of one class's terms pass the decoy test (None if it has not run), and that in words."""
-    if "fdr" not in rankings:
+def describe_discoveries(analysis: Analysis, label: str) -> tuple[int | None, str]:
+    """How many features pass the significance test for a class (None if it has not run), and that in words."""
+    if analysis.test is None:
         return None, "These terms have not been tested against chance."
-    passing = int((rankings["fdr"] <= FDR_LEVEL).sum())
-    test = f"the decoy test at a false discovery rate of {FDR_LEVEL:.0%}"
-    if passing:
-        return passing, f"{counted(passing, 'term')} {'passes' if passing == 1 else 'pass'} {test}."
-    return (
-        0,
-        f"No term passes {test} for this class. Shuffled terms score as well, so treat this ranking as a hint.",
+    rankings, by_decoys = (
+        analysis.rankings[analysis.rankings["class"] == label],
+        analysis.test.meta["method"] == "decoy",
     )
+    passing, noun = rankings[rankings["fdr"] <= FDR_LEVEL], "term" if by_decoys else "feature"
+    method = "the decoy test" if by_decoys else analysis.test.meta["label"]
+    test = f"{method} at a false discovery rate of {FDR_LEVEL:.0%}"
+    if passing.empty:
+        return 0, f"No {noun} passes {test}{' for this class' * by_decoys}, so treat this ranking as a hint."
+    text = f"{counted(len(passing), noun)} {'passes' if len(passing) == 1 else 'pass'} {test}."
+    if by_decoys and not (passing["rank"] <= 10).any():
+        text += " The ten best by score do not: they are leads, and those that pass are findings."
+    return len(passing), text

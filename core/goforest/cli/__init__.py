@@ -26,6 +26,11 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             message = str(error)
+        except click.UsageError as error:
+            if "unexpected extra argument" in error.message:
+                hint = "Name a file with --labels or --matrix, and a folder with --out."
+                raise click.UsageError(f"{error.message}. {hint}", error.ctx) from error
+            raise
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -10,12 +10,10 @@ from typing import TYPE_CHECKING
 import click
 
 from goforest.cli.data_options import data_options, protect_inputs
-from goforest.cli.shared import out_option
+from goforest.cli.shared import INPUT_REPORT, out_option
 
 if TYPE_CHECKING:
     from goforest.data import Dataset, InputReport
-
-LISTS = "input-report"
 
 
 @click.command()
@@ -47,9 +45,9 @@ def check(load_data: Callable[[], Dataset], out: Path) -> None:
     if dataset.is_annotated:
         medians = (f"{name} {counts.median():g}" for name, counts in dataset.counts_by_class().items())
         click.echo(f"\nMedian number of terms per gene: {', '.join(medians)}")
-        files[f"{LISTS}/annotation_counts.html"] = annotation_count_figure(dataset).to_html().encode()
+        files[f"{INPUT_REPORT}/annotation_counts.html"] = annotation_count_figure(dataset).to_html().encode()
     _write(out, files)
-    click.echo(f"\nWrote genes.tsv and {LISTS}/ to {out}")
+    click.echo(f"\nWrote genes.tsv and {INPUT_REPORT}/ to {out}")
 
 
 def _print_report(report: InputReport) -> None:
@@ -74,11 +72,11 @@ def _report_files(report: InputReport) -> dict[str, bytes]:
 
     lists = dict.fromkeys(["matched", *GENE_STATUSES], report.genes[:0]) | report.gene_lists()
     tables = lists | {"terms": report.terms}
-    return {f"{LISTS}/{name.replace(' ', '_')}.tsv": to_tsv(table) for name, table in tables.items()}
+    return {f"{INPUT_REPORT}/{name.replace(' ', '_')}.tsv": to_tsv(table) for name, table in tables.items()}
 
 
 def _write(out: Path, files: dict[str, bytes]) -> None:
     protect_inputs(out, files)
-    (out / LISTS).mkdir(parents=True, exist_ok=True)
+    (out / INPUT_REPORT).mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (out / name).write_bytes(content)

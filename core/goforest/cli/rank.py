@@ -40,6 +40,7 @@ def rank(
     Writes rankings.tsv and the saved analysis.
     """
     from goforest.analysis import require_classes, train
+    from goforest.figures.style import class_colours
 
     dataset = load_data()
     require_classes(dataset, "Rankings")
@@ -52,7 +53,11 @@ def rank(
     table = analysis.rankings_table()
     if rank_by == "precision":
         table = table.assign(rank=table["precision_rank"]).sort_values(["class", "rank", "ipm_rank"])
-    for settled in analysis.trained.settled.to_dict("records"):
+    for settled in (
+        analysis.trained.settled.set_index("class", drop=False)
+        .loc[list(class_colours(dataset.y))]
+        .to_dict("records")
+    ):
         label = settled["class"]
         click.echo(
             f"\nClass {label} (the forest's halves share {settled['score']} of their top {settled['of']} by score)"

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from goforest.result import Reporter
 
 ANALYSIS_FILE = "analysis.goforest"
+INPUT_REPORT = "input-report"
 _TABLES = "rankings performance folds tuning tuned_rankings importance agreement significance calibration"
 RESULT_FILES = [ANALYSIS_FILE, "report.html", *(f"{table}.tsv" for table in _TABLES.split())]
 
@@ -142,15 +143,24 @@ def open_analysis(out: Path, dataset: Dataset, settings: ForestSettings) -> Anal
             ) from error
         if same_data(saved.dataset, dataset):
             return saved
-        _set_aside(out)
+        _set_aside(out, dataset)
     return Analysis.of(dataset, settings)
 
 
-def _set_aside(out: Path) -> None:
+def _set_aside(out: Path, dataset: Dataset) -> None:
     """Move another dataset's results away, so that they are neither lost nor taken for this one's."""
+    from goforest.export import to_tsv
+
+    genes = out / "genes.tsv"
+    checked_other = (
+        genes.exists()
+        and (out / INPUT_REPORT).exists()
+        and genes.read_bytes() != to_tsv(dataset.gene_table())
+    )
+    protect_inputs(out, [genes.name] * checked_other)
     earlier = out / f"earlier-{datetime.now():%Y%m%d-%H%M%S}"
     earlier.mkdir(exist_ok=True)
-    for name in RESULT_FILES:
+    for name in RESULT_FILES + [genes.name, INPUT_REPORT] * checked_other:
         if (out / name).exists():
             (out / name).rename(earlier / name)
     click.echo(f"{out} held results for other data. They are now in {earlier}")

@@ -29,6 +29,11 @@ def matching_fault(rows: pd.DataFrame, labels: Labels, annotations: Annotations)
             f"These do not seem to be human genes: only {len(found):,} of {len(own):,} match, many by a synonym. "
             f"Unmatched are {some(own['gene'][own['row'] < 0][:4])}. Choose the annotations of your species."
         )
+    if len(own) >= 100 and len(found) < len(own) / 100:
+        return (
+            f"Only {len(found):,} of {len(own):,} identifiers match the annotations, so they are probably of another "
+            f"species or kind. Unmatched are {some(own['gene'][own['row'] < 0][:4])}. Choose annotations that fit."
+        )
     for part, what in ((own, labels.source.name), (rows[rows["rest"]], "the background")):
         if len(part) and not (part["status"] == "used").any():
             fates = (f"{number:,} {status}" for status, number in part["status"].value_counts().items())
@@ -40,7 +45,7 @@ def matching_notes(rows: pd.DataFrame, labels: Labels) -> list[Note]:
     own = rows[rows["given"]]
     status, notes = own["status"], []
     unmatched = own["gene"][status == "unmatched"]
-    if len(own) > len(unmatched) > len(own) / 4:
+    if 0.99 * len(own) >= len(unmatched) > len(own) / 4:
         text = (
             f"{len(unmatched):,} of {count(len(own), 'identifier')} match no gene of the annotations, such as "
             f"{some(unmatched[:4])}. Annotation files list only annotated genes, so this may be right; "

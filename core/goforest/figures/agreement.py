@@ -40,7 +40,9 @@ def agreement_figure(agreement: Agreement, *, whole_ranking: bool = False) -> go
     )
     bare = {"showgrid": False, "zeroline": False, "fixedrange": True}
     figure = finish(go.Figure(heatmap), height=max(260, 90 + 46 * (len(table) - 1)), margin={"t": 10})
-    return figure.update_xaxes(**bare).update_yaxes(autorange="reversed", **bare)
+    return figure.update_xaxes(tickangle=-35 * (len(table) > 5), **bare).update_yaxes(
+        autorange="reversed", **bare
+    )
 
 
 def _cell(value: float, is_correlation: bool) -> str:

@@ -21,7 +21,15 @@ def _term(row: Row) -> Markup:
         if row.get("alike")
         else ""
     )
-    return html("{}<small>{} {}{}</small>", row["name"] or row["term"], shown_id, term_tags(row), folded)
+    known = pd.notna(row.get("annotated_in_class")) and pd.notna(row.get("annotated"))
+    share = (
+        f" {row['annotated_in_class']:,} of {row['annotated']:,} in class".replace(" ", "\u00a0")
+        if known
+        else ""
+    )
+    return html(
+        "{}<small>{} {} {}{}</small>", row["name"] or row["term"], shown_id, term_tags(row), share[1:], folded
+    )
 
 
 def _gene(row: Row) -> Markup:
@@ -61,14 +69,15 @@ def _annotated_share(row: Row) -> str:
 COLUMNS = {
     "name": Column(
         "Term",
-        "The feature's name and ID. BP is biological process, MF molecular function, CC cellular component.",
+        "The feature's name and ID. BP is biological process, MF molecular function, CC cellular "
+        "component. 9 of 25 in class: of the 25 genes that have the term, 9 are in this class.",
         _term,
     ),
     "gene": Column("Gene", "The gene's symbol, the identifier that you gave, and its full name.", _gene),
     "rank": Column(
-        "By\u00a0score", "The term's place for this class when terms are sorted by COMPACT+FV score.", ","
+        "Score\u00a0rank", "The term's place for this class when terms are sorted by COMPACT+FV score.", ","
     ),
-    "ipm_rank": Column("By\u00a0IPM", "The term's place for this class when terms are sorted by IPM.", ","),
+    "ipm_rank": Column("IPM\u00a0rank", "The term's place for this class when terms are sorted by IPM.", ","),
     "score": Column(
         "Score",
         "Precision, pulled towards the class's share of all genes when few genes support it. "
@@ -100,7 +109,9 @@ COLUMNS = {
         numeric=True,
     ),
     "genes": Column(
-        "Genes", "How many different genes the rules covered. Trust a term more when this is large.", ","
+        "Genes",
+        "How many different genes, of any class, the rules covered. Trust a term more when this is large.",
+        ",",
     ),
     "annotated": Column("Term size", "How many genes in the dataset are annotated with the term.", ","),
     "rules": Column(
@@ -156,7 +167,7 @@ def gene_columns(colours: Mapping[str, str], label: str) -> dict[str, Column]:
     return {
         "gene": COLUMNS["gene"],
         "class": class_column(colours),
-        "probability": Column("Probability", about, ".2f"),
+        "probability": Column(f"Votes for {label}", about, ".2f"),
     }
 
 

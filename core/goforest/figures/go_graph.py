@@ -153,5 +153,12 @@ def term_card(term: Mapping[str, Any], ontology: Ontology) -> Markup:
     )
     is_go = re.fullmatch(GO_ID, term["term"])
     return joined(
-        [*parts, html("<p>{} {}</p>", term.get("definition", ""), html(link, term["term"]) if is_go else "")]
+        [
+            *parts,
+            html(
+                "<p>{} {}</p>",
+                term.get("definition") or ("This copy of GO has no definition of it." if is_go else ""),
+                html(link, term["term"]) if is_go else "",
+            ),
+        ]
     )

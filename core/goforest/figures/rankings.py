@@ -211,7 +211,7 @@ def across_classes(
     return figure
 
 
-def shared_by_classes(rankings: pd.DataFrame, axis: Axis, top: int = ROWS) -> int:
+def shared_by_classes(rankings: pd.DataFrame, axis: Axis, n_classes: int, top: int = ROWS) -> int:
     """How many terms are in the top of every class."""
     counts = rankings.loc[rankings[axis.rank] <= top, "term"].value_counts()
-    return int((counts == rankings["class"].nunique()).sum())
+    return int((counts == n_classes).sum())

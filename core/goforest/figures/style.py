@@ -35,9 +35,10 @@ def class_colours(y: np.ndarray) -> dict[str, str]:
     """
     classes, sizes = np.unique(y, return_counts=True)
     by_size = np.roll(classes[np.argsort(-sizes, kind="stable")], -1).tolist()
+    by_size.sort(key=lambda label: label != "up")  # red for up, and so blue for down
     colours = dict(zip(by_size, itertools.cycle(_CLASS_COLOURS)))
     if sizes.max() > 2 / 3 * len(y):
-        colours[by_size[-1]] = GREY
+        colours[classes[sizes.argmax()].item()] = GREY
     return colours
 
 

@@ -13,6 +13,15 @@ from goforest.forest.matrix import Matrix, pack
 from goforest.forest.settings import MTRY_RULES, ForestSettings
 
 
+def seed_from(random_state: Any) -> int:
+    """The seed for scikit-learn's `random_state`: a number, a RandomState or None."""
+    return int(
+        random_state
+        if isinstance(random_state, Integral)
+        else check_random_state(random_state).randint(2**31)
+    )
+
+
 class Forest(BaseEstimator):
     """The base of the estimators. `ForestClassifier` describes the parameters."""
 
@@ -42,7 +51,6 @@ class Forest(BaseEstimator):
         self.__dict__.update({name: arguments[name] for name in self._get_param_names()})
 
     def _settings(self, *, undersample: bool = False, keep_drawing: bool = True) -> ForestSettings:
-        seed = self.random_state
         return ForestSettings(
             trees=self.n_estimators,
             mtry=1.0 if self.max_features is None else self.max_features,
@@ -51,7 +59,7 @@ class Forest(BaseEstimator):
             max_depth=self.max_depth,
             min_split=self.min_samples_split,
             min_leaf=self.min_samples_leaf,
-            seed=int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)),
+            seed=seed_from(self.random_state),
             keep_drawing=keep_drawing,
         )
 

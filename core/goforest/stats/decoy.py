@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_random_state, check_X_y
+from sklearn.utils import check_X_y
 from sklearn.utils.multiclass import check_classification_targets
 
 from goforest.errors import InputError
+from goforest.forest.estimator import seed_from
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.settings import DEFAULT_TREES, ForestSettings
 from goforest.result import Reporter, Result, silent
@@ -221,13 +222,10 @@ def decoy_significance(
     X, y = check_X_y(X, y, accept_sparse="csr", dtype=np.float32)
     check_classification_targets(y)
     classes, codes = np.unique(y, return_inverse=True)
-    seed = (
-        random_state
-        if isinstance(random_state, Integral)
-        else check_random_state(random_state).randint(2**31)
-    )
     mtry = 1.0 if max_features is None else max_features
-    settings = ForestSettings(trees=n_estimators, mtry=mtry, undersample=undersample, seed=int(seed))
+    settings = ForestSettings(
+        trees=n_estimators, mtry=mtry, undersample=undersample, seed=seed_from(random_state)
+    )
     result = decoy_test(pack(X), codes, classes, settings, counts=counts, shuffles=shuffles, n_jobs=n_jobs)
     table = result.tables["significance"][["feature", "class", "statistic", "p", "fdr"]]
     return table if names is None else table.assign(feature=pd.Index(names)[table["feature"]])

@@ -1,16 +1,16 @@
 """Running any of the significance tests (see `methods`)."""
 
 from dataclasses import asdict
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
 from goforest.data.dataset import Dataset
 from goforest.errors import InputError
 from goforest.explain import grown
+from goforest.forest.estimator import seed_from
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.outcomes import as_survival
 from goforest.forest.settings import ForestSettings
@@ -181,13 +181,13 @@ def significance(
     The table that `run_test` describes; `feature` is the column's name, else its index.
     """
     subject, features = _from_arrays(X, y, task)
-    settings = ForestSettings(undersample=undersample, seed=_seed(random_state))
+    settings = ForestSettings(undersample=undersample, seed=seed_from(random_state))
     plan = plan_test(method or default_for(subject), subject, settings, Options(**options))
     table = run_plan(plan, subject, n_jobs=n_jobs).tables["significance"]
     return table.assign(feature=features[table["feature"]])
 
 
-def importance(
+def variable_importance(
     X: Any,
     y: Any,
     measure: str = "air",
@@ -207,16 +207,8 @@ def importance(
         raise InputError(f"The measure must be one of {', '.join(grown.MEASURES)}, not {measure!r}.")
     (matrix, y, _, _), features = _from_arrays(X, y, task)
     criterion = criterion or grown.usual_criterion(measure, matrix, y)
-    forest = grown.ranger_settings(criterion, y, len(features), seed=_seed(random_state), **settings)
+    forest = grown.ranger_settings(criterion, y, len(features), seed=seed_from(random_state), **settings)
     return pd.Series(grown.MEASURES[measure](matrix, y, forest, n_jobs=n_jobs), features, name=measure)
-
-
-def _seed(random_state: Any) -> int:
-    return int(
-        random_state
-        if isinstance(random_state, Integral)
-        else check_random_state(random_state).randint(2**31)
-    )
 
 
 def _from_arrays(X: Any, y: Any, task: str | None) -> tuple[Subject, pd.Index]:

@@ -38,8 +38,11 @@ def skill_of(forest: np.ndarray, count: np.ndarray | None, positive: np.ndarray)
         variance = placed[positive].var(ddof=1) / n_in + placed[~positive].var(ddof=1) / n_out
         return float(np.sqrt(SHARED_TRAINING * variance))
 
-    reach = stats.t.isf(LEVEL, freedom) * error(forest)
     chance_error = np.sqrt(SHARED_TRAINING * (n_in + n_out + 1) / (12 * n_in * n_out))
+    least_error = (
+        chance_error * 2 * np.sqrt(area * (1 - area))
+    )  # DeLong's is 0 if a class's genes all score alike
+    reach = stats.t.isf(LEVEL, freedom) * max(error(forest), least_error)
     skill = skill._replace(
         auroc_low=max(0.0, area - reach),
         auroc_high=min(1.0, area + reach),

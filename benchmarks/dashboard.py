@@ -33,7 +33,10 @@ TIME_CLICK = """async (target, shown) => {
   watcher.observe(document.body, { subtree: true, attributes: true });
   const start = performance.now();
   target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
-  while (!ran || state() !== "notRunning" || !document.querySelector(shown)) await frame();
+  while (!ran || state() !== "notRunning" || !document.querySelector(shown)) {
+    if (performance.now() - start > 20000) throw new Error(`${target.textContent} did not lead to ${shown}`);
+    await frame();
+  }
   await frame();
   watcher.disconnect();
   return (performance.now() - start) / 1000;

@@ -6,7 +6,7 @@ from components.store import Entry, store
 from components.text import md
 from goforest.stats.planning import duration
 
-POLL_SECONDS = 0.4
+POLL_SECONDS = 0.3
 
 
 def show_jobs(entry: Entry, version: int, running: set[str]) -> None:

@@ -10,11 +10,11 @@ from components import selection
 from components.browser import browser_key
 from components.jobs import Job
 from components.store import Entry, store
+from components.warmup import example
 from goforest.analysis import Analysis
-from goforest.analysis.model import Prepared
 from goforest.analysis.state import TEST
 from goforest.analysis.training import FIRST_LOOK, grow_in_stages, preview_stages
-from goforest.data import Dataset, load_example
+from goforest.data import Dataset
 from goforest.forest.growing import check_size
 from goforest.forest.settings import ForestSettings
 from goforest.stats.methods import METHODS
@@ -32,14 +32,10 @@ def start_analysis(dataset: Dataset) -> NoReturn:
     )
 
 
-@st.cache_resource(show_spinner="Loading the genes")
-def _example(name: str) -> Prepared:
-    return Prepared(load_example(name))
-
-
 def run_example(name: str) -> NoReturn:
     """Train an example with the default settings, and open its rankings."""
-    entry = store().add(Analysis(_example(name)), browser_key())
+    with st.spinner("Loading the genes"):
+        entry = store().add(Analysis(example(name)), browser_key())
     continue_training(entry)
     st.switch_page("pages/rankings.py", query_params=selection.changed(analysis=entry.id))
 

@@ -1,11 +1,42 @@
-"""Compiling the engine while the user reads the first page."""
+"""Getting ready while the user reads the first page."""
 
 import functools
 import threading
+from contextlib import suppress
 
+from goforest.analysis.model import Prepared
 from goforest.analysis.warmup import exercise_engine
+from goforest.data import EXAMPLES, load_example
+from goforest.data.downloads import paper_is_downloaded
+from goforest.errors import InputError
+
+_loading = threading.Lock()
+
+
+@functools.cache
+def _load(name: str) -> Prepared:
+    return Prepared(load_example(name))
+
+
+def example(name: str) -> Prepared:
+    """An example, loaded once for all users."""
+    with _loading:
+        return _load(name)
 
 
 @functools.cache
 def warm_up() -> None:
     threading.Thread(target=exercise_engine, name="Compiling", daemon=True).start()
+
+
+@functools.cache
+def preload_examples() -> None:
+    """Load the examples that are on this machine."""
+
+    def load() -> None:
+        for name, about in EXAMPLES.items():
+            if not about.needs_download or paper_is_downloaded():
+                with suppress(InputError):  # a click on the example shows it
+                    example(name)
+
+    threading.Thread(target=load, name="Loading examples", daemon=True).start()

@@ -7,6 +7,7 @@ from components.page import begin_page
 from components.shelf import show_shelf
 from components.text import md
 from components.training import run_example
+from components.warmup import preload_examples
 from goforest.data import EXAMPLES
 from goforest.data.downloads import paper_is_downloaded
 from goforest.errors import InputError
@@ -80,3 +81,4 @@ st.caption(
     "Methods: [Fabris et al. 2018](https://doi.org/10.1093/bioinformatics/bty087) and "
     "[Nembrini 2019](https://doi.org/10.1093/bioinformatics/bty1025)."
 )
+preload_examples()

@@ -1,5 +1,6 @@
 """Files fetched on request and kept in the data folder."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -48,8 +49,11 @@ def fetch(url: str, path: Path, sha256: str | None = None) -> Path:
 
 
 def paper_is_downloaded() -> bool:
-    """Whether the paper's files are in the data folder."""
-    return all((data_folder() / Path(name).name).is_file() for name in PAPER_FILES)
+    """Whether the paper's files are in the data folder and whole, so that using them fetches nothing."""
+    paths = {data_folder() / Path(name).name: sha256 for name, sha256 in PAPER_FILES.items()}
+    return all(
+        path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == paths[path] for path in paths
+    )
 
 
 def paper_files() -> list[Path]:

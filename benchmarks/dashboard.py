@@ -162,7 +162,8 @@ def crowd(browser: Any, example: str, users: int = 5, rounds: int = 10) -> None:
         for turn in range(rounds):
             for user, tab in enumerate(tabs):
                 tab.page.get_by_text("Details", exact=True).click()
-                tab.page.get_by_text("Then test the terms against chance").click()
+                if turn == 0:
+                    tab.page.get_by_text("Then test the terms against chance").click()
                 tab.settle().page.get_by_role("spinbutton", name="Seed").fill(str(100 * turn + user + 1))
                 tab.page.keyboard.press("Enter")
                 tab.settle()

@@ -38,10 +38,15 @@ def auroc(votes: np.ndarray, y: np.ndarray) -> float:
 @click.command(help=__doc__)
 @click.argument("cases", nargs=-1, type=click.Choice(list(TREES)))
 @click.option("--threads", default=os.cpu_count())
+@click.option("--trees", type=int, help="For every case, in place of its own number.")
 @click.option("--worm", nargs=2, type=click.Path(exists=True, path_type=Path))
 @click.option("--peer", "chosen", multiple=True, type=click.Choice(list(PEERS)), help="Run only this peer.")
 def main(
-    cases: tuple[str, ...], threads: int, worm: tuple[Path, Path] | None, chosen: tuple[str, ...]
+    cases: tuple[str, ...],
+    threads: int,
+    trees: int | None,
+    worm: tuple[Path, Path] | None,
+    chosen: tuple[str, ...],
 ) -> None:
     loaders: dict[str, Callable[[], datasets.Data]] = {
         **{
@@ -54,7 +59,7 @@ def main(
     }
     for case in (name for name in loaders if name in cases or not cases):
         X, y = loaders[case]()
-        task, n_trees = peers.Task(X, y, case not in ("paper-full", "numeric"), threads), TREES[case]
+        task, n_trees = peers.Task(X, y, case not in ("paper-full", "numeric"), threads), trees or TREES[case]
         peers.goforest(task, 1)
         ours = peers.goforest(task, n_trees)
         sampling = "under-sampled" if task.undersample else "not under-sampled"

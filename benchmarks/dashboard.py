@@ -28,12 +28,13 @@ from tests.browser.harness import CHROMIUM, CHROMIUM_FLAGS, Server, Tab
 TIME_CLICK = """async (target, shown) => {
   const frame = () => new Promise(requestAnimationFrame);
   const state = () => document.querySelector("[data-test-script-state]").dataset.testScriptState;
+  const title = document.title;  // a very quick page is never seen running, but its title changes
   let ran = false;
   const watcher = new MutationObserver(() => (ran ||= state() === "running"));
   watcher.observe(document.body, { subtree: true, attributes: true });
   const start = performance.now();
   target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
-  while (!ran || state() !== "notRunning" || !document.querySelector(shown)) {
+  while (!(ran || document.title !== title) || state() !== "notRunning" || !document.querySelector(shown)) {
     if (performance.now() - start > 20000) throw new Error(`${target.textContent} did not lead to ${shown}`);
     await frame();
   }

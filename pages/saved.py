@@ -25,6 +25,12 @@ def analysis_file(page: Page) -> bytes:
     return buffer.getvalue()
 
 
+def rename(page: Page) -> None:
+    if name := st.session_state[f"name-{page.entry.id}"].strip():
+        page.entry.change(lambda analysis: analysis.with_name(name))
+        page.entry.start_job("saving", "Saving the analysis", lambda _: None)
+
+
 def delete(analysis_id: str) -> None:
     store().delete(analysis_id, browser_key())
     selection.select(analysis=None)
@@ -74,6 +80,15 @@ def show_current(page: Page) -> None:
         wrap_lines=True,
     )
     if page.entry.id in set(saved_analyses()["id"]):
+        st.text_input(
+            "Name",
+            analysis.dataset.name,
+            max_chars=200,
+            width=500,
+            key=f"name-{page.entry.id}",
+            on_change=rename,
+            args=(page,),
+        )
         with st.popover("Delete this analysis", icon=":material/delete:", type="tertiary"):
             st.markdown("This cannot be undone, and its link will stop working.")
             st.button("Delete for good", on_click=delete, args=(page.entry.id,), type="primary")

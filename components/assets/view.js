@@ -10,6 +10,13 @@ async function saveChart(key, format) {
   saveUrl(await window.Plotly.toImage({ data: chart.data, layout: { ...own, ...paper } }, { format, ...size }), `${key}.${format}`);
 }
 
+// Streamlit remembers light or dark for the one address that was loaded. Remember it for every page.
+window.onpagehide = () => {
+  const key = (url) => `stActiveTheme-${new URL(url).pathname}-v2`;
+  const theme = localStorage.getItem(key(performance.getEntriesByType("navigation")[0].name));
+  if (theme) for (const link of document.querySelectorAll(".st-key-navigation a")) localStorage.setItem(key(link.href), theme);
+};
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".gf");
   if (root.shown !== data.html) {

@@ -33,6 +33,10 @@ def _from_genes(read_labels: Callable[[Annotations | None], Labels | None]) -> M
             options = {"filters": filters, "min_class_size": smallest, "ontology": own_ontology() or ontology}
     with left, st.card("Genes and classes", icon=":material/genetics:"), faults():
         labels = read_labels(annotations)
+        if annotations is None:
+            st.caption(
+                "Choose the annotations too. A table's columns and thresholds appear once they are in."
+            )
         background = None
         if read_labels is gene_lists or (labels and not labels.numeric):
             background = background_picker(annotations, read_labels.__name__)

@@ -99,6 +99,18 @@ def test_term_to_rule_to_gene_to_graph(tab, study):
     assert tab.selection["gene"] == gene
 
 
+def test_the_chosen_theme_holds_for_a_link_to_another_page(tab):
+    def background():
+        return tab.page.get_by_test_id("stApp").evaluate("app => getComputedStyle(app).backgroundColor")
+
+    tab.open("rankings")
+    light = background()
+    tab.page.get_by_test_id("stMainMenu").get_by_role("button").click()
+    tab.page.get_by_role("menuitemradio", name="Dark").click()
+    tab.settle().open("rules")
+    assert background() != light
+
+
 def test_back_returns_to_the_earlier_selection(tab, study):
     tab.open("rankings", analysis=study, term="GO:0000007", **UP).rows("ranking-left").first.click()
     expect(bar(tab)).to_contain_text(PLANTED)
@@ -234,7 +246,13 @@ def test_an_analysis_downloads_uploads_compares_and_is_deleted(tab, server, stud
     tab.page.keyboard.press("Enter")
     expect(tab.main).to_contain_text("The data are the same. The settings differ in seed (1 and 0).")
 
-    tab.visit("Save and share").page.get_by_role("button", name="Delete this analysis").click()
+    tab.visit("Save and share").page.get_by_role("textbox", name="Name").fill("Second try")
+    tab.page.keyboard.press("Enter")
+    expect(tab.rows("shelf")).to_contain_text("Second try")
+    renamed = load_analysis(next(server.folder.glob(f"*/{uploaded}.goforest")))
+    assert (renamed.dataset.name, renamed.n_trees) == ("Second try", 200)
+
+    tab.wait_for_jobs().page.get_by_role("button", name="Delete this analysis").click()
     tab.page.get_by_role("button", name="Delete for good").click()
     expect(tab.main).to_contain_text("No analysis is open")
     assert not list(server.folder.glob(f"*/{uploaded}*"))

@@ -123,6 +123,9 @@ class Analysis:
             return self
         return replace(self, results={**self.results, name: result})
 
+    def with_name(self, name: str) -> "Analysis":
+        return replace(self, prepared=Prepared(replace(self.dataset, name=name)))
+
     def with_model(self, model: Model | None) -> "Analysis":
         kept = {name: result for name, result in self.results.items() if not name.startswith(MEASURE)}
         return replace(self, model=model, results=kept)

@@ -26,7 +26,8 @@ def class_title(dataset: Dataset, label: str) -> str:
 
 
 def describe_dataset(dataset: Dataset) -> str:
-    size = f"{counted(dataset.X.shape[0], 'gene')}, {counted(dataset.X.shape[1], 'feature')}"
+    noun = "gene" if dataset.is_annotated else "row"
+    size = f"{counted(dataset.X.shape[0], noun)}, {counted(dataset.X.shape[1], 'feature')}"
     if dataset.task != "classes":
         return f"{size}; outcome {dataset.outcome}"
     sizes = dict(zip(*np.unique(dataset.y, return_counts=True), strict=True))

@@ -12,6 +12,7 @@ from goforest.analysis import Analysis, load_analysis, save_analysis
 from goforest.result import Result
 from goforest.shelves import Shelves
 
+SAVING = "saving"
 KEEP_OPEN = 8
 KEEP_BYTES = 2 * 2**30
 
@@ -62,6 +63,10 @@ class Entry:
             if name not in self.running():
                 self.jobs[name] = Job(label)
                 self.jobs[name].start(work_and_save)
+
+    def start_saving(self, label: str = "Saving the analysis") -> None:
+        """Save in the background."""
+        self.start_job(SAVING, label, lambda _: None)
 
     def compute(self, name: str, label: str, function: Callable[[Analysis, Job], Result]) -> None:
         """Start a job that keeps function(analysis, report) as the result `name`."""

@@ -9,7 +9,7 @@ import streamlit as st
 from components import selection
 from components.browser import browser_key
 from components.jobs import Job
-from components.store import Entry, store
+from components.store import SAVING, Entry, store
 from components.warmup import example
 from goforest.analysis import Analysis
 from goforest.analysis.state import TEST
@@ -20,13 +20,13 @@ from goforest.forest.settings import ForestSettings
 from goforest.stats.methods import METHODS
 from goforest.stats.significance import run_test
 
-TRAINING, SAVING = "training", "saving"
+TRAINING = "training"
 
 
 def start_analysis(dataset: Dataset) -> NoReturn:
     """Make a dataset the selected analysis, and open the page for the next step."""
     entry = store().add(Analysis.of(dataset), browser_key())
-    entry.start_job(SAVING, "Saving the dataset", lambda _: None)
+    entry.start_saving("Saving the dataset")
     st.switch_page(
         f"pages/{selection.first_page(dataset.task, 0)}.py", query_params=selection.changed(analysis=entry.id)
     )

@@ -28,7 +28,7 @@ def analysis_file(page: Page) -> bytes:
 def rename(page: Page) -> None:
     if name := st.session_state[f"name-{page.entry.id}"].strip():
         page.entry.change(lambda analysis: analysis.with_name(name))
-        page.entry.start_job("saving", "Saving the analysis", lambda _: None)
+        page.entry.start_saving()
 
 
 def delete(analysis_id: str) -> None:
@@ -102,7 +102,7 @@ def upload() -> None:
         except InputError as error:
             st.session_state["upload-error"] = str(error)
         else:
-            entry.start_job("saving", "Saving the analysis", lambda _: None)
+            entry.start_saving()
             selection.go(
                 selection.first_page(entry.analysis.dataset.task, entry.analysis.n_trees), analysis=entry.id
             )

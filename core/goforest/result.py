@@ -8,6 +8,8 @@ import pandas as pd
 Reporter = Callable[[str, float, float], None]
 """Told what is being done, how much of it is done, and of how much. It stops the work by raising."""
 
+STARTING = "Starting the engine (the very first run compiles it, which takes some seconds)"
+
 
 class Result(NamedTuple):
     """An evaluation, an importance measure or a significance test."""

@@ -12,11 +12,10 @@ from goforest.explain.tally import check_tally_size
 from goforest.forest.growing import check_size
 from goforest.forest.impurity import grow_class_trees
 from goforest.forest.trees import join_trees
-from goforest.result import Reporter, counting, silent
+from goforest.result import STARTING, Reporter, counting, silent
 
 FIRST_LOOK = 300
 GROWTH = 5
-STARTING = "Starting the engine (the very first run compiles it, which takes some seconds)"
 
 
 def require_classes(dataset: Dataset, what: str) -> None:

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from goforest.stats.methods import LEVEL
+
 ACCENT = "#1b8a6b"
 GREY = "#8a939b"
 FAINT = "rgba(138, 147, 155, 0.35)"
 SCORE_SCALE = ["#fff7bc", "#fed976", "#feb24c", "#fd8d3c", "#ef4f2f", "#c4161c"]
-FDR_LEVEL = 0.05
+FDR_LEVEL = LEVEL
 
 # Okabe and Ito's colour-blind-safe colours, then Paul Tol's.
 _CLASS_COLOURS = [

@@ -14,7 +14,7 @@ from goforest.forest.estimator import seed_from
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.outcomes import as_survival
 from goforest.forest.settings import ForestSettings
-from goforest.result import Reporter, Result, silent
+from goforest.result import STARTING, Reporter, Result, silent
 from goforest.stats import nulls, pvalues
 from goforest.stats.decoy import decoy_test
 from goforest.stats.fdr import benjamini_hochberg
@@ -50,7 +50,7 @@ def run_test(
 
 
 def run_plan(plan: Plan, subject: Subject, *, n_jobs: int | None = -1, report: Reporter = silent) -> Result:
-    report("Starting the engine (the very first run compiles it, which takes some seconds)", 0, 0)
+    report(STARTING, 0, 0)
     if plan.method == "decoy":
         result = _run_decoys(plan, subject, n_jobs, report)
     else:

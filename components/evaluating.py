@@ -142,7 +142,14 @@ def _offer_to_resume(entry: Entry, request: Result) -> None:
             width="content",
         )
         st.button("Resume", key="resume", on_click=_start, args=(entry, settings, protocol), size="small")
-        st.button("Discard", key="discard", on_click=_discard, args=(entry,), size="small", type="tertiary")
+        st.button(
+            "Discard",
+            key="discard",
+            on_click=entry.change_and_save,
+            args=(_without_request,),
+            size="small",
+            type="tertiary",
+        )
 
 
 def _start(entry: Entry, settings: ForestSettings, protocol: Protocol) -> None:
@@ -153,11 +160,6 @@ def _start(entry: Entry, settings: ForestSettings, protocol: Protocol) -> None:
         entry.change(lambda analysis: _without_request(analysis).with_result(EVALUATION, result))
 
     entry.start_job(EVALUATION, "Cross-validating", work)
-
-
-def _discard(entry: Entry) -> None:
-    entry.change(_without_request)
-    entry.save()
 
 
 def _without_request(analysis: Analysis) -> Analysis:

@@ -65,8 +65,15 @@ class Entry:
                 self.jobs[name].start(work_and_save)
 
     def start_saving(self, label: str = "Saving the analysis") -> None:
-        """Save in the background."""
-        self.start_job(SAVING, label, lambda _: None)
+        """Save in the background. A save that is under way may have missed a change, so this one queues behind it."""
+        with self._changing:
+            self.jobs[SAVING] = Job(label)
+            self.jobs[SAVING].start(lambda _: self.save())
+
+    def change_and_save(self, edit: Callable[[Analysis], Analysis]) -> None:
+        """For a change that no job follows."""
+        self.change(edit)
+        self.start_saving()
 
     def compute(self, name: str, label: str, function: Callable[[Analysis, Job], Result]) -> None:
         """Start a job that keeps function(analysis, report) as the result `name`."""

@@ -27,8 +27,7 @@ def analysis_file(page: Page) -> bytes:
 
 def rename(page: Page) -> None:
     if name := st.session_state[f"name-{page.entry.id}"].strip():
-        page.entry.change(lambda analysis: analysis.with_name(name))
-        page.entry.start_saving()
+        page.entry.change_and_save(lambda analysis: analysis.with_name(name))
 
 
 def delete(analysis_id: str) -> None:

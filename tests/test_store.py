@@ -8,7 +8,7 @@ import pytest
 
 from components import store
 from goforest import InputError
-from goforest.analysis import load_analysis
+from goforest.analysis import load_analysis, save_analysis
 from goforest.result import Result
 from goforest.shelves import new_token
 from tests.samples import trained
@@ -78,3 +78,29 @@ def test_only_its_own_browser_deletes_an_analysis_and_no_job_brings_it_back(open
     finish(entry)
     assert not entry.path.exists()
     assert opened.get(entry.id) is None
+
+
+def test_a_change_made_during_a_save_is_saved_too(opened, monkeypatch):
+    writing, go_on = threading.Event(), threading.Event()
+
+    def slowly(analysis, path):
+        writing.set()
+        go_on.wait()
+        save_analysis(analysis, path)
+
+    monkeypatch.setattr(store, "save_analysis", slowly)
+    entry = opened.add(trained(), new_token())
+    entry.start_saving()
+    writing.wait()
+    for name in ("First", "Second"):
+        entry.change_and_save(lambda analysis, name=name: analysis.with_name(name))
+    go_on.set()
+    finish(entry)
+    assert not entry.unsaved
+    assert load_analysis(entry.path).dataset.name == "Second"
+
+
+def test_a_new_name_packs_nothing_again_and_leaves_the_old_analysis_alone():
+    renamed = trained().with_name("New")
+    assert renamed.matrix is trained().matrix
+    assert (renamed.dataset.name, trained().dataset.name) == ("New", "A made-up study")

@@ -1,5 +1,6 @@
 """One analysis: a dataset, settings, a forest and whatever else has been computed."""
 
+import copy
 import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -124,7 +125,9 @@ class Analysis:
         return replace(self, results={**self.results, name: result})
 
     def with_name(self, name: str) -> "Analysis":
-        return replace(self, prepared=Prepared(replace(self.dataset, name=name)))
+        prepared = copy.copy(self.prepared)  # with all that it has derived, none of which depends on the name
+        vars(prepared)["dataset"] = replace(self.dataset, name=name)
+        return replace(self, prepared=prepared)
 
     def with_model(self, model: Model | None) -> "Analysis":
         kept = {name: result for name, result in self.results.items() if not name.startswith(MEASURE)}

@@ -14,12 +14,11 @@ from components.text import md
 from components.training import continue_training
 from goforest.analysis import Analysis
 from goforest.analysis.performance import run_evaluation, tuned_settings
-from goforest.analysis.verdict import EVALUATION
 from goforest.analysis.wording import counted
 from goforest.errors import InputError
 from goforest.folders import analyses_folder
 from goforest.forest.settings import ForestSettings
-from goforest.result import Result
+from goforest.result import EVALUATION, Result
 from goforest.stats.estimate import Estimator
 from goforest.stats.evaluation import check_request
 from goforest.stats.planning import duration
@@ -163,4 +162,4 @@ def _start(entry: Entry, settings: ForestSettings, protocol: Protocol) -> None:
 
 
 def _without_request(analysis: Analysis) -> Analysis:
-    return replace(analysis, results={name: r for name, r in analysis.results.items() if name != UNFINISHED})
+    return analysis.without_result(UNFINISHED)

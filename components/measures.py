@@ -12,13 +12,12 @@ from components.term import pick_term
 from components.text import md
 from components.training import TRAINING
 from goforest.analysis import Analysis
-from goforest.analysis.state import MEASURE
 from goforest.analysis.terms import Filter, fold_alike, ranked_by, with_measure
 from goforest.figures.columns import columns, ranking_columns
 from goforest.figures.markup import probability
 from goforest.figures.rankings import IPM, PRECISION, SCORE, Axis, dot_plot
 from goforest.figures.tables import Column
-from goforest.result import Reporter, Result
+from goforest.result import MEASURE, Reporter, Result
 from goforest.stats.measures import MEASURES
 
 AXES = {"score": SCORE, "precision": PRECISION, "ipm": IPM}

@@ -12,11 +12,11 @@ from components.jobs import Job
 from components.store import SAVING, Entry, store
 from components.warmup import example
 from goforest.analysis import Analysis
-from goforest.analysis.state import TEST
 from goforest.analysis.training import FIRST_LOOK, grow_in_stages, preview_stages
 from goforest.data import Dataset
 from goforest.forest.growing import check_size
 from goforest.forest.settings import ForestSettings
+from goforest.result import TEST
 from goforest.stats.methods import METHODS
 from goforest.stats.significance import run_test
 

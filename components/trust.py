@@ -9,10 +9,10 @@ from components.table import download_buttons
 from components.text import md
 from components.training import TRAINING, start_test
 from goforest.analysis.importance import agreement_table
-from goforest.analysis.state import DECOY_TEST, MEASURE
 from goforest.analysis.verdict import Verdict, forest_verdict
 from goforest.analysis.wording import describe_discoveries
 from goforest.figures.agreement import agreement_figure
+from goforest.result import DECOY_TEST, MEASURE
 from goforest.stats.agreement import agreement
 from goforest.stats.measures import MEASURES
 

@@ -10,6 +10,7 @@ from components.table import table
 from components.testing import USUAL, open_subject, run_button, show_outlook, size_inputs
 from goforest.errors import InputError
 from goforest.figures import calibration as figures
+from goforest.result import CALIBRATION
 from goforest.stats import calibration
 from goforest.stats.methods import METHODS, Options
 from goforest.stats.planning import duration
@@ -20,7 +21,7 @@ EFFECTS = [0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0]
 page = open_page(
     "calibration", "Can a test be trusted on your data? Try it on outcomes whose truth is known.", "dataset"
 )
-subject, result = open_subject(page), page.analysis.results.get("calibration")
+subject, result = open_subject(page), page.analysis.results.get(CALIBRATION)
 is_table = subject.counts is None
 
 with st.container(border=True):
@@ -67,7 +68,7 @@ with st.container(border=True):
             work = partial(calibration.run_study, study)
         except InputError as error:
             outlook = str(error)
-        run_button(page, "calibration", "Simulating", work, "simulation")
+        run_button(page, CALIBRATION, "Simulating", work, "simulation")
     studied = (
         "" if is_table else "**Well-studied genes** lets it follow only how many annotations a gene has. "
     )

@@ -10,7 +10,8 @@ from components.page import open_page
 from components.table import download_buttons, table
 from components.text import md
 from goforest.analysis.performance import READING, Panel, Performance
-from goforest.analysis.verdict import EVALUATION, describes_forest
+from goforest.analysis.verdict import describes_forest
+from goforest.result import EVALUATION
 from goforest.stats.evaluation import written_performance
 
 MESSAGES = {"good": st.success, "count": st.warning, "chance": st.warning, "unknown": st.info}

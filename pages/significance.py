@@ -12,6 +12,7 @@ from components.testing import ask_settings, open_subject, run_button, show_outl
 from components.text import md
 from goforest.errors import InputError
 from goforest.figures import significance as figures
+from goforest.result import TEST
 from goforest.stats.methods import LEVEL, MEASURE_NAMES, METHODS
 from goforest.stats.planning import default_for, plan_test
 from goforest.stats.significance import run_plan, verdict
@@ -24,7 +25,7 @@ page = open_page(
 analysis, dataset, subject = page.analysis, page.analysis.dataset, open_subject(page)
 default = default_for(subject)
 names = sorted(METHODS, key=lambda name: name != default)
-first = next((name for name in names if f"test-{name}" in {*analysis.results, *page.running}), default)
+first = next((name for name in names if TEST + name in {*analysis.results, *page.running}), default)
 
 with st.container(border=True):
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -37,7 +38,7 @@ with st.container(border=True):
             width=400,
             help="Each test keeps its own result, so you can run several and switch between them.",
         )
-        method, job, work, cautions = METHODS[name], f"test-{name}", None, []
+        method, job, work, cautions = METHODS[name], TEST + name, None, []
         try:
             plan = plan_test(name, subject, *ask_settings(name, subject, analysis.settings))
             work, cautions, outlook = (

@@ -68,7 +68,7 @@ def test_the_papers_ranking_is_one_switch_away(run):
 
 
 def test_commands_add_to_one_analysis_and_report_shows_it(run, tmp_path):
-    run("test --matrix matrix.csv --out out --trees 50 --method decoy")
+    run("test --matrix matrix.csv --out out --trees 50 --method decoy --no-undersample")
     run("rank --matrix matrix.csv --out out --trees 60 --no-undersample --mtry 5")
     saved = load_analysis("out/analysis.goforest")
     assert (saved.n_trees, saved.settings.mtry, saved.settings.undersample) == (60, 5, False)
@@ -87,6 +87,64 @@ def test_the_built_in_example_ranks_offline_and_sets_other_results_aside(run, tm
     assert (earlier / "genes.tsv").exists()
     assert PLANTED in set(written(earlier)["term"])
     assert load_analysis(earlier / "analysis.goforest").n_trees == 20
+
+
+def files(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+RANK, TEST, EVALUATE = "rank --trees 20", "test --method decoy --trees 20", "evaluate --trees 10 --folds 2"
+
+
+@pytest.mark.parametrize(
+    ("before", "last", "left"),
+    [
+        ([TEST, EVALUATE], f"{RANK} --seed 1", "rankings"),
+        ([RANK, EVALUATE], f"{TEST} --no-undersample", "significance"),
+        ([TEST, EVALUATE], f"{RANK} --mtry 5", "rankings significance"),
+        ([RANK, TEST], f"{EVALUATE} --max-depth 3", "performance folds significance"),
+        (["importance --trees 10 --measure gini", EVALUATE], RANK, "rankings performance folds"),
+        ([RANK, f"{EVALUATE} --tune"], EVALUATE, "rankings performance folds"),
+        ([RANK, TEST], f"{TEST} --permutations 20", "rankings significance"),
+        ([TEST, RANK], f"{TEST} --permutations 20", "significance"),  # rankings.tsv has the first test's FDR
+    ],
+)
+def test_other_settings_set_aside_what_they_outdate_and_lose_nothing(run, tmp_path, before, last, left):
+    out = tmp_path / "out"
+    for line in before:
+        run(f"{line} --matrix matrix.csv --out out")
+    (out / "report.html").write_text("of the first runs")
+    first = files(out)
+    result = run(f"{last} --matrix matrix.csv --out out")
+    [earlier] = out.glob("earlier-*")
+    assert earlier.name in result.stdout
+    assert files(earlier) == first
+    assert set(files(out)) == {"analysis.goforest", *(f"{name}.tsv" for name in left.split())}
+    results = load_analysis(out / "analysis.goforest").results
+    assert ("test-decoy" in results, "evaluation" in results) == (
+        "significance" in left,
+        "performance" in left,
+    )
+
+
+def test_runs_that_agree_move_nothing(run, tmp_path):
+    for line in ["check", RANK, TEST, EVALUATE, "importance --measure gini"] * 2:
+        assert run(f"{line} --matrix matrix.csv --out out").exit_code == 0
+    assert not list((tmp_path / "out").glob("earlier-*"))
+
+
+def test_runs_in_quick_succession_each_keep_their_results(run, tmp_path):
+    for seed in range(4):
+        run(f"{RANK} --seed {seed} --matrix matrix.csv --out out")
+    assert len({path.read_bytes() for path in (tmp_path / "out").rglob("rankings.tsv")}) == 4
+
+
+def test_genes_and_results_of_different_data_never_lie_together(run, tmp_path):
+    run("check --matrix matrix.csv --drop total --out out")
+    run(f"{RANK} --matrix matrix.csv --drop {PLANTED} --out out")
+    assert set(files(tmp_path / "out")) == {"analysis.goforest", "rankings.tsv"}
+    run("check --matrix matrix.csv --out out")
+    assert set(files(tmp_path / "out")) == {"genes.tsv"}
 
 
 @pytest.mark.parametrize(

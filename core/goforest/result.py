@@ -8,6 +8,10 @@ import pandas as pd
 Reporter = Callable[[str, float, float], None]
 """Told what is being done, how much of it is done, and of how much. It stops the work by raising."""
 
+# The names under which an analysis keeps results. MEASURE and TEST go before a measure's key and a test's method.
+EVALUATION, CALIBRATION, MEASURE, TEST = "evaluation", "calibration", "measure-", "test-"
+DECOY_TEST = TEST + "decoy"
+
 STARTING = "Starting the engine (the very first run compiles it, which takes some seconds)"
 
 

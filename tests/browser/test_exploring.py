@@ -11,8 +11,7 @@ from playwright.sync_api import expect
 from components.navigation import PAGES
 from goforest.analysis import load_analysis
 from goforest.analysis.report import render_report
-from goforest.analysis.state import DECOY_TEST
-from goforest.result import Result
+from goforest.result import DECOY_TEST, Result
 from goforest.stats.significance import run_test
 from tests.browser.harness import Server
 from tests.samples import PLANTED, TRICKY, trained, tricky_dataset

@@ -5,6 +5,7 @@ from itertools import combinations
 import pandas as pd
 
 from goforest.analysis.state import Analysis
+from goforest.result import MEASURE
 from goforest.stats.agreement import agreement
 from goforest.stats.measures import MEASURES
 
@@ -15,9 +16,9 @@ def importance_table(analysis: Analysis) -> pd.DataFrame:
     """A row for each computed measure, class and feature, the most important first."""
     features = analysis.dataset.features[["term", "name"]].reset_index(drop=True)
     table = pd.concat(
-        analysis.results[f"measure-{key}"].tables["values"].sort_values(["class", "rank"]).assign(measure=key)
+        analysis.results[MEASURE + key].tables["values"].sort_values(["class", "rank"]).assign(measure=key)
         for key in MEASURES
-        if f"measure-{key}" in analysis.results
+        if MEASURE + key in analysis.results
     ).join(features, on="feature")
     others = [name for name in table if name not in {*FIRST_COLUMNS, "feature"}]
     return table[FIRST_COLUMNS + others].reset_index(drop=True)

@@ -10,7 +10,6 @@ import plotly.graph_objects as go
 from goforest.analysis.state import Analysis
 from goforest.analysis.training import require_classes
 from goforest.analysis.verdict import (
-    EVALUATION,
     Verdict,
     baseline_counts,
     evaluation_verdict,
@@ -29,7 +28,7 @@ from goforest.figures.performance_table import performance_columns
 from goforest.figures.style import class_colours
 from goforest.figures.tables import Column, table_html
 from goforest.forest.settings import ForestSettings
-from goforest.result import Reporter, Result, silent
+from goforest.result import EVALUATION, Reporter, Result, silent
 from goforest.stats.evaluation import cross_validate
 from goforest.stats.protocol import INNER_FOLDS, Protocol, sampling_name
 from goforest.stats.scorecard import ALL

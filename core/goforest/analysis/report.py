@@ -9,7 +9,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from goforest.analysis.performance import performance_section
-from goforest.analysis.state import TEST, Analysis
+from goforest.analysis.state import Analysis
 from goforest.analysis.terms import ranked_by
 from goforest.analysis.verdict import forest_verdict
 from goforest.analysis.wording import (
@@ -32,6 +32,7 @@ from goforest.figures.rules import sentence
 from goforest.figures.significance import significance_section
 from goforest.figures.style import class_colours
 from goforest.figures.tables import table_html
+from goforest.result import TEST
 from goforest.stats.methods import METHODS
 
 GRAPH_TERMS, RULE_TERMS = 10, 5

@@ -18,10 +18,7 @@ from goforest.explain.fitted import Fitted
 from goforest.forest.matrix import Matrix
 from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import Trees
-from goforest.result import Result
-
-DECOY_TEST = "test-decoy"
-MEASURE, TEST = "measure-", "test-"
+from goforest.result import DECOY_TEST, MEASURE, TEST, Result
 
 
 def _now() -> str:
@@ -38,7 +35,7 @@ def _versions() -> dict[str, str]:
 class Analysis:
     """An analysis never changes: training it, or adding a result, gives a new one.
 
-    results: by name; "evaluation", "measure-<key>" or "test-<method>". Only measures depend on the forest.
+    results: by the names in `goforest.result`. Only measures depend on the forest.
     """
 
     prepared: Prepared
@@ -123,6 +120,9 @@ class Analysis:
         if computed_on and computed_on.model is not self.model and name.startswith(MEASURE):
             return self
         return replace(self, results={**self.results, name: result})
+
+    def without_result(self, name: str) -> "Analysis":
+        return replace(self, results={key: result for key, result in self.results.items() if key != name})
 
     def with_name(self, name: str) -> "Analysis":
         prepared = copy.copy(self.prepared)  # with all that it has derived, none of which depends on the name

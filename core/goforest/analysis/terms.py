@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from goforest.analysis.state import MEASURE, Analysis
+from goforest.analysis.state import Analysis
 from goforest.explain.similar import representatives
 from goforest.figures.style import FDR_LEVEL
 from goforest.forest.bits import unpack_rows
+from goforest.result import MEASURE
 
 
 @dataclass(frozen=True)

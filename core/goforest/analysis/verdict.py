@@ -9,11 +9,10 @@ import pandas as pd
 from goforest.analysis.state import Analysis
 from goforest.data import Dataset
 from goforest.forest.settings import ForestSettings
-from goforest.result import Result
+from goforest.result import EVALUATION, Result
 from goforest.stats.curves import out_of_bag_curves
 from goforest.stats.skill import LEVEL, Skill, out_of_bag_skill
 
-EVALUATION = "evaluation"
 AMPLE_TREES = 100
 USELESS_COUNT = 0.52  # an annotation count with a lower AUROC is only chance again
 

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from goforest.analysis.importance import importance_table
-from goforest.analysis.state import MEASURE, TEST, Analysis
-from goforest.analysis.verdict import EVALUATION
+from goforest.analysis.state import Analysis
 from goforest.analysis.wording import describe_sources, methods_paragraph
+from goforest.result import EVALUATION, MEASURE, TEST
 from goforest.stats.significance import significance_table
 
 

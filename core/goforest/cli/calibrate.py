@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import open_analysis, out_option, progress_bars, save_outputs
-from goforest.cli.test import METHOD_HELP, test_options
+from goforest.cli.shared import out_option, progress_bars
+from goforest.cli.test import METHOD_HELP, OWN_SETTINGS, test_options
 from goforest.forest.settings import ForestSettings
 from goforest.stats.methods import METHODS, Options
 
@@ -55,6 +55,8 @@ def calibrate(
 
     By default each test runs smaller than in `goforest test`. Writes calibration.tsv and the saved analysis.
     """
+    from goforest.cli.folder import Folder
+    from goforest.result import CALIBRATION
     from goforest.stats.calibration import rejection_rates, run_study, study_seconds, usual_study
     from goforest.stats.planning import duration
     from goforest.stats.subject import subject_of
@@ -62,7 +64,8 @@ def calibrate(
     dataset = load_data()
     study = usual_study(subject_of(dataset), settings, methods or None, replicates, effects or None, options)
     seconds = study_seconds(study)
-    analysis = open_analysis(out, dataset, settings)
+    folder = Folder(out, dataset)
+    analysis = folder.begin(settings, OWN_SETTINGS)
     click.echo(
         f"\n{study.replicates} replicates of each scenario, in roughly {duration(seconds)} of processor time."
     )
@@ -73,4 +76,4 @@ def calibrate(
         "\nThe share of features with p at most 0.05: type I error where the effect is 0, and else power."
     )
     click.echo(f"{rates.to_string(index=False, float_format='{:.3f}'.format, na_rep='')}\n")
-    save_outputs(out, analysis.with_result("calibration", result), {"calibration.tsv": rates})
+    folder.save(analysis.with_result(CALIBRATION, result), {"calibration.tsv": rates})

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from goforest.cli.data_options import data_options, protect_inputs
-from goforest.cli.shared import INPUT_REPORT, out_option
+from goforest.cli.shared import ANALYSIS_FILE, GENES_FILE, INPUT_REPORT, out_option
 
 if TYPE_CHECKING:
     from goforest.data import Dataset, InputReport
@@ -41,13 +41,22 @@ def check(load_data: Callable[[], Dataset], out: Path) -> None:
         release = f", release {source.release}" if source.release else ""
         click.echo(f"{source.role}: {source.name}{release}{f' ({source.credit})' if source.credit else ''}")
     _print_report(dataset.report)
-    files = {"genes.tsv": to_tsv(dataset.gene_table()), **_report_files(dataset.report)}
+    files = {GENES_FILE: to_tsv(dataset.gene_table()), **_report_files(dataset.report)}
     if dataset.is_annotated:
         medians = (f"{name} {counts.median():g}" for name, counts in dataset.counts_by_class().items())
         click.echo(f"\nMedian number of terms per gene: {', '.join(medians)}")
         files[f"{INPUT_REPORT}/annotation_counts.html"] = annotation_count_figure(dataset).to_html().encode()
+    if (out / ANALYSIS_FILE).exists():
+        _clear_other_results(out, dataset)
     _write(out, files)
     click.echo(f"\nWrote genes.tsv and {INPUT_REPORT}/ to {out}")
+
+
+def _clear_other_results(out: Path, dataset: Dataset) -> None:
+    from goforest.cli.folder import Folder
+
+    if (folder := Folder(out, dataset)).saved is None:
+        folder.clear_other_data()
 
 
 def _print_report(report: InputReport) -> None:

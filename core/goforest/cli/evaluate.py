@@ -12,8 +12,8 @@ import click
 
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import forest_options, open_analysis, out_option, progress_bars, save_outputs
-from goforest.forest.settings import DEFAULT_TREES, ForestSettings
+from goforest.cli.shared import forest_options, out_option, progress_bars
+from goforest.forest.settings import ForestSettings
 from goforest.stats.protocol import EVALUATION_TREES, Protocol
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ CHECKPOINTS = "unfinished"
     "final forest of the pair chosen most often.",
 )
 @click.option("--compare", is_flag=True, help="Evaluate both with and without under-sampling.")
-@forest_options
+@forest_options({"--trees": {"help": f"Trees in each fold's forest.  [default: {EVALUATION_TREES}]"}})
 @scheduler_option
 def evaluate(
     load_data: Callable[[], Dataset],
@@ -57,7 +57,8 @@ def evaluate(
     """
     from goforest.analysis import require_classes, train
     from goforest.analysis.performance import Performance, run_evaluation, tuned_settings
-    from goforest.analysis.verdict import EVALUATION
+    from goforest.cli.folder import Folder
+    from goforest.result import EVALUATION
     from goforest.stats.estimate import Estimator
     from goforest.stats.evaluation import check_request, written_performance
     from goforest.stats.planning import duration
@@ -66,7 +67,8 @@ def evaluate(
     given = click.get_current_context().params
     require_classes(dataset, "Evaluations")
     check_request(dataset.y, dataset.X.shape[1], settings, protocol)
-    analysis = open_analysis(out, dataset, settings)
+    folder = Folder(out, dataset)
+    analysis = folder.begin(settings, protocol.unused_settings)
     if given["trees"] is None:
         settings = replace(settings, trees=EVALUATION_TREES)
     if tune and (given["trees"] or given["mtry"]):
@@ -91,7 +93,7 @@ def evaluate(
     analysis = analysis.with_result(EVALUATION, result)
     shown = Performance(analysis)
     click.echo(f"\n{shown.method()}\n\n{_as_text(shown)}\n")
-    save_outputs(out, analysis, tables)
+    folder.save(analysis, tables)
 
 
 def _as_text(shown: Performance) -> str:
@@ -100,8 +102,3 @@ def _as_text(shown: Performance) -> str:
     areas = [name for name in columns if name in ("auroc", "auroc_other", "auroc_count", "auroc_chance")]
     text = table[["class", *areas, "verdict"]].rename(columns=lambda name: columns[name].label)
     return text.to_string(index=False, float_format="{:.3f}".format, na_rep="")
-
-
-for _option in evaluate.params:
-    if isinstance(_option, click.Option) and _option.name == "trees":
-        _option.help = str(_option.help).replace(str(DEFAULT_TREES), str(EVALUATION_TREES))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from click.core import ParameterSource
 
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import forest_options, open_analysis, out_option, progress_bars, save_outputs
+from goforest.cli.shared import forest_options, out_option, progress_bars
 from goforest.forest.settings import ForestSettings
 from goforest.stats.measures import MEASURES
 
@@ -35,7 +35,7 @@ SHOWN = 3
     show_default=True,
     help="A measure to compute; give it again for each.",
 )
-@forest_options
+@forest_options()
 @scheduler_option
 def importance(
     load_data: Callable[[], Dataset], out: Path, keys: tuple[str, ...], settings: ForestSettings, jobs: int
@@ -47,23 +47,23 @@ def importance(
     """
     from goforest.analysis import require_classes, train
     from goforest.analysis.importance import agreement_table, importance_table
+    from goforest.cli.folder import Folder
+    from goforest.result import MEASURE
 
     dataset = load_data()
     require_classes(dataset, "Importance measures")
     settings.mtry_for(dataset.X.shape[1])
-    analysis = open_analysis(out, dataset, settings)
-    source = click.get_current_context().get_parameter_source
+    folder, source = Folder(out, dataset), click.get_current_context().get_parameter_source
     chosen = any(source(field.name) is ParameterSource.COMMANDLINE for field in fields(settings))
-    if chosen and settings != analysis.settings:
-        analysis = replace(analysis.with_model(None), settings=settings)
+    analysis = folder.begin(folder.saved.settings if folder.saved and not chosen else settings)
     with progress_bars() as report:
         analysis = train(analysis, n_jobs=jobs, report=report)
         for key in MEASURES if "all" in keys else keys:
-            if f"measure-{key}" not in analysis.results:
+            if MEASURE + key not in analysis.results:
                 result = MEASURES[key].compute(
                     analysis.fitted._replace(n_jobs=jobs), analysis.settings, report
                 )
-                analysis = analysis.with_result(f"measure-{key}", result)
+                analysis = analysis.with_result(MEASURE + key, result)
     table = importance_table(analysis)
     for (key, label), top in table[table["rank"] <= SHOWN].groupby(["measure", "class"], sort=False):
         click.echo(
@@ -73,4 +73,4 @@ def importance(
             click.echo(f"  {row.value:9.3g}  {row.term}  {row.name}".rstrip())
     click.echo()
     tables = {"importance.tsv": table, "agreement.tsv": agreement_table(analysis)}
-    save_outputs(out, analysis, tables | {"rankings.tsv": analysis.rankings_table()})
+    folder.save(analysis, tables | {"rankings.tsv": analysis.rankings_table()})

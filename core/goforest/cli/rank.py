@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import forest_options, open_analysis, out_option, progress_bars, save_outputs
+from goforest.cli.shared import forest_options, out_option, progress_bars
 from goforest.forest.settings import ForestSettings
 
 if TYPE_CHECKING:
@@ -24,7 +23,7 @@ SHOWN = 5
 @click.command()
 @data_options
 @out_option
-@forest_options
+@forest_options()
 @click.option(
     "--rank-by",
     type=click.Choice(["score", "precision"]),
@@ -40,14 +39,14 @@ def rank(
     Writes rankings.tsv and the saved analysis.
     """
     from goforest.analysis import require_classes, train
+    from goforest.cli.folder import Folder
     from goforest.figures.style import class_colours
 
     dataset = load_data()
     require_classes(dataset, "Rankings")
     settings.mtry_for(dataset.X.shape[1])
-    analysis = open_analysis(out, dataset, settings)
-    if analysis.settings != settings:
-        analysis = replace(analysis.with_model(None), settings=settings)
+    folder = Folder(out, dataset)
+    analysis = folder.begin(settings)
     with progress_bars() as report:
         analysis = train(analysis, n_jobs=jobs, report=report)
     table = analysis.rankings_table()
@@ -64,7 +63,7 @@ def rank(
         )
         _print_top(table[table["class"] == label].dropna(subset="rank").head(SHOWN))
     click.echo()
-    save_outputs(out, analysis, {"rankings.tsv": table})
+    folder.save(analysis, {"rankings.tsv": table})
 
 
 def _print_top(top: pd.DataFrame) -> None:

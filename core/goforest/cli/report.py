@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from goforest.cli.shared import progress_bars, saved_file
+from goforest.cli.shared import REPORT_FILE, progress_bars, saved_file
 
 
 @click.command()
@@ -22,6 +22,6 @@ def report(folder: Path) -> None:
     if analysis.model is None and analysis.dataset.task == "classes":
         with progress_bars() as bars:
             analysis = train(analysis, report=bars)
-    path = folder / "report.html" if folder.is_dir() else folder.with_name(f"{folder.stem}.report.html")
+    path = folder / REPORT_FILE if folder.is_dir() else folder.with_name(f"{folder.stem}.report.html")
     path.write_text(render_report(analysis), encoding="utf-8")
     click.echo(f"Wrote {path}")

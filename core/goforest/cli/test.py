@@ -12,7 +12,7 @@ import click
 
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import forest_options, open_analysis, out_option, progress_bars, save_outputs
+from goforest.cli.shared import forest_options, out_option, progress_bars
 from goforest.forest.settings import CRITERIA, ForestSettings
 from goforest.stats.methods import LEVEL, MAX_HOURS, METHODS, Options
 
@@ -25,11 +25,18 @@ SHOWN = 10
 METHOD_HELP = "Methods:\n\n" + "\n\n".join(
     f"{name}: {m.description} {m.caution}" for name, m in METHODS.items()
 )
-_FOREST_HELP = {
-    "trees": "Trees in each of the test's forests.  [default: by method]",
-    "mtry": "Features drawn at each node: a number, half_sqrt, sqrt or log2.  [default: sqrt; decoy: half_sqrt]",
-    "criterion": "The split rule.  [default: maxstat for AIR where it can split on every feature]",
-    "min_leaf": "The fewest in-bag draws in a leaf.  [default: 1; logrank: 3]",
+# A test takes these from its own options, and not from the analysis.
+OWN_SETTINGS = [field.name for field in dataclasses.fields(Options)]
+_FOREST_OPTIONS: dict[str, dict[str, Any]] = {
+    "--trees": {"help": "Trees in each of the test's forests.  [default: by method]"},
+    "--mtry": {
+        "help": "Features drawn at each node: a number, half_sqrt, sqrt or log2.  [default: sqrt; decoy: half_sqrt]"
+    },
+    "--criterion": {
+        "type": click.Choice(CRITERIA),
+        "help": "The split rule.  [default: maxstat for AIR where it can split on every feature]",
+    },
+    "--min-leaf": {"help": "The fewest in-bag draws in a leaf.  [default: 1; logrank: 3]"},
 }
 
 
@@ -39,7 +46,7 @@ def test_options(command: Callable[..., Any]) -> Callable[..., Any]:
     `settings` has only the seed and under-sampling. The rest is in `options`, where it is None unless given.
     """
 
-    @forest_options
+    @forest_options(_FOREST_OPTIONS)
     @click.option(
         "--permutations",
         type=int,
@@ -68,19 +75,13 @@ def test_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @scheduler_option
     @functools.wraps(command)
     def with_options(settings: ForestSettings, **arguments: Any) -> Any:
-        given, names = (
-            click.get_current_context().params,
-            [field.name for field in dataclasses.fields(Options)],
-        )
+        given = click.get_current_context().params
         return command(
             settings=ForestSettings(undersample=settings.undersample, seed=settings.seed),
-            options=Options(**{name: given[name] for name in names}),
-            **{name: value for name, value in arguments.items() if name not in names},
+            options=Options(**{name: given[name] for name in OWN_SETTINGS}),
+            **{name: value for name, value in arguments.items() if name not in OWN_SETTINGS},
         )
 
-    for option in vars(with_options)["__click_params__"]:
-        option.help = _FOREST_HELP.get(option.name, option.help)
-        option.type = click.Choice(CRITERIA) if option.name == "criterion" else option.type
     return with_options
 
 
@@ -110,6 +111,8 @@ def test(
 
     The outcome may be classes, a number or a survival time. Writes significance.tsv and the saved analysis.
     """
+    from goforest.cli.folder import Folder
+    from goforest.result import TEST
     from goforest.stats.planning import default_for, plan_test
     from goforest.stats.significance import run_plan, significance_table, verdict
     from goforest.stats.subject import subject_of
@@ -123,7 +126,8 @@ def test(
     if dry_run:
         click.echo(outline)
         return
-    analysis = open_analysis(out, dataset, settings)
+    folder = Folder(out, dataset)
+    analysis = folder.begin(settings, OWN_SETTINGS)
     click.echo(f"\n{outline}")
     with progress_bars() as report:
         result = run_plan(plan, subject, n_jobs=jobs, report=report)
@@ -132,7 +136,7 @@ def test(
         click.echo(f"\n{f'Class {label}: ' if label else ''}{verdict(rows)}")
         _print_top(rows.dropna(subset="p").head(SHOWN))
     click.echo()
-    save_outputs(out, analysis.with_result(f"test-{plan.method}", result), {"significance.tsv": table})
+    folder.save(analysis.with_result(TEST + plan.method, result), {"significance.tsv": table})
 
 
 def _print_top(top: pd.DataFrame) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from goforest.result import Result
+from goforest.result import MEASURE, Result
 from goforest.stats.measures import MEASURES
 
 TOP = 20
@@ -26,8 +26,8 @@ def agreement(rankings: pd.DataFrame, results: Mapping[str, Result], label: str,
     ranks = {"COMPACT+FV": own["rank"], "IPM": own["ipm_rank"]}
     values = {"COMPACT+FV": own["score"], "IPM": own["ipm"]}
     for key, measure in MEASURES.items():
-        if f"measure-{key}" in results:
-            table = results[f"measure-{key}"].tables["values"]
+        if MEASURE + key in results:
+            table = results[MEASURE + key].tables["values"]
             table = (table[table["class"] == label] if measure.per_class else table).set_index("feature")
             ranks[measure.label] = table["rank"]
             values[measure.label] = -table["value"] if measure.smaller_is_better else table["value"]

@@ -27,6 +27,11 @@ class Protocol:
     tune: bool = False
     compare: bool = False
 
+    @property
+    def unused_settings(self) -> tuple[str, ...]:
+        """The forest's settings that an evaluation has values of its own for."""
+        return ("trees", "mtry") if self.tune else ("trees",)
+
     def __post_init__(self) -> None:
         for name, value, least, most in (
             ("folds", self.folds, 2, MAX_FOLDS),

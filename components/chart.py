@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from components.view import view
+from components.words import say
 from goforest.figures.markup import html, joined
 
 
@@ -25,7 +26,7 @@ def chart(figure: go.Figure, *, key: str, alt: str, on_pick: Callable[[str], Non
         st.plotly_chart(
             figure,
             key=key,
-            alt=alt,
+            alt=say(alt),
             on_select=picked if on_pick else "ignore",
             selection_mode="points",
             config={"displayModeBar": False},

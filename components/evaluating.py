@@ -12,9 +12,10 @@ from components.page import Page
 from components.store import Entry, store
 from components.text import md
 from components.training import continue_training
+from components.words import say
 from goforest.analysis import Analysis
 from goforest.analysis.performance import run_evaluation, tuned_settings
-from goforest.analysis.wording import counted
+from goforest.data.report import count
 from goforest.errors import InputError
 from goforest.folders import analyses_folder
 from goforest.forest.settings import ForestSettings
@@ -36,8 +37,10 @@ def evaluation_form(page: Page) -> None:
     title = "Cross-validate again" if done else "Cross-validate"
     with st.expander(title, expanded=not done, icon=":material/rule:"):
         st.caption(
-            "The strictest check: hide a part of the genes, train a new forest on the rest, and test it on the "
-            "hidden ones. Each part, or fold, has its turn."
+            say(
+                "The strictest check: hide a part of the genes, train a new forest on the rest, and test it on the "
+                "hidden ones. Each part, or fold, has its turn."
+            )
         )
         settings, protocol = _choose(analysis, page.entry.id)
         try:
@@ -66,11 +69,13 @@ def final_forest_button(page: Page, result: Result) -> None:
     if page.analysis.model and page.analysis.settings == settings:
         return
     if st.button(
-        f"Rank terms with mtry {settings.mtry} and {settings.trees} trees",
+        say(f"Rank terms with mtry {settings.mtry} and {settings.trees} trees"),
         key="final-forest",
         icon=":material/leaderboard:",
-        help="Grows a forest on all genes with the pair chosen most often, as the paper does, in a new analysis. "
-        "A few hundred trees predict well, but a steady ranking needs thousands.",
+        help=say(
+            "Grows a forest on all genes with the pair chosen most often, as the paper does, in a new analysis. "
+            "A few hundred trees predict well, but a steady ranking needs thousands."
+        ),
     ):
         entry = store().add(
             Analysis(page.analysis.prepared, settings, results={EVALUATION: result}), browser_key()
@@ -89,7 +94,7 @@ def _choose(analysis: Analysis, key: str) -> tuple[ForestSettings, Protocol]:
             min(Protocol.folds, most_folds),
             key=f"folds-{key}",
             width=130,
-            help="The number of parts into which the genes are dealt.",
+            help=say("The number of parts into which the genes are dealt."),
         )
         repeats = st.number_input(
             "Repeats",
@@ -98,7 +103,7 @@ def _choose(analysis: Analysis, key: str) -> tuple[ForestSettings, Protocol]:
             Protocol.repeats,
             key=f"repeats-{key}",
             width=130,
-            help="How often the genes are dealt anew. More repeats steady the result; the paper has 30.",
+            help=say("How often the genes are dealt anew. More repeats steady the result; the paper has 30."),
         )
         trees = st.number_input(
             "Trees",
@@ -121,8 +126,10 @@ def _choose(analysis: Analysis, key: str) -> tuple[ForestSettings, Protocol]:
             compare = st.checkbox(
                 f"Also try {sampling_name(not analysis.settings.undersample)}",
                 key=f"compare-{key}",
-                help="Under-sampling shows each tree equally many genes of every class. Without it, trees learn from "
-                "all genes, which is far slower where one class is large.",
+                help=say(
+                    "Under-sampling shows each tree equally many genes of every class. Without it, trees learn from "
+                    "all genes, which is far slower where one class is large."
+                ),
             )
     return replace(analysis.settings, trees=trees), Protocol(folds, repeats, tune, compare)
 
@@ -134,7 +141,7 @@ def _estimator(analysis_id: str, _analysis: Analysis) -> Estimator:
 
 def _offer_to_resume(entry: Entry, request: Result) -> None:
     settings, protocol = ForestSettings(**request.meta["settings"]), Protocol(**request.meta["protocol"])
-    asked = f"{protocol.folds} folds, {counted(protocol.repeats, 'repeat')}{', tuned' * protocol.tune}"
+    asked = f"{protocol.folds} folds, {count(protocol.repeats, 'repeat')}{', tuned' * protocol.tune}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f":orange-badge[Unfinished] A cross-validation ({asked}) was stopped. Its finished forests are kept.",

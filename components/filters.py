@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from components.page import Page
+from components.words import say
 from goforest.analysis.terms import Filter
 from goforest.explain.similar import SIMILARITY
 
@@ -24,7 +25,7 @@ def choose_aspects(page: Page, key: str) -> tuple[str, ...]:
 def choose_filter(page: Page) -> tuple[Filter, bool]:
     """The filter, and whether to fold alike terms."""
     search = st.text_input(
-        "Search terms",
+        say("Search terms"),
         key="search",
         placeholder="Search by name or ID",
         icon=":material/search:",
@@ -38,18 +39,24 @@ def choose_filter(page: Page) -> tuple[Filter, bool]:
         blank: dict[str, Any] = {"min_value": 1, "value": None, "placeholder": "any", **_KEPT}
         with st.container(horizontal=True):
             least = st.number_input(
-                "Term size from", key="least-size", help="The genes annotated with it.", **blank
+                say("[Term size|Rows with it,] from"),
+                key="least-size",
+                help=say("The genes [annotated with|that have] it."),
+                **blank,
             )
             most = st.number_input("to", key="most-size", **blank)
         support = st.number_input(
-            "Least support", key="least-support", help="The different genes that its rules covered.", **blank
+            "Least support",
+            key="least-support",
+            help=say("The different genes that its rules covered."),
+            **blank,
         )
         significant = st.toggle(
-            "Only terms that pass the test against chance",
+            say("Only terms that pass the test against chance"),
             key="significant",
             disabled="fdr" not in page.rankings,
             **_KEPT,
         )
-        about = f"Of terms that share at least {SIMILARITY:.0%} of their genes, only the best is listed."
-        fold = st.toggle("Fold terms with nearly the same genes", key="fold", help=about, **_KEPT)
+        about = say(f"Of terms that share at least {SIMILARITY:.0%} of their genes, only the best is listed.")
+        fold = st.toggle(say("Fold terms with nearly the same genes"), key="fold", help=about, **_KEPT)
     return Filter(search, aspects, least, most, support, significant), fold

@@ -48,7 +48,7 @@ def gene_terms(page: Page, row: int) -> None:
         selected=page.term,
         on_pick=_open_term(page),
         about=(row, page.label),
-        empty="This gene has no terms.",
+        empty="This gene has no [terms|yes-or-no feature that is yes].",
     )
 
 

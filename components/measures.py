@@ -11,6 +11,7 @@ from components.table import table
 from components.term import pick_term
 from components.text import md
 from components.training import TRAINING
+from components.words import say
 from goforest.analysis import Analysis
 from goforest.analysis.terms import Filter, fold_alike, ranked_by, with_measure
 from goforest.figures.columns import columns, ranking_columns
@@ -18,6 +19,7 @@ from goforest.figures.markup import probability
 from goforest.figures.rankings import IPM, PRECISION, SCORE, Axis, dot_plot
 from goforest.figures.tables import Column
 from goforest.result import MEASURE, Reporter, Result
+from goforest.stats.agreement import TOP
 from goforest.stats.measures import MEASURES
 
 AXES = {"score": SCORE, "precision": PRECISION, "ipm": IPM}
@@ -41,7 +43,7 @@ def choose_measure(side: str, default: str) -> str:
         label_visibility="collapsed",
         persist_state="session",
     )
-    st.caption(md(_HELP[key]))
+    st.caption(md(say(_HELP[key])))
     return key
 
 
@@ -104,14 +106,14 @@ def measure_table(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
         pick="term",
         selected=page.term,
         on_pick=pick_term,
-        page_size=20,
+        page_size=TOP,
         about=(page.label, key),
         name=f"ranking-{key}-{page.label}",
         empty=_NONE_LEFT,
     )
     if (
         key in ("score", "precision")
-        and not page.analysis.dataset.is_annotated
+        and not page.analysis.dataset.is_go_data
         and len(page.analysis.matrix.numeric)
     ):
         st.caption(
@@ -121,9 +123,9 @@ def measure_table(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
 
 def measure_dots(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
     if rows.empty:
-        st.caption(_NONE_LEFT)
+        st.caption(say(_NONE_LEFT))
         return
-    figure = dot_plot(rows, AXES[key], page.colours[page.label], page.term)
+    figure = dot_plot(rows, AXES[key], page.colours[page.label], page.say, page.term)
     chart(figure, key=f"dots-{side}", alt=f"The top terms by {AXES[key].title}", on_pick=pick_term)
 
 
@@ -142,7 +144,7 @@ def _other_columns(key: str, rows: pd.DataFrame) -> dict[str, Column]:
         ),
         f"{key}_fdr": Column(
             "Its FDR",
-            "This test's own false discovery rate. It does not allow for how well studied genes are.",
+            "This test's own false discovery rate.[ It does not allow for how well studied genes are.|]",
             lambda row: probability(row[f"{key}_fdr"]),
             True,
         ),

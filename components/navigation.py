@@ -8,6 +8,7 @@ from components import selection
 from components.browser import remember_browser
 from components.view import ASSETS
 from components.warmup import warm_up
+from components.words import say
 from goforest.figures.markup import asset
 
 _FRAMED = "framed"
@@ -47,7 +48,7 @@ def _navigate() -> st.Page:
 def run_app() -> None:
     page = _navigate()
     st.set_page_config(
-        f"{page.title} · GO Forest", str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=224
+        f"{say(page.title)} · GO Forest", str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=224
     )
     selection.follow()
     warm_up()
@@ -59,7 +60,7 @@ def run_app() -> None:
         for name, place in PAGES.items():  # Streamlit's own menu would drop the selection from the URL
             if place.section != section:
                 st.caption(section := place.section)
-            selection.link(name, place.title, f":material/{place.icon}:")
+            selection.link(name, say(place.title), f":material/{place.icon}:")
     page.run()
 
 

@@ -13,11 +13,14 @@ from components.progress import show_jobs
 from components.store import Entry, store
 from components.text import md, show
 from components.training import TRAINING, continue_training
+from components.words import say, selected_words
 from goforest.analysis import Analysis
-from goforest.analysis.wording import class_title, counted, describe_settings, describe_sources
+from goforest.analysis.wording import class_title, describe_settings, describe_sources
+from goforest.data.report import count
 from goforest.errors import InputError
 from goforest.figures.markup import html
 from goforest.figures.style import class_colours
+from goforest.words import Words
 
 Needs = Literal["dataset", "classes", "forest"]
 
@@ -46,6 +49,10 @@ class Page:
     def state(self) -> tuple[object, ...]:
         """A cache key for whatever follows from the analysis as it is now, and from the selected class."""
         return self.entry.id, self.analysis.n_trees, tuple(self.analysis.results), self.version, self.label
+
+    @property
+    def say(self) -> Words:
+        return self.analysis.dataset.words
 
     @property
     def code(self) -> int:
@@ -103,23 +110,28 @@ class Page:
         st.caption(md(describe_sources(self.analysis.dataset)))
 
 
-def begin_page(name: str, purpose: str, title: str | None = None) -> Page | None:
+def begin_page(
+    name: str, purpose: str, title: str | None = None, *, about_analysis: bool = False
+) -> Page | None:
     """Draw a page's title and its analysis's jobs. Returns None if no analysis is selected."""
     ensure_frame()
+    words = selected_words()
     with st.container(gap=None):
-        st.title(title or PAGES[name].title, anchor=False)
-        st.caption(purpose)
+        st.title(title or words(PAGES[name].title), anchor=False)
+        st.caption(words(purpose) if about_analysis else purpose)
     with st.container(key="status"):
         entry = _selected_entry()
         if entry is None:
             return None
+        if selected_words() is not words:  # the menu and the title were drawn before the analysis was open
+            st.rerun()
         running, version, analysis = set(entry.running()), entry.version, entry.analysis
         show_jobs(entry, version, running)
     with st.sidebar:
         summary = (
             describe_settings(analysis.settings, analysis.n_trees)
             if analysis.model
-            else counted(len(analysis.dataset.y), "gene")
+            else count(len(analysis.dataset.y), words("gene"))
         )
         show(
             html('<div class="current"><b>{}</b><br><small>{}</small></div>', analysis.dataset.name, summary)
@@ -129,7 +141,7 @@ def begin_page(name: str, purpose: str, title: str | None = None) -> Page | None
 
 def open_page(name: str, purpose: str, needs: Needs = "forest") -> Page:
     """Begin a page that needs an analysis. If that lacks what the page needs, say what to do next and stop."""
-    page = begin_page(name, purpose)
+    page = begin_page(name, purpose, about_analysis=True)
     if page is None:
         dead_end("No genes are loaded yet. Run an example, or bring your own.", "start", "data")
     if needs != "dataset" and page.analysis.dataset.task != "classes":
@@ -180,7 +192,7 @@ def _explain_unfinished(page: Page) -> None:
         )
         st.stop()
     if analysis.model is None:
-        dead_end("These genes have no forest yet. Train one first.", "train")
+        dead_end(say("These genes have no forest yet. Train one first."), "train")
     so_far = f"{analysis.n_trees:,} of {analysis.settings.trees:,} trees"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(

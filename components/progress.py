@@ -4,6 +4,7 @@ import streamlit as st
 
 from components.store import Entry, store
 from components.text import md
+from components.words import say
 from goforest.stats.planning import duration
 
 POLL_SECONDS = 0.3
@@ -27,7 +28,11 @@ def _watch(analysis_id: str, version: int, running: set[str]) -> None:
         st.rerun()
     for name, job in entry.running().items():
         left = job.seconds_left()
-        text = "Stopping" if job.cancelled else job.stage + (f", about {duration(left)} left" if left else "")
+        text = (
+            "Stopping"
+            if job.cancelled
+            else say(job.stage) + (f", about {duration(left)} left" if left else "")
+        )
         with st.container(horizontal=True, vertical_alignment="bottom", key=f"job-{name}"):
             st.progress(job.fraction, md(text))
             st.button(

@@ -12,8 +12,9 @@ from components.page import Page
 from components.table import table
 from components.text import show
 from components.view import diagram
+from components.words import say
 from goforest.analysis.genes import genes_of_rules
-from goforest.analysis.wording import counted
+from goforest.data.report import count
 from goforest.explain.paths import RulePath, rule_path, without_implied
 from goforest.figures.columns import gene_columns
 from goforest.figures.markup import class_chip, html, joined
@@ -33,7 +34,7 @@ RESULT = Column(
 
 def covered_genes_table(page: Page, genes: pd.DataFrame, label: str, key: str, about: object) -> None:
     """A click on a gene opens it."""
-    shown = gene_columns(page.colours, label)
+    shown = gene_columns(page.colours, label, page.say)
     shown = {"gene": shown["gene"], "class": shown["class"], "result": RESULT}
     table(
         genes,
@@ -64,16 +65,16 @@ def rule_card(
 
     with st.container(border=True, key="rule-card"):
         tested = (
-            f"Right for {seen[path.predicted]:,} of {counted(seen.sum(), 'gene')}"
+            f"Right for {seen[path.predicted]:,} of {count(seen.sum(), 'gene')}"
             if seen.any()
             else "It covered none of the genes"
         )
-        where = f"Tree {path.tree + 1:,}, {counted(len(path.conditions), 'condition')}."
+        where = f"Tree {path.tree + 1:,}, {count(len(path.conditions), 'condition')}."
         if implied := len(path.conditions) - len(without_implied(analysis.matrix, path.conditions, subject)):
             where += f" The sentence leaves out {implied:,} that the others imply."
-        summary = f"{tested} that its tree never saw. {where}"
+        summary = say(f"{tested} that its tree never saw. {where}")
         show(
-            sentence(path, analysis.prepared.names, page.colours, subject)
+            sentence(path, analysis.prepared.names, page.colours, page.say, subject)
             + html("<small>{}</small>", summary)
         )
         views = {
@@ -82,7 +83,7 @@ def rule_card(
             "Its genes": genes,
         } | (more or {})
         for tab, draw in zip(
-            st.tabs(list(views), key="rule-view", on_change="rerun"), views.values(), strict=True
+            st.tabs(list(map(say, views)), key="rule-view", on_change="rerun"), views.values(), strict=True
         ):
             if tab.open:
                 with tab:
@@ -99,10 +100,10 @@ def _path(page: Page, path: RulePath, on_term: Callable[[str], None]) -> None:
             )
         )
     prepared = page.analysis.prepared
-    steps = path_steps(path, prepared.names, prepared.terms, fold=not full)
+    steps = path_steps(path, prepared.names, prepared.terms, page.say, fold=not full)
     table(
         steps,
-        step_columns(page.colours),
+        step_columns(page.colours, page.say),
         key="path",
         pick="term",
         selected=page.term,
@@ -118,7 +119,7 @@ def _tree(page: Page, path: RulePath, on_term: Callable[[str], None], subject: i
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         places = ["Root", *["This term"] * bool(own), "Leaf"]
         place = st.segmented_control(
-            "Around", places, default=places[1], required=True, key=f"around-{len(places)}"
+            "Around", places, default=places[1], format_func=say, required=True, key=f"around-{len(places)}"
         )
         depth = st.slider("Depth", 1, 6, 2, key="tree-depth", persist_state="session")
     first = {"Root": 0, "This term": own[0] if own else 0, "Leaf": max(0, len(path.conditions) - depth)}[

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from components.words import say
 from goforest.forest.settings import DEFAULT_TREES, MAX_SEED, MAX_TREES, ForestSettings
 
 PAPER, OWN = "The paper's settings", "Your own settings"
@@ -23,7 +24,7 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
     )
     if own == OWN:
         presets[OWN] = (current.trees, "As set under Details.")
-    captions = [text for _, text in presets.values()]
+    captions = [say(text) for _, text in presets.values()]
     preset = st.radio(
         "How thorough?",
         list(presets),
@@ -48,13 +49,15 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
             help="More trees give a steadier ranking, and never a worse one.",
         )
         mtry = right.number_input(
-            "Terms tried at each step",
+            say("Terms tried at each step"),
             1,
             n_features,
             usual,
             key=f"mtry-{key}",
-            help="Known as mtry. A tree picks its next question from this many terms, drawn at random. The "
-            "default is half the square root of the number of terms.",
+            help=say(
+                "Known as mtry. A tree picks its next question from this many terms, drawn at random. The "
+                "default is half the square root of the number of terms."
+            ),
         )
         depth = left.number_input(
             "Greatest depth",
@@ -71,7 +74,7 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
             1_000_000,
             start.min_leaf,
             key=f"leaf-{key}",
-            help="The fewest genes of a tree's sample that a rule may rest on.",
+            help=say("The fewest genes of a tree's sample that a rule may rest on."),
         )
         criteria = ["entropy", "gini"]
         criterion = left.selectbox(
@@ -93,11 +96,13 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
             "Even out the classes",
             start.undersample,
             key=f"undersample-{key}",
-            help="Under-sampling: each tree learns from equally many genes of every class. Without it, "
-            "small classes are rarely predicted, and training is much slower.",
+            help=say(
+                "Under-sampling: each tree learns from equally many genes of every class. Without it, "
+                "small classes are rarely predicted, and training is much slower."
+            ),
         )
         test = st.toggle(
-            "Then test the terms against chance",
+            say("Then test the terms against chance"),
             True,
             key="then-test",
             persist_state="session",

@@ -103,9 +103,8 @@ class Store:
         self.shelves = Shelves()
         self.shelves.sweep()
         self._open: OrderedDict[str, Entry] = OrderedDict()
-        self._alive: WeakValueDictionary[str, Entry] = (
-            WeakValueDictionary()
-        )  # closed ones too, while a page has them
+        # Closed ones too, while a page has them.
+        self._alive: WeakValueDictionary[str, Entry] = WeakValueDictionary()
         self._lock, self._loading = threading.Lock(), threading.Lock()
 
     def add(self, analysis: Analysis, browser_key: str) -> Entry:
@@ -121,6 +120,9 @@ class Store:
                 return self._remember(entry)
             path = self.shelves.find(analysis_id)
             return self._remember(Entry(path, load_analysis(path), saved=True)) if path else None
+
+    def already_open(self, analysis_id: str) -> Entry | None:
+        return self._alive.get(analysis_id)
 
     def delete(self, analysis_id: str, browser_key: str) -> None:
         """Delete an analysis if it is on this browser's shelf."""

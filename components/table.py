@@ -9,9 +9,11 @@ import streamlit as st
 from markupsafe import Markup
 
 from components.view import view
+from components.words import selected_words
 from goforest.export import to_excel, to_tsv
 from goforest.figures.markup import html
 from goforest.figures.tables import Column, table_html
+from goforest.words import Words
 
 
 def table(
@@ -29,15 +31,18 @@ def table(
     download: bool = True,
     name: str = "",
     empty: str = "Nothing to show.",
+    words: Words | None = None,
 ) -> None:
     """Show `rows`. A click on one calls `on_pick` with its value in the column `pick`, as text.
 
     about: what the rows are of. When it changes, the table returns to its own order and its first page.
     complete: adds columns that are too costly to make for all rows; it is given the rows in view, or to download.
     name: of the downloaded file, if not `key`.
+    words: for the headings and `empty`, if the rows are not of the selected analysis.
     """
+    say = words or selected_words()
     if rows.empty:
-        st.caption(empty)
+        st.caption(say(empty))
         return
     state = st.session_state.setdefault(f"{key}-state", {})
     if state.get("about") != (about, len(rows)):
@@ -56,7 +61,9 @@ def table(
             state.update(order=(by, first_way ^ (state["order"] == (by, first_way))), page=0)
 
     shown = complete(rows.iloc[first : first + page_size])
-    body = table_html(shown, columns, pick=pick, selected=selected, sortable=sortable, order=state["order"])
+    body = table_html(
+        shown, columns, pick=pick, selected=selected, sortable=sortable, order=state["order"], say=say
+    )
     with st.container(key=f"table-{key}", gap=None):
         view(body + _pager(state["page"], page_size, len(rows)), key=key, on_click=clicked)
         if download:

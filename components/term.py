@@ -9,9 +9,10 @@ from components import selection
 from components.navigation import PAGES
 from components.page import Page
 from components.text import show
+from components.words import say
 from goforest.analysis.wording import explain_ranks
 from goforest.figures.columns import COLUMNS, interval
-from goforest.figures.markup import facts, html, number, probability, term_tags
+from goforest.figures.markup import facts, html, number, probability, separate_id, term_tags
 
 
 def pick_term(term: str) -> None:
@@ -28,18 +29,22 @@ def term_identity(page: Page) -> dict[str, Any]:
 def term_picker(page: Page) -> None:
     """A searchable list of the terms, the class's best first."""
     rows = page.rankings
-    titles = (rows["name"] + " (" + rows["term"] + ")").where(rows["name"] != "", rows["term"]).tolist()
+    titles = (
+        (rows["name"] + " (" + rows["term"] + ")")
+        .where((rows["name"] != "") & (rows["name"] != rows["term"]), rows["term"])
+        .tolist()
+    )
     terms = dict(zip(titles, rows["term"].tolist(), strict=True))
     current = next((title for title, term in terms.items() if term == page.term), None)
     selection.picker(
         st.selectbox,
-        "Term",
+        say("Term"),
         titles,
         current,
         lambda title: pick_term(terms.get(title, page.term)),
         key="term-picker",
         label_visibility="collapsed",
-        placeholder="Search for a term",
+        placeholder=say("Search for a term"),
         icon=":material/search:",
         filter_mode="contains",
     )
@@ -47,7 +52,7 @@ def term_picker(page: Page) -> None:
 
 def term_facts(row: dict[str, Any]) -> str:
     def fact(name: str, value: str, remark: str = "") -> tuple[str, str, str, str]:
-        return COLUMNS[name].label, value, remark, COLUMNS[name].help
+        return say(COLUMNS[name].label), value, remark, say(COLUMNS[name].help)
 
     items = [fact("ipm", number(row["ipm"], ".3%"), f"rank {number(row['ipm_rank'])}")]
     if pd.notna(row["score"]):
@@ -70,7 +75,7 @@ def term_bar(page: Page, *links: str, explain: bool = False) -> None:
         heading = html(
             "<b>{}</b> <small>{}</small> {}",
             term["name"] or term["term"],
-            term["term"] * (term["name"] not in ("", term["term"])),
+            separate_id(term),
             term_tags(term),
         )
         details = (
@@ -78,8 +83,10 @@ def term_bar(page: Page, *links: str, explain: bool = False) -> None:
             if row
             else html("<p><small>{}</small></p>", "This term is not a feature of the dataset.")
         )
-        why = html("<small>{}</small>", explain_ranks(row)) if row and explain else ""
+        why = html("<small>{}</small>", explain_ranks(row, page.say)) if row and explain else ""
         show(html("<div>{}</div>{}{}", heading, details, why))
         with st.container(width=120, gap="xsmall"):
             for name in links:
+                if name == "context" and page.analysis.dataset.ontology is None:
+                    continue
                 selection.link(name, PAGES[name].title, f":material/{PAGES[name].icon}:", term=page.term)

@@ -8,6 +8,7 @@ import streamlit as st
 
 from components.page import Page
 from components.text import md
+from components.words import say
 from goforest.errors import InputError
 from goforest.forest.outcomes import CRITERIA, kind_of
 from goforest.forest.settings import MAX_SEED, MAX_TREES, ForestSettings
@@ -90,7 +91,7 @@ def ask_settings(method: str, subject: Subject, settings: ForestSettings) -> tup
 def show_outlook(text: str, *, can_run: bool) -> None:
     """What a run would cost, or why it is refused."""
     if can_run:
-        st.caption(md(text))
+        st.caption(md(say(text)))
     else:
         st.error(md(re.sub(r" \(--method \S+\)", "", text)), icon=":material/block:")
 

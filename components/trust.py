@@ -8,12 +8,13 @@ from components.page import Page
 from components.table import download_buttons
 from components.text import md
 from components.training import TRAINING, start_test
+from components.words import say
 from goforest.analysis.importance import agreement_table
 from goforest.analysis.verdict import Verdict, forest_verdict
 from goforest.analysis.wording import describe_discoveries
-from goforest.figures.agreement import agreement_figure
+from goforest.figures.agreement import agreement_figure, describe_pair
 from goforest.result import DECOY_TEST, MEASURE
-from goforest.stats.agreement import agreement
+from goforest.stats.agreement import Agreement, agreement
 from goforest.stats.measures import MEASURES
 
 
@@ -45,13 +46,13 @@ def show_trust(page: Page) -> None:
             if passing:
                 only = bool(st.session_state.get("significant"))
                 st.button(
-                    "Show all terms" if only else "Show those that pass",
+                    say("Show all terms") if only else "Show those that pass",
                     on_click=lambda: st.session_state.update(significant=not only),
                     size="small",
                 )
             if untested:
                 st.button(
-                    "Test these terms against chance",
+                    say("Test these terms against chance"),
                     on_click=start_test,
                     args=(page.entry, page.analysis.prepared.default_test),
                     size="small",
@@ -59,7 +60,7 @@ def show_trust(page: Page) -> None:
 
 
 def show_agreement(page: Page) -> None:
-    """The matrix of how the computed measures agree, and buttons for the others."""
+    """How the computed measures agree, and buttons for the others."""
     missing = [key for key in MEASURES if not is_ready(page, key)]
     if missing:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -76,14 +77,25 @@ def show_agreement(page: Page) -> None:
                 st.button(
                     md(MEASURES[key].label),
                     key=f"add-{key}",
-                    help=MEASURES[key].help,
+                    help=say(MEASURES[key].help),
                     on_click=compute_measures,
                     args=(page, key),
                     disabled=busy,
                     size="small",
                 )
     found = agreement(page.analysis.rankings, page.analysis.results, page.label)
-    captions = {False: f"Terms shared among the top {found.top}", True: "Rank correlation over all terms"}
+    if len(found.shared) == 2:
+        st.markdown(say(describe_pair(found)))
+    else:
+        _matrices(found)
+    download_buttons(lambda: agreement_table(page.analysis), "agreement")
+
+
+def _matrices(found: Agreement) -> None:
+    captions = {
+        False: say(f"Terms shared among the top {found.top}"),
+        True: say("Rank correlation over all terms"),
+    }
     for column, (whole, caption) in zip(st.columns(2, gap="medium"), captions.items(), strict=True):
         with column:
             st.markdown(f"**{caption}**")
@@ -92,4 +104,3 @@ def show_agreement(page: Page) -> None:
                 key=f"agreement-{'all' if whole else 'top'}",
                 alt=caption,
             )
-    download_buttons(lambda: agreement_table(page.analysis), "agreement")

@@ -8,6 +8,7 @@ from components.chart import chart
 from components.page import open_page
 from components.table import table
 from components.testing import USUAL, open_subject, run_button, show_outlook, size_inputs
+from components.words import say
 from goforest.errors import InputError
 from goforest.figures import calibration as figures
 from goforest.result import CALIBRATION
@@ -24,6 +25,8 @@ page = open_page(
 subject, result = open_subject(page), page.analysis.results.get(CALIBRATION)
 is_table = subject.counts is None
 
+about = "\n\n".join(f"**{method.label}.** {method.advice}" for method in METHODS.values())
+
 with st.container(border=True):
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.session_state.setdefault(
@@ -31,7 +34,11 @@ with st.container(border=True):
             list(result.meta["tests"]) if result else calibration.usual_methods(subject),
         )
         methods = st.multiselect(
-            "Tests", list(METHODS), format_func=lambda name: METHODS[name].label, key=key
+            "Tests",
+            list(METHODS),
+            format_func=lambda name: say(METHODS[name].title),
+            key=key,
+            help=say(about),
         )
         with st.popover("Settings", icon=":material/tune:"):
             replicates = st.number_input(

@@ -11,13 +11,15 @@ from components.store import store
 from components.table import table
 from components.term import pick_term
 from components.text import md
+from components.words import say
 from goforest.analysis.compare import compare_rankings, describe_differences
 from goforest.analysis.wording import describe_forest, describe_sources
 from goforest.errors import InputError
 from goforest.figures.columns import columns
-from goforest.figures.rankings import IPM, PRECISION, ROWS, SCORE, Axis, rank_against_rank
+from goforest.figures.rankings import IPM, PRECISION, SCORE, Axis, rank_against_rank
 from goforest.figures.style import class_colours
 from goforest.figures.tables import Column
+from goforest.stats.agreement import TOP
 
 page = open_page("compare", "See which terms hold up when the seed, the settings or the data change.")
 saved = saved_analyses()
@@ -69,9 +71,14 @@ axis = axes[
     )
 ]
 both = compare_rankings(page.analysis, page.label, other, label, axis.value, axis.rank)
-shared = both[(both["rank_a"] <= ROWS) & (both["rank_b"] <= ROWS)]
+shared = both[(both["rank_a"] <= TOP) & (both["rank_b"] <= TOP)]
 st.markdown(
-    f"**They share {len(shared)} of their top {ROWS} terms.** {md(describe_differences(page.analysis, other))}"
+    say(
+        "**They share {} of their top {} terms.** {}",
+        len(shared),
+        TOP,
+        md(describe_differences(page.analysis, other)),
+    )
 )
 
 sides = [Axis(f"{axis.title} in {side.upper()}", f"value_{side}", f"rank_{side}", axis.spec) for side in "ab"]
@@ -94,7 +101,7 @@ with left:
         page_size=12,
     )
 with right:
-    figure = rank_against_rank(both, sides[0], sides[1], page.colours[page.label], page.term)
+    figure = rank_against_rank(both, sides[0], sides[1], page.colours[page.label], page.say, page.term)
     chart(figure, key="comparison-ranks", alt="Each term's rank in the two analyses", on_pick=pick_term)
 page.credits()
 if describe_sources(other.dataset) != describe_sources(page.analysis.dataset):

@@ -19,7 +19,9 @@ RELATION = Column(
     "Relation", "A parent is one step broader than the selected term, and a child one step narrower."
 )
 
-page = open_page("context", "Where the top terms lie in the Gene Ontology. Click a box to select its term.")
+page = open_page(
+    "context", "Where the top [terms|GO terms] lie in the Gene Ontology.[ Click a box to select its term.|]"
+)
 analysis, ontology = page.analysis, page.analysis.dataset.ontology
 if ontology is None:
     dead_end(
@@ -107,7 +109,7 @@ with right:
         )
         table(
             genes,
-            gene_columns(page.colours, page.label),
+            gene_columns(page.colours, page.label, page.say),
             key="annotated-genes",
             pick="gene",
             on_pick=lambda gene: selection.go("genes", gene=gene),

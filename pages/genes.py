@@ -8,12 +8,13 @@ from components.gene import gene_card, gene_rule_groups, gene_terms
 from components.page import open_page
 from components.table import table
 from components.text import md
+from components.words import say
 from goforest.analysis.genes import candidates, describe_genes, find_genes, members_first
 from goforest.figures.columns import gene_columns
 from goforest.figures.tables import Column
 
 ANNOTATIONS = Column(
-    "Terms", "How many terms the gene has. Well-studied genes are more often candidates.", ","
+    "[Terms|1s]", "How many [terms|1s] the gene has.[ Well-studied genes are more often candidates.|]", ","
 )
 
 page = open_page("genes", "What the forest makes of each gene, judged only by the trees that never saw it.")
@@ -29,9 +30,9 @@ def look_up() -> None:
 with st.container(horizontal=True, vertical_alignment="center"):
     page.class_picker()
     search = st.text_input(
-        "Find a gene",
+        say("Find a gene"),
         key="gene-search",
-        placeholder="Find a gene by symbol, ID or name",
+        placeholder=say("Find a gene by [symbol, ID or name|name or number]"),
         icon=":material/search:",
         label_visibility="collapsed",
         on_change=look_up,
@@ -39,18 +40,19 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 left, right = st.columns(2, gap="medium")
 with left:
-    shown = gene_columns(page.colours, label)
+    shown = gene_columns(page.colours, label, page.say)
     if search.strip():
         genes, listed = (
             members_first(describe_genes(analysis, find_genes(analysis, search), label), label),
             "matches",
         )
-        st.markdown(md(f"Genes that match “{search.strip()}”. Clear the search to list candidates."))
+        st.markdown(md(say("Genes that match “{}”. Clear the search to list candidates.", search.strip())))
     elif (
         st.segmented_control(
             "List",
             ["Candidates", "Labelled genes"],
             default="Candidates",
+            format_func=say,
             required=True,
             key="gene-list",
             label_visibility="collapsed",
@@ -64,8 +66,11 @@ with left:
         )
         st.caption(
             md(
-                f"Genes that the forest places in class {label}, though they are labelled otherwise. They "
-                "resemble the class in their terms, which is a lead and not a finding."
+                say(
+                    "Genes that the forest places in class {}, though they are labelled otherwise. They "
+                    "resemble the class in their terms, which is a lead and not a finding.",
+                    label,
+                )
             )
         )
     else:
@@ -75,7 +80,7 @@ with left:
             ),
             "labelled-genes",
         )
-        st.caption(md(f"The genes of class {label}, from the most typical to the least."))
+        st.caption(md(say("The genes of class {}, from the most typical to the least.", label)))
     wanted = find_genes(analysis, selection.current().get("gene") or next(iter(genes["gene"]), ""))
     row = int(wanted[0]) if len(wanted) == 1 else None
     table(
@@ -96,12 +101,12 @@ with left:
 
 with right:
     if row is None:
-        st.info("Search for a gene, or click one in the list.", icon=":material/genetics:")
+        st.info(say("Search for a gene, or click one in the list."), icon=":material/genetics:")
     else:
         with st.container(border=True, key="gene-card"):
             gene_card(page, row)
             terms, rules = st.tabs(
-                ["Its terms", "The rules that classified it"], key="gene-view", on_change="rerun"
+                [say("Its terms"), "The rules that classified it"], key="gene-view", on_change="rerun"
             )
             if terms.open:
                 with terms:

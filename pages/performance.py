@@ -9,6 +9,7 @@ from components.evaluating import evaluation_form, final_forest_button
 from components.page import open_page
 from components.table import download_buttons, table
 from components.text import md
+from components.words import say
 from goforest.analysis.performance import READING, Panel, Performance
 from goforest.analysis.verdict import describes_forest
 from goforest.result import EVALUATION
@@ -40,7 +41,7 @@ form = st.container()  # filled last, since its estimate of time grows a few tre
 if result or analysis.model:
     shown = Performance(analysis)
     st.subheader("Cross-validation" if result else "First look, from the trained forest", anchor=False)
-    st.caption(f"{READING} {md(shown.method())}")
+    st.caption(f"{say(READING)} {md(shown.method())}")
     if result and analysis.model and not describes_forest(result, analysis):
         st.caption(
             ":material/info: These forests' settings differ from those of the forest behind the rankings."

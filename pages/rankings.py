@@ -18,9 +18,11 @@ from components.page import open_page
 from components.term import pick_term, term_bar
 from components.text import md
 from components.trust import show_agreement, show_trust
+from components.words import say
 from goforest.analysis.terms import ranked_by
 from goforest.analysis.wording import describe_settling
 from goforest.figures.rankings import across_classes, rank_against_rank, shared_by_classes
+from goforest.stats.agreement import TOP
 
 VIEWS = ["Tables", "Dot plots", "Rank against rank", "Across classes", "All measures"]
 
@@ -53,18 +55,24 @@ with tab:
                     rows = ranked_by(with_measures(analysis, analysis.rankings, key), AXES[key].rank)
                     shared = shared_by_classes(rows, AXES[key], len(page.colours))
                     st.markdown(
-                        f"**{shared} of the top 20** are the same for every class. Below, each class's best "
-                        "terms and where every class ranks them."
+                        say(
+                            f"**{shared} of the top {TOP}** are the same for every class. Below, each class's best "
+                            "terms and where every class ranks them."
+                        )
                     )
-                    figure = across_classes(wanted.apply(rows), AXES[key], page.colours, page.term)
+                    figure = across_classes(wanted.apply(rows), AXES[key], page.colours, page.say, page.term)
                     chart(figure, key=f"classes-{side}", alt="Ranks in every class", on_pick=pick_term)
     if view == "Rank against rank" and all(is_ready(page, key) for key in keys):
         rows = wanted.apply(with_measures(analysis, page.rankings, *keys))
-        figure = rank_against_rank(rows, AXES[keys[0]], AXES[keys[1]], page.colours[page.label], page.term)
+        figure = rank_against_rank(
+            rows, AXES[keys[0]], AXES[keys[1]], page.colours[page.label], page.say, page.term
+        )
         chart(figure, key="rank-against-rank", alt="Each term's rank by the two measures", on_pick=pick_term)
         st.caption(
-            "The top 150 terms of each measure. Terms that both like are at the top right; larger dots are "
-            "larger terms."
+            say(
+                "The top 150 terms of each measure. Terms that both like are at the top right; larger dots [are "
+                "larger terms|have more rows]."
+            )
         )
 
 st.caption(md(describe_settling(analysis, page.label)))

@@ -8,7 +8,8 @@ from components.rule import rule_card
 from components.term import pick_term, term_bar, term_picker
 from components.term_rules import find_rules, genes_table, groups_table, members_table, partners_table
 from components.text import md
-from goforest.analysis.wording import counted
+from components.words import say
+from goforest.data.report import count
 
 page = open_page("rules", "A rule is one path through one tree. These need the term and predict the class.")
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -19,13 +20,15 @@ term_bar(page, "rankings", "context")
 row = page.term_row
 if row is None or pd.isna(row["annotated"]):
     dead_end(
-        "Only a yes-or-no feature of the dataset has rules of its own. Choose another term above.", "rankings"
+        say("Only a yes-or-no feature of the dataset has rules of its own. Choose another term above."),
+        "rankings",
     )
 feature = row["feature"]
 found = find_rules(page, feature)
 if found.rules.empty:
     dead_end(
-        "No rule needs this term and predicts this class. Choose another term or class above.", "rankings"
+        say("No rule needs this term and predicts this class. Choose another term or class above."),
+        "rankings",
     )
 
 position = None if page.rule is None else found.row_of(page.rule)
@@ -37,12 +40,15 @@ left, right = st.columns([1, 1.7] if st.session_state.get("rule-view") == "Tree"
 with left:
     hits, coverage = found.groups[["hits", "coverage"]].sum()
     st.markdown(
-        f"Predicting {md(page.label)} with this term: **{counted(len(found.rules), 'rule')}** in "
-        f"{counted(len(found.groups), 'group')}. Of **{counted(coverage, 'prediction')}** for unseen genes (coverage), "
-        f"**{hits:,}** proved right (hits)."
+        f"Predicting {md(page.label)} "
+        + say(
+            f"with this term: **{count(len(found.rules), 'rule')}** in "
+            f"{count(len(found.groups), 'group')}. Of **{count(coverage, 'prediction')}** for unseen genes (coverage), "
+            f"**{hits:,}** proved right (hits)."
+        )
     )
     groups, joined, covered = st.tabs(
-        ["Rule groups", "Terms that join it", "All their genes"], key="lists", on_change="rerun"
+        ["Rule groups", say("Terms that join it"), say("All their genes")], key="lists", on_change="rerun"
     )
     if groups.open:
         with groups:

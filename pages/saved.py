@@ -11,6 +11,7 @@ from components.page import Page, begin_page
 from components.shelf import saved_analyses, show_shelf
 from components.store import store
 from components.text import md
+from components.words import say
 from goforest.analysis import load_analysis
 from goforest.analysis.files import write_analysis
 from goforest.analysis.report import render_report
@@ -66,7 +67,7 @@ def show_current(page: Page) -> None:
             icon=":material/download:",
             type="primary" if label == "Report" else "secondary",
         )
-        column.caption(about)
+        column.caption(say(about))
     st.markdown(
         "**Link.** Anyone who can reach this server can open the analysis with it, at your present selection."
     )

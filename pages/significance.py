@@ -10,6 +10,7 @@ from components.page import open_page
 from components.table import table
 from components.testing import ask_settings, open_subject, run_button, show_outlook
 from components.text import md
+from components.words import say
 from goforest.errors import InputError
 from goforest.figures import significance as figures
 from goforest.result import TEST
@@ -33,9 +34,9 @@ with st.container(border=True):
         name = st.selectbox(
             "Test",
             names,
-            format_func=lambda name: METHODS[name].label + " (recommended)" * (name == default),
+            format_func=lambda name: say(METHODS[name].title) + " (recommended)" * (name == default),
             key=key,
-            width=400,
+            width=620,
             help="Each test keeps its own result, so you can run several and switch between them.",
         )
         method, job, work, cautions = METHODS[name], TEST + name, None, []
@@ -53,10 +54,11 @@ with st.container(border=True):
     measure = f"**{MEASURE_NAMES[method.measure]}:** {figures.MEASURE_HELP[method.measure]}  \n" * (
         name != "decoy"
     )
-    st.markdown(f"{method.description}  \n{measure}**Null hypothesis:** {method.null_hypothesis}")
+    st.markdown(say(f"**What it does:** {method.description}  \n**When to take it:** {method.advice}"))
+    st.caption(say(f"{measure}**Null hypothesis:** {method.null_hypothesis}"))
     show_outlook(outlook, can_run=work is not None)
     if cautions := result.meta["cautions"] if result else cautions:
-        (st.info if name == "decoy" else st.warning)(md(" ".join(cautions)), icon=":material/info:")
+        (st.info if name == "decoy" else st.warning)(md(say(" ".join(cautions))), icon=":material/info:")
 
 if result is None:
     st.stop()
@@ -69,7 +71,7 @@ if label and dataset.task == "classes":
 elif label:
     label = st.segmented_control("End of the outcome", list(colours), default=label, required=True)
 rows = figures.class_rows(result, dataset, label)
-st.subheader(verdict(rows), anchor=False)
+st.subheader(say(verdict(rows)), anchor=False)
 st.caption(md(figures.describe_run(result)))
 
 selected = st.query_params.get("term")
@@ -83,8 +85,10 @@ with left:
     )
     if name == "decoy":
         st.caption(
-            "How many real terms reach each value, and how many decoys of one shuffle do. "
-            "The wider the gap, the fewer of those terms are chance."
+            say(
+                "How many real terms reach each value, and how many decoys of one shuffle do. "
+                "The wider the gap, the fewer of those terms are chance."
+            )
         )
     else:
         st.caption("A feature is believable when its dot lies well to the right of its grey bar.")
@@ -101,7 +105,7 @@ with right:
     )
 with st.container(horizontal=True):
     if analysis.model and selected:
-        selection.link("rules", "See the selected term's rules", ":material/alt_route:")
+        selection.link("rules", say("See the selected term's rules"), ":material/alt_route:")
     selection.link("calibration", "Try the tests on simulated outcomes", ":material/tune:")
 
 if name != "decoy" and len(rows) >= ENOUGH_FOR_HISTOGRAM:

@@ -11,6 +11,7 @@ from components.table import table
 from components.text import md
 from components.training import TRAINING, continue_training, train_with
 from components.trust import verdict_for
+from components.words import say
 from goforest.analysis.verdict import forest_curves
 from goforest.analysis.wording import SETTLED, describe_dataset, describe_forest
 from goforest.figures.columns import class_column
@@ -93,7 +94,7 @@ with right, st.container(border=True):
             ),
             "verdict": Column(
                 "Verdict",
-                "Whether the forest beats guessing, and beats just counting each gene's annotations.",
+                "Whether the forest beats guessing[, and beats just counting each gene's annotations|].",
             ),
             "settled": Column(
                 "Settled",
@@ -120,12 +121,14 @@ with right, st.container(border=True):
                 size="small",
             )
         chart(
-            roc_figure(forest_curves(analysis), page.colours),
+            roc_figure(forest_curves(analysis), page.colours, page.say),
             key="out-of-bag-roc",
             alt="Out-of-bag ROC curve of each class",
         )
         st.caption(
-            "ROC curves on out-of-bag genes, which each tree never saw. The further a curve lies above the "
-            "diagonal, the better."
+            say(
+                "ROC curves on out-of-bag genes, which each tree never saw. The further a curve lies above the "
+                "diagonal, the better."
+            )
         )
 page.credits()

@@ -14,10 +14,10 @@ import pandas as pd
 
 from goforest.analysis import Analysis, train
 from goforest.analysis.performance import run_evaluation
-from goforest.analysis.wording import counted
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.shared import progress_bars
 from goforest.data import load_example
+from goforest.data.report import count
 from goforest.folders import data_folder
 from goforest.forest.settings import ForestSettings
 from goforest.result import Reporter, Result
@@ -91,7 +91,7 @@ def table_1(results: dict[bool, Result], shuffled: list[Result]) -> Iterator[str
         name, repeats = sampling_name(undersample).capitalize(), result.meta["protocol"]["repeats"]
         rows += [
             (f"{name}: paper, 30 repeats", TABLE_1[undersample]),
-            (f"{name}: here, {counted(repeats, 'repeat')}", areas(result)),
+            (f"{name}: here, {count(repeats, 'repeat')}", areas(result)),
         ]
     rows.append(("Annotation count alone", areas(results[True], "auroc_count")))
     if shuffled:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from goforest.analysis import Analysis, train
-from goforest.data import Dataset, Ontology, Source
+from goforest.data import Dataset, Ontology, Source, load_dataset
 from goforest.forest.settings import ForestSettings
 
 PLANTED = "GO:0000020"
@@ -91,3 +91,22 @@ def tricky_dataset():
 @functools.cache
 def trained(make=go_dataset, trees=200, seed=0):
     return train(Analysis.of(make(), ForestSettings(trees, seed=seed)))
+
+
+def ordinary_table(folder):
+    """Patients, with a number called total and a column of two words. `long-term gene` is the user's own text."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "total": random.normal(5, 1, 200).round(2),
+            "age": random.integers(20, 80, 200),
+            "famhist": random.choice(["Absent", "Present"], 200),
+            "sex": random.choice(["F", "M"], 200),
+            "long-term gene": random.integers(0, 2, 200),
+        }
+    )
+    ill = (table["famhist"] == "Present") ^ (random.random(200) < 0.15)
+    table.assign(**{"class": np.where(ill, "long-term gene", "well")}).to_csv(
+        folder / "heart.csv", index=False
+    )
+    return load_dataset(matrix=folder / "heart.csv")

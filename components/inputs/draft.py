@@ -65,9 +65,14 @@ def upload(label: str, name: str, help: str, streamed: bool = False) -> InputFil
             files[name] = InputFile(uploaded.name, uploaded.getvalue())
 
     if name not in files:
+        most, whole = st.get_option("server.maxUploadSize"), MAX_WHOLE // MB
         st.file_uploader(
-            label, key=key, help=help, on_change=keep, max_upload_size=None if streamed else MAX_WHOLE // MB
+            label, key=key, help=help, on_change=keep, max_upload_size=most if streamed else min(most, whole)
         )
+        if streamed and most > whole:
+            st.caption(
+                f"That limit is for GAF, GPAD and gene2go. Any other file may be {whole} MB, unpacked."
+            )
         return None
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f":primary[:material/description:] **{md(files[name].name)}**")

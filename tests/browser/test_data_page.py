@@ -130,3 +130,14 @@ def test_nothing_is_downloaded_until_it_is_asked_for(new_tab, tmp_path):
             assert len(site.requests) == 3
         finally:
             server.kill()
+
+
+def test_no_uploader_promises_more_than_the_host_allows(new_tab, tmp_path):
+    small = Server(tmp_path, STREAMLIT_SERVER_MAX_UPLOAD_SIZE="50")
+    try:
+        tab = new_tab(small).open("data")
+        assert set(tab.page.get_by_test_id("stFileUploaderDropzoneInstructions").all_text_contents()) == {
+            "50MB per file"
+        }
+    finally:
+        small.kill()

@@ -22,7 +22,7 @@ def table_analysis(folder):
 
 def choose(tab, label):
     tab.page.get_by_role("combobox", name="Test").click()
-    tab.page.get_by_role("option", name=label, exact=True).click()
+    tab.page.get_by_role("option", name=re.compile(f"· {re.escape(label)}$")).click()
     tab.settle()
 
 
@@ -30,6 +30,7 @@ def test_a_table_is_tested_by_xforest_and_each_test_keeps_its_result(tab, server
     tab.open("significance", analysis=server.add(table_analysis(tmp_path)))
     expect(tab.main).to_contain_text("one forest of 5,000 trees")
     expect(tab.main).to_contain_text("smallest p-value that it can reach is 0.002 (0.0099 for some features)")
+    expect(tab.main).to_contain_text("When to take it: For most ordinary tables.")
     tab.page.get_by_role("button", name="Run the test").click()
     expect(tab.main).to_contain_text("of 6 features pass an FDR of 5%")
     expect(tab.rows("significance").filter(has_text=ODD_NAME).locator(".passes")).to_have_count(1)

@@ -166,3 +166,20 @@ def test_class_names_that_only_look_like_slips():
     assert load(table(x=[1, 2, 3]).assign(**{"class": ["yes", "no"] * 12})).y[:2].tolist() == ["yes", "no"]
     declared = "@relation r\n@attribute x real\n@attribute c {a,A}\n@data\n" + "1,a\n2,A\n" * 12
     assert load(declared).y[:2].tolist() == ["a", "A"]
+
+
+def test_a_column_of_two_words_names_the_one_that_counts():
+    given = table(famhist=["Absent", "Present"], smoker=["yes", "no", "NA"], sex=["F", "M"], flag=[0, 1])
+    dataset = load(given)
+    assert dataset.features["name"].tolist() == ["famhist: Present", "smoker: yes", "sex: M", "flag"]
+    assert dataset.X[:2].toarray().tolist() == [[0, 1, 0, 0], [1, 0, 1, 1]]
+    for levels in ("Absent,Present", "Present,Absent"):
+        arff = f"@relation r\n@attribute h {{{levels}}}\n@attribute c {{a,b}}\n@data\n"
+        dataset = load(arff + "Present,a\nAbsent,b\n" * 12)
+        assert (dataset.features["name"].item(), dataset.X[0, 0], dataset.X[1, 0]) == ("h: Present", 1, 0)
+
+
+def test_a_measurement_called_total_is_no_annotation_count():
+    dataset = load(table(total=[4.5, 6.1, 5.2], age=[30, 40]))
+    assert dataset.features["name"].tolist() == ["total", "age"]
+    assert not dataset.is_annotated

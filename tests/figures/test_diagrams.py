@@ -7,10 +7,14 @@ import networkx as nx
 import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
+from plotly.colors import hex_to_rgb
 
 from goforest.data.builtin import builtin_ontology
 from goforest.figures.go_graph import connect, go_graph
 from goforest.figures.layout import lay_out
+from goforest.figures.rankings import SCORE, dot_plot
+from goforest.figures.style import SCORE_SCALE
+from goforest.words import GENES
 from tests.samples import PLANTED, RETIRED, go_dataset, trained
 
 
@@ -69,3 +73,10 @@ def test_the_svg_is_valid_and_shows_a_retired_term_under_its_replacement():
     markup = go_graph(trained().dataset.ontology, trained().class_rankings("up"), [PLANTED, RETIRED])
     texts = list(ElementTree.fromstring(re.search("<svg.*</svg>", markup, re.DOTALL)[0]).itertext())
     assert {f"{RETIRED} · BP · retired", "replaced by", "process 5", "part of"} <= set(texts)
+
+
+def test_no_colour_of_an_fdr_can_be_taken_for_a_score():
+    rows = trained().class_rankings("up").dropna(subset="rank").assign(fdr=0.01)
+    scale = dot_plot(rows, SCORE, "#000", GENES).data[0].marker.colorscale
+    assert all(blue > red for red, _, blue in (hex_to_rgb(colour) for _, colour in scale))
+    assert all(red > blue for red, _, blue in map(hex_to_rgb, SCORE_SCALE))

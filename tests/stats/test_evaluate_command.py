@@ -68,14 +68,14 @@ def test_a_forest_of_one_tree_on_four_genes_is_not_judged(tmp_path):
     assert len(analyses) > 4
     for analysis in analyses:
         assert forest_verdict(analysis, "x").level == "unknown"
-        assert "Too few genes to judge" in performance_section(analysis)[1]
+        assert "Too few rows to judge" in performance_section(analysis)[1]
 
 
 def test_evaluate_writes_each_class_and_all_and_keeps_the_forest_that_is_there(tmp_path):
     matrix, out = write_studied_genes(tmp_path, "term"), tmp_path / "out"
     assert run("rank", matrix, out, "--trees", "50").exit_code == 0
     done = run("evaluate", matrix, out, "--folds", "3", "--compare")
-    assert "Better than chance and the annotation count" in done.stdout
+    assert "Better than chance and the count of 1s" in done.stdout
     assert "1,000 trees" in done.stdout
     table = read(out / "performance.tsv")
     assert table["class"].tolist() == ["same", "up", "all"]

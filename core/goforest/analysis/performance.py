@@ -16,7 +16,8 @@ from goforest.analysis.verdict import (
     forest_curves,
     forest_verdict,
 )
-from goforest.analysis.wording import class_title, counted
+from goforest.analysis.wording import class_title
+from goforest.data.report import count
 from goforest.figures.performance import (
     MODEL_NAMES,
     precision_recall_figure,
@@ -80,20 +81,23 @@ class Performance:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, self.result = analysis, analysis.results.get(EVALUATION)
         self.colours = class_colours(analysis.dataset.y)
-        self.names = dict(MODEL_NAMES)
+        self.say = analysis.dataset.words
+        self.names: dict[str, str] = {model: self.say(name) for model, name in MODEL_NAMES.items()}
         if self.result:
             self.settings = ForestSettings(**self.result.meta["settings"])
             self.protocol = Protocol(**self.result.meta["protocol"])
             self.names["other"] = sampling_name(not self.settings.undersample).capitalize()
         self.verdicts: dict[str, Verdict] = {
-            label: evaluation_verdict(self.result, label) if self.result else forest_verdict(analysis, label)
+            label: evaluation_verdict(self.result, label, self.say)
+            if self.result
+            else forest_verdict(analysis, label)
             for label in self.colours
         }
 
     def method(self) -> str:
         """How the figures were got."""
         if not self.result:
-            return "Each gene was scored by the trees that did not learn from it (out of bag)."
+            return self.say("Each gene was scored by the trees that did not learn from it (out of bag).")
         settings, protocol = self.settings, self.protocol
         if protocol.tune:
             best = self.result.meta["best"]
@@ -103,9 +107,9 @@ class Performance:
             )
         else:
             mtry = settings.mtry_for(self.analysis.dataset.X.shape[1])
-            forests = f"each forest had {counted(settings.trees, 'tree')} and mtry {mtry}"
+            forests = f"each forest had {count(settings.trees, 'tree')} and mtry {mtry}"
         return (
-            f"Stratified {protocol.folds}-fold cross-validation, {counted(protocol.repeats, 'repeat')}, "
+            f"Stratified {protocol.folds}-fold cross-validation, {count(protocol.repeats, 'repeat')}, "
             f"{sampling_name(settings.undersample)}, seed {settings.seed}; {forests}."
         )
 
@@ -135,9 +139,12 @@ class Performance:
             Panel(
                 "precision-recall",
                 "Precision and recall",
-                "Pick genes from the top of the forest's list. The curve shows how many of your picks are really in "
-                f"the class, as you find more of it. Picking at random gets {share:.1%} right.",
-                precision_recall_figure(curves, share, self.colours, self.names),
+                self.say(
+                    "Pick genes from the top of the forest's list. The curve shows how many of your picks "
+                    "are really in "
+                    f"the class, as you find more of it. Picking at random gets {share:.1%} right."
+                ),
+                precision_recall_figure(curves, share, self.colours, self.say, self.names),
             ),
         ]
 
@@ -149,8 +156,10 @@ class Performance:
             Panel(
                 "folds",
                 "Spread over folds",
-                "Each point is one held-out set of genes, and each bar their mean. A small class scatters widely, "
-                "because each set holds only a few of its genes.",
+                self.say(
+                    "Each point is one held-out set of genes, and each bar their mean. A small class scatters widely, "
+                    "because each set holds only a few of its genes."
+                ),
                 spread_figure(self.result.tables["folds"], self.colours, self.names),
             )
         ]
@@ -159,8 +168,10 @@ class Performance:
                 Panel(
                     f"tuning-{model}",
                     "Tuning grid" + (f", {self.names[model].lower()}" if model == "other" else ""),
-                    "The mean AUROC of each pair of settings within the training sets, and how many of those chose "
-                    "it. The held-out genes have no say in the choice.",
+                    self.say(
+                        "The mean AUROC of each pair of settings within the training sets, and how many of those chose "
+                        "it. The held-out genes have no say in the choice."
+                    ),
                     tuning_figure(grid),
                 )
             )
@@ -180,9 +191,11 @@ class Performance:
         return Panel(
             "roc",
             "ROC curve",
-            "Go down the forest's list of genes, likeliest first. The curve shows how much of the class you have "
-            "found, against how many other genes came with it. The area under it is the AUROC.",
-            roc_figure(curves, self.colours, self.names),
+            self.say(
+                "Go down the forest's list of genes, likeliest first. The curve shows how much of the class you have "
+                "found, against how many other genes came with it. The area under it is the AUROC."
+            ),
+            roc_figure(curves, self.colours, self.say, self.names),
         )
 
 
@@ -192,7 +205,10 @@ def performance_section(analysis: Analysis) -> list[str | go.Figure]:
         return []
     shown = Performance(analysis)
     table = shown.table()
-    parts: list[str | go.Figure] = [f"{READING} {shown.method()}", table_html(table, shown.columns(table))]
+    parts: list[str | go.Figure] = [
+        f"{shown.say(READING)} {shown.method()}",
+        table_html(table, shown.columns(table), say=shown.say),
+    ]
     for panel in (shown.overview(), *shown.fold_panels()):
         parts += [panel.figure, f"{panel.title}. {panel.caption}"]
     return parts

@@ -27,12 +27,13 @@ from goforest.figures.columns import COLUMNS, ranking_columns
 from goforest.figures.go_graph import go_graph, go_terms
 from goforest.figures.inputs import count_columns
 from goforest.figures.markup import asset, html, joined
-from goforest.figures.rankings import IPM, ROWS, SCORE, dot_plot
+from goforest.figures.rankings import IPM, SCORE, dot_plot
 from goforest.figures.rules import sentence
 from goforest.figures.significance import significance_section
 from goforest.figures.style import class_colours
 from goforest.figures.tables import table_html
 from goforest.result import TEST
+from goforest.stats.agreement import TOP
 from goforest.stats.methods import METHODS
 
 GRAPH_TERMS, RULE_TERMS = 10, 5
@@ -76,7 +77,7 @@ def render_report(analysis: Analysis) -> str:
 
 
 def _sections(analysis: Analysis) -> Iterator[tuple[str, Sequence[Part]]]:
-    dataset = analysis.dataset
+    dataset, say = analysis.dataset, analysis.dataset.words
     tests = [result for name, result in analysis.results.items() if name.startswith(TEST)]
     for label in class_colours(dataset.y) if analysis.model else ():
         yield f"Class {class_title(dataset, label)}", list(_class_parts(analysis, label))
@@ -86,11 +87,11 @@ def _sections(analysis: Analysis) -> Iterator[tuple[str, Sequence[Part]]]:
     yield "Input", list(_input_parts(analysis))
     methods = [methods_paragraph(analysis)] if analysis.model else []
     methods += [
-        f"Significance ({r.meta['label']}; see Nembrini 2019): {METHODS[r.meta['method']].description}"
+        f"Significance ({r.meta['label']}; see Nembrini 2019): {say(METHODS[r.meta['method']].description)}"
         for r in tests
     ]
     terms = (
-        html("<dt>{}</dt><dd>{}</dd>", COLUMNS[c].label, COLUMNS[c].help)
+        html("<dt>{}</dt><dd>{}</dd>", say(COLUMNS[c].label), say(COLUMNS[c].help))
         for c in ("score", "precision", "lift", "hits", "genes", "ipm", "ipm_annotated", "fdr")
     )
     yield (
@@ -100,31 +101,32 @@ def _sections(analysis: Analysis) -> Iterator[tuple[str, Sequence[Part]]]:
 
 
 def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
+    say = analysis.dataset.words
     rankings, colours = analysis.class_rankings(label), class_colours(analysis.dataset.y)
     (passing, discoveries), verdict = describe_discoveries(analysis, label), forest_verdict(analysis, label)
     for text, sound in ((discoveries, passing), (verdict.text, verdict.level == "good")):
         yield text if sound else html('<p class="notice">{}</p>', text)
     yield describe_settling(analysis, label)
-    tops = {axis: ranked_by(rankings, axis.rank).head(ROWS) for axis in (SCORE, IPM)}
+    tops = {axis: ranked_by(rankings, axis.rank).head(TOP) for axis in (SCORE, IPM)}
     tables = (
-        html("<div><h3>By {}</h3>{}</div>", axis.title, table_html(top, ranking_columns(axis, top)))
+        html("<div><h3>By {}</h3>{}</div>", axis.title, table_html(top, ranking_columns(axis, top), say=say))
         for axis, top in tops.items()
     )
     yield html('<div class="pair wide-left">{}</div>', joined(tables))
     yield html(
         '<div class="pair">{}</div>',
-        joined(_markup(dot_plot(top, axis, colours[label])) for axis, top in tops.items() if len(top)),
+        joined(_markup(dot_plot(top, axis, colours[label], say)) for axis, top in tops.items() if len(top)),
     )
-    yield Markup("<h3>The best rule of each top term</h3>")
+    yield Markup(say("<h3>The best rule of each top term</h3>"))
     for row in tops[SCORE].head(RULE_TERMS).itertuples():
         found = term_rules(analysis.fitted, row.feature, analysis.prepared.code_of(label))
         best = found.groups.iloc[0]
         text = sentence(
-            rule_path(analysis.fitted, int(best["rule"])), analysis.prepared.names, colours, row.feature
+            rule_path(analysis.fitted, int(best["rule"])), analysis.prepared.names, colours, say, row.feature
         )
-        group = "Rules that need the same terms: {rules:,}, with {hits:,} hits in a coverage of {coverage:,}.".format(
-            **best
-        )
+        group = say(
+            "Rules that need the same terms: {rules:,}, with {hits:,} hits in a coverage of {coverage:,}."
+        ).format(**best)
         joiners = "; ".join(
             analysis.prepared.names[feature] for feature in partners(found)["feature"].head(3)
         )
@@ -146,8 +148,8 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
 def _input_parts(analysis: Analysis) -> Iterator[Part]:
     report = analysis.dataset.report
     if report:
-        counts = report.shown_counts().reset_index()
-        yield table_html(counts, count_columns(counts))
+        counts = report.shown_counts(analysis.dataset.words).reset_index()
+        yield table_html(counts, count_columns(counts), say=analysis.dataset.words)
         yield from (note.text for note in report.notes)
 
 

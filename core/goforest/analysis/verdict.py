@@ -12,6 +12,7 @@ from goforest.forest.settings import ForestSettings
 from goforest.result import EVALUATION, Result
 from goforest.stats.curves import out_of_bag_curves
 from goforest.stats.skill import LEVEL, Skill, out_of_bag_skill
+from goforest.words import GENES, Words
 
 AMPLE_TREES = 100
 USELESS_COUNT = 0.52  # an annotation count with a lower AUROC is only chance again
@@ -38,15 +39,17 @@ def forest_verdict(analysis: Analysis, label: str) -> Verdict:
     """From the evaluation, if that was of forests like this one; else from the out-of-bag genes."""
     result = analysis.results.get(EVALUATION)
     if result and (analysis.model is None or describes_forest(result, analysis)):
-        return evaluation_verdict(result, label)
+        return evaluation_verdict(result, label, analysis.dataset.words)
     return _in_words(
-        out_of_bag_skill(*_out_of_bag(analysis, label)), "genes that each tree did not learn from"
+        out_of_bag_skill(*_out_of_bag(analysis, label)),
+        "genes that each tree did not learn from",
+        analysis.dataset.words,
     )
 
 
-def evaluation_verdict(result: Result, label: str) -> Verdict:
+def evaluation_verdict(result: Result, label: str, say: Words = GENES) -> Verdict:
     row = result.tables["performance"].set_index("class").loc[label]
-    return _in_words(Skill(*row[list(Skill._fields)].astype(float)), "cross-validation")
+    return _in_words(Skill(*row[list(Skill._fields)].astype(float)), "cross-validation", say)
 
 
 def describes_forest(result: Result, analysis: Analysis) -> bool:
@@ -73,7 +76,12 @@ def _out_of_bag(analysis: Analysis, label: str) -> tuple[np.ndarray, np.ndarray,
     return analysis.trained.probabilities[:, code], analysis.codes == code, baseline_counts(analysis.dataset)
 
 
-def _in_words(skill: Skill, source: str) -> Verdict:
+def _in_words(skill: Skill, source: str, say: Words) -> Verdict:
+    verdict = _judge(skill, source)
+    return verdict._replace(headline=say(verdict.headline), text=say(verdict.text))
+
+
+def _judge(skill: Skill, source: str) -> Verdict:
     if np.isnan(skill.p_chance):
         text = "Too few genes of this class were left out of training to tell whether the forest predicts it."
         return Verdict("unknown", "Too few genes to judge", text, skill)
@@ -89,7 +97,7 @@ def _in_words(skill: Skill, source: str) -> Verdict:
     if skill.p_count >= LEVEL and skill.auroc_count >= USELESS_COUNT:
         text = (
             "The forest does not predict this class clearly better than counting each gene's annotations, so its "
-            f"top terms may only reflect how well studied the genes are. {figures}"
+            f"top terms may only reflect [how well studied the genes are|that count]. {figures}"
         )
         return Verdict("count", "Not clearly better than the annotation count", text, skill)
     beaten = "chance and the annotation count" if skill.p_count < LEVEL else "chance"

@@ -8,15 +8,13 @@ import pandas as pd
 
 from goforest.analysis.state import Analysis
 from goforest.data import TOTAL, Dataset
+from goforest.data.report import count
 from goforest.explain.compact import PRIOR_WEIGHT_PER_TREE
 from goforest.figures.style import FDR_LEVEL, class_colours
 from goforest.forest.settings import ForestSettings
+from goforest.words import Words
 
 SETTLED = 0.7  # the share of their top terms that the halves of a settled forest have in common
-
-
-def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def class_title(dataset: Dataset, label: str) -> str:
@@ -26,8 +24,7 @@ def class_title(dataset: Dataset, label: str) -> str:
 
 
 def describe_dataset(dataset: Dataset) -> str:
-    noun = "gene" if dataset.is_annotated else "row"
-    size = f"{counted(dataset.X.shape[0], noun)}, {counted(dataset.X.shape[1], 'feature')}"
+    size = f"{count(dataset.X.shape[0], dataset.words('gene'))}, {count(dataset.X.shape[1], 'feature')}"
     if dataset.task != "classes":
         return f"{size}; outcome {dataset.outcome}"
     sizes = dict(zip(*np.unique(dataset.y, return_counts=True), strict=True))
@@ -53,7 +50,7 @@ def describe_settings(settings: ForestSettings, n_trees: int, n_features: int | 
     """Without `n_features`, mtry and under-sampling are named only if they are not the defaults."""
     mtry = settings.mtry_for(n_features) if n_features else settings.mtry
     parts = [
-        counted(n_trees, "tree"),
+        count(n_trees, "tree"),
         f"mtry {mtry}" * (mtry != ForestSettings.mtry),
         "under-sampled" * bool(n_features) if settings.undersample else "not under-sampled",
         "Gini splits" if settings.criterion == "gini" else "",
@@ -68,10 +65,13 @@ def methods_paragraph(analysis: Analysis) -> str:
     """What was done, in a form that can go into a paper."""
     settings = analysis.settings
     sampling = ", from which draws were deleted at random until all classes were as small as the smallest"
-    return (
+    start = (
         f"The dataset had {describe_dataset(analysis.dataset)}. {describe_sources(analysis.dataset)} "
         f"A random forest (Breiman 2001) was grown with GO Forest {analysis.versions.get('goforest', '')} "
-        f"({describe_forest(analysis)}). Each tree was grown on a bootstrap sample of the genes"
+        f"({describe_forest(analysis)}). "
+    )
+    return start + analysis.dataset.words(
+        "Each tree was grown on a bootstrap sample of the genes"
         f"{sampling if settings.undersample else ''}, with splits chosen by "
         f"{'Gini impurity' if settings.criterion == 'gini' else 'information gain'}. For each term and class, "
         "COMPACT+FV (Fabris et al. 2018) counted the out-of-bag genes covered by the root-to-leaf rules that need "
@@ -83,15 +83,22 @@ def methods_paragraph(analysis: Analysis) -> str:
     )
 
 
-def explain_ranks(row: Mapping[str, Any]) -> str:
+def explain_ranks(row: Mapping[str, Any], say: Words) -> str:
     """Why COMPACT+FV and IPM place a feature where they do. `row` is from the rankings."""
+    return say(_reason_for_ranks(row))
+
+
+def _reason_for_ranks(row: Mapping[str, Any]) -> str:
     if pd.isna(row["annotated"]):
-        reason = " Genes with many terms are mostly the well-studied ones." * (row["term"] == TOTAL)
+        reason = "[ Genes with many terms are mostly the well-studied ones.|]" * (row["term"] == TOTAL)
         return f"This feature is a number, not a yes or no, so it has an IPM but no precision.{reason}"
     if not row["ipm"] > 0:
         return "No tree asked about this term when it classified a gene of this class."
     share = row["ipm_annotated"] / row["ipm"]
-    split = f"{share:.0%} of its IPM is from annotated genes, {1 - share:.0%} from genes not annotated."
+    split = (
+        f"{share:.0%} of its IPM is from [annotated genes|rows with it], "
+        f"{1 - share:.0%} from genes [not annotated|without]."
+    )
     if pd.isna(row["rank"]):
         return f"No rule with it predicted this class for an unseen gene. {split}"
     if row["ipm_rank"] > 3 * row["rank"] + 2:
@@ -105,7 +112,7 @@ def describe_settling(analysis: Analysis, label: str) -> str:
     """How far a class's ranking can be trusted to come out the same again."""
     row = analysis.trained.settled.set_index("class").loc[label]
     advice = "" if row["score"] >= SETTLED * row["of"] else " More trees would make it steadier."
-    return (
+    return analysis.dataset.words(
         f"Would another run agree? Ranked apart, the two halves of the forest share {row['score']} of their top "
         f"{row['of']} terms by score, and {row['ipm']} by IPM.{advice}"
     )
@@ -113,18 +120,19 @@ def describe_settling(analysis: Analysis, label: str) -> str:
 
 def describe_discoveries(analysis: Analysis, label: str) -> tuple[int | None, str]:
     """How many features pass the significance test for a class (None if it has not run), and that in words."""
+    say = analysis.dataset.words
     if analysis.test is None:
-        return None, "These terms have not been tested against chance."
+        return None, say("These terms have not been tested against chance.")
     rankings, by_decoys = (
         analysis.rankings[analysis.rankings["class"] == label],
         analysis.test.meta["method"] == "decoy",
     )
-    passing, noun = rankings[rankings["fdr"] <= FDR_LEVEL], "term" if by_decoys else "feature"
+    passing, noun = rankings[rankings["fdr"] <= FDR_LEVEL], say("term") if by_decoys else "feature"
     method = "the decoy test" if by_decoys else analysis.test.meta["label"]
     test = f"{method} at a false discovery rate of {FDR_LEVEL:.0%}"
     if passing.empty:
         return 0, f"No {noun} passes {test}{' for this class' * by_decoys}, so treat this ranking as a hint."
-    text = f"{counted(len(passing), noun)} {'passes' if len(passing) == 1 else 'pass'} {test}."
+    text = f"{count(len(passing), noun)} {'passes' if len(passing) == 1 else 'pass'} {test}."
     if by_decoys and not (passing["rank"] <= 10).any():
         text += " The ten best by score do not: they are leads, and those that pass are findings."
     return len(passing), text

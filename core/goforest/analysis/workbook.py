@@ -13,11 +13,11 @@ def result_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
     """By the name of a sheet."""
     dataset, results = analysis.dataset, analysis.results
     genes = pd.concat([dataset.genes.reset_index(drop=True), dataset.outcome_table()], axis=1)
-    tables = {}
+    tables: dict[str, pd.DataFrame] = {}
     if analysis.model:
         tables["rankings"] = analysis.rankings_table()
         genes[[f"probability {label}" for label in analysis.classes]] = analysis.model.probabilities
-    tables["genes"] = genes
+    tables[dataset.words("genes")] = genes
     if EVALUATION in results:
         tables["performance"] = results[EVALUATION].tables["performance"]
     if any(name.startswith(MEASURE) for name in results):

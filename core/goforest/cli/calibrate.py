@@ -69,7 +69,7 @@ def calibrate(
     click.echo(
         f"\n{study.replicates} replicates of each scenario, in roughly {duration(seconds)} of processor time."
     )
-    with progress_bars() as report:
+    with progress_bars(dataset.words) as report:
         result = run_study(study, n_jobs=jobs, report=report)
     rates = rejection_rates(result.tables["replicates"])
     click.echo(

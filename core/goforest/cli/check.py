@@ -11,6 +11,7 @@ import click
 
 from goforest.cli.data_options import data_options, protect_inputs
 from goforest.cli.shared import ANALYSIS_FILE, GENES_FILE, INPUT_REPORT, out_option
+from goforest.words import GENES, Words
 
 if TYPE_CHECKING:
     from goforest.data import Dataset, InputReport
@@ -31,20 +32,20 @@ def check(load_data: Callable[[], Dataset], out: Path) -> None:
     try:
         dataset = load_data()
     except UnusableInputError as error:
-        _print_report(error.report)
+        _print_report(error.report, GENES)
         _write(out, _report_files(error.report))
         raise
     assert dataset.report is not None
     genes, features = dataset.X.shape
-    click.echo(f"{dataset.name}: {count(genes, 'gene')} and {count(features, 'feature')}")
+    click.echo(f"{dataset.name}: {count(genes, dataset.words('gene'))} and {count(features, 'feature')}")
     for source in dataset.sources:
         release = f", release {source.release}" if source.release else ""
         click.echo(f"{source.role}: {source.name}{release}{f' ({source.credit})' if source.credit else ''}")
-    _print_report(dataset.report)
+    _print_report(dataset.report, dataset.words)
     files = {GENES_FILE: to_tsv(dataset.gene_table()), **_report_files(dataset.report)}
     if dataset.is_annotated:
         medians = (f"{name} {counts.median():g}" for name, counts in dataset.counts_by_class().items())
-        click.echo(f"\nMedian number of terms per gene: {', '.join(medians)}")
+        click.echo(dataset.words("\nMedian number of [terms|1s] per gene: {}", ", ".join(medians)))
         files[f"{INPUT_REPORT}/annotation_counts.html"] = annotation_count_figure(dataset).to_html().encode()
     if (out / ANALYSIS_FILE).exists():
         _clear_other_results(out, dataset)
@@ -59,16 +60,16 @@ def _clear_other_results(out: Path, dataset: Dataset) -> None:
         folder.clear_other_data()
 
 
-def _print_report(report: InputReport) -> None:
+def _print_report(report: InputReport, say: Words) -> None:
     from goforest.data.report import some
 
     click.echo(
-        f"\n{report.shown_counts().reset_index().to_string(index=False, max_rows=60, max_colwidth=40)}\n"
+        f"\n{report.shown_counts(say).reset_index().to_string(index=False, max_rows=60, max_colwidth=40)}\n"
     )
     for status, rows in report.gene_lists().items():
         if status not in ("matched", "used"):
             click.echo(f"{status.capitalize()} ({len(rows):,}): {some(rows['gene'], 8)}")
-    click.echo(report.term_summary())
+    click.echo(say(report.term_summary()))
     for note in sorted(report.notes, key=lambda note: note.warning):
         start = "Warning: " if note.warning else "Note: "
         click.echo(textwrap.fill(start + note.text, 110, subsequent_indent="  ", break_on_hyphens=False))

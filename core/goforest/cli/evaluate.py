@@ -75,7 +75,7 @@ def evaluate(
         click.echo("Warning: --tune chooses the number of trees and mtry, so yours are not used.", err=True)
     seconds = Estimator(analysis.matrix, analysis.codes).seconds(settings, protocol, jobs)
     click.echo(f"On this machine, the whole evaluation takes about {duration(seconds)}.", err=True)
-    with progress_bars() as report:
+    with progress_bars(dataset.words) as report:
         result = run_evaluation(
             analysis, settings, protocol, checkpoints=out / CHECKPOINTS, n_jobs=jobs, report=report
         )
@@ -100,5 +100,5 @@ def _as_text(shown: Performance) -> str:
     table = shown.table()
     columns = shown.columns(table)
     areas = [name for name in columns if name in ("auroc", "auroc_other", "auroc_count", "auroc_chance")]
-    text = table[["class", *areas, "verdict"]].rename(columns=lambda name: columns[name].label)
+    text = table[["class", *areas, "verdict"]].rename(columns=lambda name: shown.say(columns[name].label))
     return text.to_string(index=False, float_format="{:.3f}".format, na_rep="")

@@ -12,9 +12,10 @@ from click.core import ParameterSource
 
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import forest_options, out_option, progress_bars
+from goforest.cli.shared import feature_text, forest_options, out_option, progress_bars
 from goforest.forest.settings import ForestSettings
 from goforest.stats.measures import MEASURES
+from goforest.words import GENES
 
 if TYPE_CHECKING:
     from goforest.data import Dataset
@@ -23,7 +24,7 @@ QUICK = ("gini", "permutation", "depth", "fisher")
 SHOWN = 3
 
 
-@click.command(epilog="\n\n".join(f"{key}: {measure.help}" for key, measure in MEASURES.items()))
+@click.command(epilog="\n\n".join(f"{key}: {GENES(measure.help)}" for key, measure in MEASURES.items()))
 @data_options
 @out_option
 @click.option(
@@ -56,7 +57,7 @@ def importance(
     folder, source = Folder(out, dataset), click.get_current_context().get_parameter_source
     chosen = any(source(field.name) is ParameterSource.COMMANDLINE for field in fields(settings))
     analysis = folder.begin(folder.saved.settings if folder.saved and not chosen else settings)
-    with progress_bars() as report:
+    with progress_bars(dataset.words) as report:
         analysis = train(analysis, n_jobs=jobs, report=report)
         for key in MEASURES if "all" in keys else keys:
             if MEASURE + key not in analysis.results:
@@ -70,7 +71,7 @@ def importance(
             f"\n{MEASURES[key].label}{f', class {label}' if label else ''} ({MEASURES[key].value_label})"
         )
         for row in top.itertuples():
-            click.echo(f"  {row.value:9.3g}  {row.term}  {row.name}".rstrip())
+            click.echo(f"  {row.value:9.3g}  {feature_text(row.term, row.name)}")
     click.echo()
     tables = {"importance.tsv": table, "agreement.tsv": agreement_table(analysis)}
     folder.save(analysis, tables | {"rankings.tsv": analysis.rankings_table()})

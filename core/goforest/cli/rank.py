@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import forest_options, out_option, progress_bars
+from goforest.cli.shared import feature_text, forest_options, out_option, progress_bars
 from goforest.forest.settings import ForestSettings
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def rank(
     settings.mtry_for(dataset.X.shape[1])
     folder = Folder(out, dataset)
     analysis = folder.begin(settings)
-    with progress_bars() as report:
+    with progress_bars(dataset.words) as report:
         analysis = train(analysis, n_jobs=jobs, report=report)
     table = analysis.rankings_table()
     if rank_by == "precision":
@@ -72,5 +72,5 @@ def _print_top(top: pd.DataFrame) -> None:
     for row in top.itertuples():
         fdr = f"  {row.fdr:5.3f}" if tested else ""
         click.echo(
-            f"  {row.score:5.3f}  {row.precision:9.3f}  {row.genes:5}{fdr}  {row.term}  {row.name}".rstrip()
+            f"  {row.score:5.3f}  {row.precision:9.3f}  {row.genes:5}{fdr}  {feature_text(row.term, row.name)}"
         )

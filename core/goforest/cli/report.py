@@ -20,7 +20,7 @@ def report(folder: Path) -> None:
 
     analysis = load_analysis(saved_file(folder))
     if analysis.model is None and analysis.dataset.task == "classes":
-        with progress_bars() as bars:
+        with progress_bars(analysis.dataset.words) as bars:
             analysis = train(analysis, report=bars)
     path = folder / REPORT_FILE if folder.is_dir() else folder.with_name(f"{folder.stem}.report.html")
     path.write_text(render_report(analysis), encoding="utf-8")

@@ -13,6 +13,7 @@ import click
 
 from goforest.errors import InputError
 from goforest.forest.settings import DEFAULT_TREES, MTRY_RULES, ForestSettings
+from goforest.words import GENES, Words
 
 if TYPE_CHECKING:
     from goforest.result import Reporter
@@ -83,7 +84,7 @@ def forest_options(own: Mapping[str, Mapping[str, Any]] | None = None) -> Callab
 
 
 @contextmanager
-def progress_bars() -> Iterator[Reporter]:
+def progress_bars(say: Words = GENES) -> Iterator[Reporter]:
     """A Reporter that draws a bar for each stage on standard error. A total of 0 means that it is not known."""
     from rich import progress
     from rich.console import Console
@@ -101,10 +102,15 @@ def progress_bars() -> Iterator[Reporter]:
             if stage not in tasks:
                 for task in bars.tasks:
                     bars.update(task.id, visible=task.total is not None)
-                tasks[stage] = bars.add_task(stage, total=None)
+                tasks[stage] = bars.add_task(say(stage), total=None)
             bars.update(tasks[stage], completed=done, total=total or None)
 
         yield report
+
+
+def feature_text(term: object, name: object) -> str:
+    """A feature's ID and name, or the name alone if that holds the ID."""
+    return str(name) if str(name).startswith(str(term)) else f"{term}  {name}".rstrip()
 
 
 def saved_file(place: Path) -> Path:

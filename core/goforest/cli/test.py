@@ -12,9 +12,10 @@ import click
 
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import forest_options, out_option, progress_bars
+from goforest.cli.shared import feature_text, forest_options, out_option, progress_bars
 from goforest.forest.settings import CRITERIA, ForestSettings
 from goforest.stats.methods import LEVEL, MAX_HOURS, METHODS, Options
+from goforest.words import GENES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 SHOWN = 10
 METHOD_HELP = "Methods:\n\n" + "\n\n".join(
-    f"{name}: {m.description} {m.caution}" for name, m in METHODS.items()
+    GENES(f"{name}: {m.description} {m.advice} {m.caution}") for name, m in METHODS.items()
 )
 # A test takes these from its own options, and not from the analysis.
 OWN_SETTINGS = [field.name for field in dataclasses.fields(Options)]
@@ -123,17 +124,18 @@ def test(
     about = METHODS[plan.method]
     outline = f"{about.label}. Null hypothesis: {about.null_hypothesis}\n{plan.cost()} {plan.reach()}"
     outline += "".join(f"\nNote: {caution}" for caution in plan.cautions)
+    outline = dataset.words(outline)
     if dry_run:
         click.echo(outline)
         return
     folder = Folder(out, dataset)
     analysis = folder.begin(settings, OWN_SETTINGS)
     click.echo(f"\n{outline}")
-    with progress_bars() as report:
+    with progress_bars(dataset.words) as report:
         result = run_plan(plan, subject, n_jobs=jobs, report=report)
     table = significance_table(result, dataset)
     for label, rows in table.groupby("class"):
-        click.echo(f"\n{f'Class {label}: ' if label else ''}{verdict(rows)}")
+        click.echo(f"\n{f'Class {label}: ' if label else ''}{dataset.words(verdict(rows))}")
         _print_top(rows.dropna(subset="p").head(SHOWN))
     click.echo()
     folder.save(analysis.with_result(TEST + plan.method, result), {"significance.tsv": table})
@@ -142,5 +144,5 @@ def test(
 def _print_top(top: pd.DataFrame) -> None:
     click.echo("  statistic         p       fdr   term")
     for row in top.itertuples():
-        mark, name = "*" if row.fdr <= LEVEL else " ", "" if row.name == row.term else row.name
-        click.echo(f"  {row.statistic:9.3g}  {row.p:8.2g}  {row.fdr:8.2g}{mark}  {row.term}  {name}".rstrip())
+        mark, name = "*" if row.fdr <= LEVEL else " ", feature_text(row.term, row.name)
+        click.echo(f"  {row.statistic:9.3g}  {row.p:8.2g}  {row.fdr:8.2g}{mark}  {name}")

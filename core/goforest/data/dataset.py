@@ -1,6 +1,7 @@
 """A dataset: genes, their features and their outcome, with everything needed to name them."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,10 +12,12 @@ from scipy import sparse
 
 from goforest.data.ontology import Ontology
 from goforest.data.report import InputReport
+from goforest.words import GENES, TABLE, Words
 
 ALL_GENES = "all genes"
 TOTAL = "total"
 TOTAL_NAME = "Number of terms annotating the gene"
+MANY_TERMS = 100
 SURVIVAL = np.dtype([("time", np.float64), ("event", np.bool_)])
 
 Task = Literal["classes", "numbers", "survival"]
@@ -27,6 +30,15 @@ class Source(NamedTuple):
     name: str
     release: str = ""
     credit: str = ""
+
+
+def is_go_data(X: sparse.csr_array, terms: pd.Series) -> bool:
+    """Whether the columns are mostly GO terms, or are all 0/1 and either many or with a `total` beside them."""
+    is_term, is_total = np.ones(X.shape[1], bool), (terms == TOTAL).to_numpy()
+    is_term[X.indices[X.data != 1]] = False
+    if (terms.str.startswith("GO:") & is_term).mean() > 0.5:
+        return True
+    return bool((is_term | is_total).all() and is_term.any() and (is_total.any() or len(terms) >= MANY_TERMS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +79,19 @@ class Dataset:
         column = np.flatnonzero(self.features["term"] == TOTAL)
         return self.X[:, column].toarray().ravel() if len(column) else np.diff(self.X.indptr)
 
+    @cached_property
+    def is_go_data(self) -> bool:
+        """Whether this is genes by terms, and not an ordinary table."""
+        return is_go_data(self.X, self.features["term"])
+
     @property
     def is_annotated(self) -> bool:
-        """Whether the features are terms that genes have or lack, so that counting them makes sense."""
-        return bool((self.features["term"] == TOTAL).any() or (self.X.data == 1).all())
+        """Whether rows have or lack the features, so that counting them makes sense."""
+        return self.is_go_data or bool((self.X.data == 1).all())
+
+    @property
+    def words(self) -> Words:
+        return GENES if self.is_go_data else TABLE
 
     def counts_by_class(self) -> dict[str, pd.Series]:
         """The annotation counts of each class, or of all genes if the outcome is not classes."""
@@ -83,7 +104,7 @@ class Dataset:
 
     def gene_table(self) -> pd.DataFrame:
         """A row per gene: gene, its outcome, terms (its non-zero features joined by `;`), symbol and name."""
-        is_term = (self.features["term"] != TOTAL).to_numpy()
+        is_term = (self.features["term"] != TOTAL).to_numpy() | (not self.is_go_data)
         X = self.X[:, is_term]
         terms = pa.array(self.features["term"][is_term].tolist(), pa.large_string()).take(X.indices)
         joined = pc.binary_join(

@@ -1,7 +1,7 @@
 """A ready matrix as it was read: typed columns, none of them yet the outcome or the row names."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ class Grid:
     """values: numbers, or for a column in `levels` positions in its list of texts. NaN is missing.
 
     declared: whether the file lists its categories, so that their spelling is meant.
+    yes_words: for a column that was read as 0 and 1 from words, the word that is 1.
     """
 
     name: str
@@ -27,6 +28,15 @@ class Grid:
     levels: dict[int, list[str]]
     notes: list[Note]
     declared: bool = False
+    yes_words: dict[int, str] = field(default_factory=dict)
+
+    def yes_names(self) -> dict[str, str]:
+        """By column of yes and no in any words, a name that says which of them counts: `famhist: Present`."""
+        words = dict(self.yes_words)
+        for column, levels in self.levels.items():
+            if {level.lower() for level in levels} <= {*YES, *NO, ""}:
+                words[column] = next((level for level in levels if level.lower() in YES), "1")
+        return {self.columns[i]: f"{self.columns[i]}: {word}" for i, word in words.items() if word != "1"}
 
     def numbers(self, column: int) -> np.ndarray:
         entries = slice(*self.values.indptr[column : column + 2])
@@ -50,7 +60,7 @@ class Grid:
 
 def grid_of(table: Table, verbatim: Collection[str | None], skipped: Collection[str]) -> Grid:
     """Type a table's columns. Those in `verbatim` stay text as written; those in `skipped` are not read."""
-    levels, indices, data = {}, [], []
+    levels, yes_words, indices, data = {}, {}, [], []
     values: np.ndarray | None
     for position, column in enumerate(table.columns):
         if column in skipped:
@@ -60,13 +70,15 @@ def grid_of(table: Table, verbatim: Collection[str | None], skipped: Collection[
             codes, names = pd.factorize(text if column in verbatim else unify_spellings(text)[0])
             levels[position] = names.tolist()
             values = np.where(np.asarray(names == "")[codes], np.nan, codes)
+        elif (yes := values == 1).any() and (word := table.cell(int(yes.argmax()), column)).lower() in YES:
+            yes_words[position] = word
         indices.append(np.flatnonzero(values).astype(np.int32))
         data.append(values[indices[-1]])
     indptr = np.cumsum([0, *map(len, indices)], dtype=np.int32)
     matrix = sparse.csc_array(
         (np.concatenate(data), np.concatenate(indices), indptr), shape=table.codes.shape
     )
-    return Grid(table.name, table.columns, matrix, levels, list(table.notes))
+    return Grid(table.name, table.columns, matrix, levels, list(table.notes), yes_words=yes_words)
 
 
 def _numbers(table: Table, column: str) -> np.ndarray | None:

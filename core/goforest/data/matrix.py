@@ -9,7 +9,7 @@ from scipy import sparse
 from goforest.data.arff import read_arff
 from goforest.data.builtin import builtin_ontology
 from goforest.data.classes import judge_classes
-from goforest.data.dataset import SURVIVAL, TOTAL, TOTAL_NAME, Dataset, Source
+from goforest.data.dataset import SURVIVAL, TOTAL, TOTAL_NAME, Dataset, Source, is_go_data
 from goforest.data.features import context_of, describe_features
 from goforest.data.files import FileLike, InputFile
 from goforest.data.grid import Grid, grid_of
@@ -73,7 +73,7 @@ def matrix_dataset(
         fault = f"{grid.name} has fewer than two different values of {roles.outcome}, so there is nothing to learn."
     used = status == "used"
     X, terms = feature_columns(grid, columns, used, notes)
-    features = _describe(terms, ontology, notes)
+    features = _describe(X, terms, grid, ontology, notes)
     if roles.dropped:
         notes.append(Note(f"Not used as features: {some(roles.dropped, 12)}."))
 
@@ -111,12 +111,13 @@ def _typed(table: Table, roles: Roles, task: OutcomeKind | None) -> Grid:
     return grid_of(table, verbatim, set(roles.dropped))
 
 
-def _describe(terms: pd.Series, ontology: Ontology, notes: list[Note]) -> pd.DataFrame:
+def _describe(
+    X: sparse.csr_array, terms: pd.Series, grid: Grid, ontology: Ontology, notes: list[Note]
+) -> pd.DataFrame:
     terms = terms.str.replace(r"^GO[._](\d{7})$", r"GO:\1", regex=True)  # as R rewrites column names
     terms = pd.Series(made_unique(terms.tolist()), dtype="str")
-    features = describe_features(
-        terms, pd.Series(np.where(terms == TOTAL, TOTAL_NAME, ""), dtype="str"), ontology
-    )
+    names = {TOTAL: TOTAL_NAME} if is_go_data(X, terms) else grid.yes_names()
+    features = describe_features(terms, terms.map(lambda term: names.get(term, "")).astype("str"), ontology)
     if retired := features["retired"].sum():
         notes.append(
             Note(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from goforest.errors import InputError
+from goforest.words import GENES, Words
 
 GENE_STATUSES = {
     "used": "In the dataset.",
@@ -68,10 +69,11 @@ class InputReport:
         counts.insert(1, "matched", (self.genes["id"] != "").groupby(classes).sum())
         return counts.rename_axis(index="class", columns=None)
 
-    def shown_counts(self) -> pd.DataFrame:
-        """`gene_counts` without the rarer fates that no gene met."""
-        counts = self.gene_counts()
-        return counts[[column for column in counts if column in _MAIN_COLUMNS or counts[column].any()]]
+    def shown_counts(self, words: Words = GENES) -> pd.DataFrame:
+        """`gene_counts` without the rarer fates that no gene met. The rows of a table are not matched to anything."""
+        counts, always = self.gene_counts(), _MAIN_COLUMNS if words is GENES else ("given", "used")
+        shown = (name for name in counts if name in always or (name != "matched" and counts[name].any()))
+        return counts[list(shown)]
 
     def term_counts(self) -> dict[str, int]:
         """How many terms met each fate, leaving out the fates that none met."""

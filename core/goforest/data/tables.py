@@ -54,6 +54,9 @@ class Table:
     def text(self, column: str) -> pd.Series:
         return pd.Series(self.pool.take(self._codes(column)), dtype="str")
 
+    def cell(self, row: int, column: str) -> str:
+        return self.pool[self._codes(column)[row]].as_py()
+
     def missing(self, column: str) -> np.ndarray:
         """Which cells are empty or say NA."""
         return self._readings.missing[self._codes(column)]
@@ -91,7 +94,7 @@ class Table:
     def fault(self, column: str, cells: np.ndarray, why: str) -> InputError:
         """An error about the first of the marked cells."""
         row = int(np.argmax(cells))
-        value = self.pool[self._codes(column)[row]].as_py()
+        value = self.cell(row, column)
         return InputError(f'{self.name}, row {self.rows[row]}, column {column} has "{value:.60}": {why}.')
 
     def where(self, conditions: Iterable[str | Condition]) -> "Table":

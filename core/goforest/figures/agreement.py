@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from goforest.figures.style import SCORE_SCALE, finish, plain
+from goforest.figures.style import SHARE_SCALE, finish, plain
 from goforest.stats.agreement import Agreement
 
 _OPPOSED_TO_ALIKE = ["#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b"]
@@ -23,7 +23,7 @@ def agreement_figure(agreement: Agreement, *, whole_ranking: bool = False) -> go
         texttemplate="%{text}",
         zmin=-1 if whole_ranking else 0,
         zmax=1 if whole_ranking else agreement.top,
-        colorscale=_OPPOSED_TO_ALIKE if whole_ranking else SCORE_SCALE,
+        colorscale=_OPPOSED_TO_ALIKE if whole_ranking else SHARE_SCALE,
         colorbar={
             "title": {
                 "text": "Rank correlation" if whole_ranking else f"Shared of the top {agreement.top}",
@@ -42,6 +42,18 @@ def agreement_figure(agreement: Agreement, *, whole_ranking: bool = False) -> go
     figure = finish(go.Figure(heatmap), height=max(260, 90 + 46 * (len(table) - 1)), margin={"t": 10})
     return figure.update_xaxes(tickangle=-35 * (len(table) > 5), **bare).update_yaxes(
         autorange="reversed", **bare
+    )
+
+
+def describe_pair(agreement: Agreement) -> str:
+    """How two measures agree, which is too little for a matrix."""
+    (first, second), correlation = agreement.shared, agreement.correlation.iloc[0, 1]
+    over_all = (
+        "" if np.isnan(correlation) else f" Over all terms, their rank correlation is {correlation:.2f}."
+    )
+    return (
+        f"{first} and {second} share {agreement.shared.iloc[0, 1]} of their top {agreement.top} terms.{over_all} "
+        "Add a measure to compare it with both."
     )
 
 

@@ -6,16 +6,26 @@ import pandas as pd
 from markupsafe import Markup
 
 from goforest.explain.groups import RuleGroups
-from goforest.figures.markup import MISSING, class_chip, html, joined, mix_bar, number, probability, term_tags
+from goforest.figures.markup import (
+    MISSING,
+    class_chip,
+    html,
+    joined,
+    mix_bar,
+    number,
+    probability,
+    separate_id,
+    term_tags,
+)
 from goforest.figures.rankings import IPM, Axis
 from goforest.figures.style import ACCENT, FAINT, FDR_LEVEL
 from goforest.figures.tables import Column, Row
+from goforest.words import Words
 
 AND = " AND "
 
 
 def _term(row: Row) -> Markup:
-    shown_id = row["term"] if row["name"] and row["name"] != row["term"] else ""
     folded = (
         html(' <span class="tag" title="{}">+{} alike</span>', row["alike_names"], row["alike"])
         if row.get("alike")
@@ -28,7 +38,12 @@ def _term(row: Row) -> Markup:
         else ""
     )
     return html(
-        "{}<small>{} {} {}{}</small>", row["name"] or row["term"], shown_id, term_tags(row), share[1:], folded
+        "{}<small>{} {} {}{}</small>",
+        row["name"] or row["term"],
+        separate_id(row),
+        term_tags(row),
+        share[1:],
+        folded,
     )
 
 
@@ -61,7 +76,7 @@ def _annotated_share(row: Row) -> str:
         return MISSING
     share = row["ipm_annotated"] / row["ipm"]
     bar = mix_bar(
-        {"annotated": share, "not annotated": 1 - share}, {"annotated": ACCENT, "not annotated": FAINT}, ".0%"
+        {"with it": share, "without it": 1 - share}, {"with it": ACCENT, "without it": FAINT}, ".0%"
     )
     return html("{}<small>{}</small>", bar, f"{share:.0%}")
 
@@ -69,11 +84,13 @@ def _annotated_share(row: Row) -> str:
 COLUMNS = {
     "name": Column(
         "Term",
-        "The feature's name and ID. BP is biological process, MF molecular function, CC cellular "
-        "component. 9 of 25 in class: of the 25 genes that have the term, 9 are in this class.",
+        "The feature's name[ and ID. BP is biological process, MF molecular function, CC cellular "
+        "component|]. 9 of 25 in class: of the 25 genes that have the term, 9 are in this class.",
         _term,
     ),
-    "gene": Column("Gene", "The gene's symbol, the identifier that you gave, and its full name.", _gene),
+    "gene": Column(
+        "Gene", "The gene's [symbol, the identifier that you gave, and its full name|name or number].", _gene
+    ),
     "rank": Column(
         "Score\u00a0rank", "The term's place for this class when terms are sorted by COMPACT+FV score.", ","
     ),
@@ -113,7 +130,9 @@ COLUMNS = {
         "How many different genes, of any class, the rules covered. Trust a term more when this is large.",
         ",",
     ),
-    "annotated": Column("Term size", "How many genes in the dataset are annotated with the term.", ","),
+    "annotated": Column(
+        "[Term size|Rows with it]", "How many genes in the dataset [are annotated with|have] the term.", ","
+    ),
     "rules": Column(
         "Rules",
         "How many rules this row stands for. Each is a path from a tree's root to one of its leaves.",
@@ -126,9 +145,9 @@ COLUMNS = {
         ".3%",
     ),
     "ipm_annotated": Column(
-        "Annotated",
-        "The part of the IPM that comes from genes annotated with the term. The rest comes from genes that are not "
-        "annotated, which says little about them.",
+        "[Annotated|With it]",
+        "The part of the IPM that comes from genes [annotated |]with the term. The rest comes from genes [that are not "
+        "annotated, which says little about them|without it].",
         _annotated_share,
         numeric=True,
     ),
@@ -161,13 +180,13 @@ def class_column(
     return Column(label, help, lambda row: class_chip(row[name], colours[row[name]]))
 
 
-def gene_columns(colours: Mapping[str, str], label: str) -> dict[str, Column]:
+def gene_columns(colours: Mapping[str, str], label: str, say: Words) -> dict[str, Column]:
     """For genes that are described for the class `label`."""
-    about = f"The share of the trees that never saw this gene that place it in class {label}."
+    about = say("The share of the trees that never saw this gene that place it in class {}.", label)
     return {
         "gene": COLUMNS["gene"],
         "class": class_column(colours),
-        "probability": Column(f"Votes for {label}", about, ".2f"),
+        "probability": Column(say("Votes for {}", label), about, ".2f"),
     }
 
 
@@ -175,7 +194,7 @@ def _needs(row: Row) -> Markup:
     return (
         joined((html("<b>{}</b>", name) for name in row["needs"].split(AND)), " and ")
         if row["needs"]
-        else html('<span class="soft">{}</span>', "no further term")
+        else html('<span class="soft">{}</span>', "nothing more")
     )
 
 

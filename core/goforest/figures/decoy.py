@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from goforest.figures.style import ACCENT, FDR_LEVEL, GREY, finish, plain
 from goforest.result import Result
+from goforest.words import GENES, Words
 
 BAND = "rgba(138, 147, 155, 0.2)"
 MOST_TERMS = 2000  # markers; the terms left out have the lowest statistics
@@ -19,7 +20,7 @@ def decoy_figure(
     class_name: str,
     colour: str = ACCENT,
     names: Sequence[str] | None = None,
-    level: float = FDR_LEVEL,
+    say: Words = GENES,
 ) -> go.Figure:
     """How many real terms, and how many decoys of one shuffle, reach each value of the statistic.
 
@@ -30,7 +31,7 @@ def decoy_figure(
     terms = terms[(terms["class"] == class_name) & (terms["statistic"] > 0)]
     terms = terms.assign(reaching=terms["statistic"].rank(method="max", ascending=False))
     terms, decoys = terms.nlargest(MOST_TERMS, "statistic"), decoys[decoys["class"] == class_name]
-    labels, passed = None if names is None else np.asarray(names), terms["fdr"] <= level
+    labels, passed = None if names is None else np.asarray(names), terms["fdr"] <= FDR_LEVEL
 
     floor = LOWEST_COUNT / 10  # below the axis: a log scale has no 0
     figure = go.Figure()
@@ -55,7 +56,7 @@ def decoy_figure(
         legendrank=3,
     )
     kinds: list[tuple[pd.DataFrame, str, dict[str, float], int]] = [
-        (terms[~passed], "Other terms" if passed.any() else "Real terms", {"size": 4}, 2),
+        (terms[~passed], say("Other terms") if passed.any() else say("Real terms"), {"size": 4}, 2),
         (terms[passed], f"{passed.sum():,} significant", {"size": 9, "opacity": 0.8}, 1),
     ]
     for part, name, marker, legend_rank in kinds:
@@ -75,14 +76,14 @@ def decoy_figure(
         figure.add_vline(
             terms["statistic"][passed].min(),
             line={"color": GREY, "width": 1, "dash": "dot"},
-            annotation_text=f" FDR {100 * level:.3g}%",
+            annotation_text=f" FDR {FDR_LEVEL:.0%}",
         )
     most = max(len(terms), decoys["mean"].max(), 5)
     figure.update_xaxes(
         title="Precision above that of like-sized decoys (z)", rangemode="tozero", zeroline=False
     )
     figure.update_yaxes(
-        title="Terms at or above this z",
+        title=say("Terms at or above this z"),
         type="log",
         range=np.log10([LOWEST_COUNT, 1.5 * most]),
         dtick=1,

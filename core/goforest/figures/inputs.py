@@ -23,9 +23,13 @@ GENE_COLUMNS = {
     "detail": Column("Detail", "How it matched, or why it did not."),
 }
 TERM_COLUMNS = {
-    "term": Column("Term", "Its GO ID, or the name of the set or column."),
+    "term": Column("Term", "[Its GO ID, or the name of the set or column|The name of the column]."),
     "name": Column("Name", "The term's name."),
-    "genes": Column("Genes", "How many of the dataset's genes have it, after propagation.", ",d"),
+    "genes": Column(
+        "Genes",
+        "How many of the dataset's genes have it[, after propagation|, or a value other than 0].",
+        ",d",
+    ),
     "status": Column("Fate", " ".join(f"{status}: {meaning}" for status, meaning in TERM_STATUSES.items())),
 }
 _QUANTILES = 401  # a class is drawn from this many values, however many genes it has
@@ -74,13 +78,13 @@ def annotation_count_figure(dataset: Dataset) -> go.Figure:
             y=[row],
             mode="markers",
             marker={"color": colour, "size": 11},
-            hovertemplate=f"{labels[-1]}: median {median:g}; half the genes have {low:g} to {high:g}<extra></extra>",
+            hovertemplate=f"{labels[-1]}: median {median:g}; half have {low:g} to {high:g}<extra></extra>",
         )
         figure.add_annotation(
             x=1, xref="paper", xanchor="left", y=row, text=f"median {median:g}", showarrow=False
         )
     figure.update_xaxes(
-        title="Terms per gene (log scale)",
+        title=dataset.words("[Terms|1s] per gene (log scale)"),
         tickvals=np.log10(1 + np.array(_TICKS)),
         ticktext=_TICKS,
         zeroline=False,

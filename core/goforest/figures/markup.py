@@ -48,6 +48,11 @@ def mix_bar(shares: Mapping[str, float], colours: Mapping[str, str], spec: str =
     return html('<div class="mix" title="{}">{}</div>', tip, joined(parts))
 
 
+def separate_id(row: Mapping[str, Any]) -> str:
+    """A feature's ID, to show beside its name; nothing if the name holds it, or if there is no name."""
+    return row["term"] if row["name"] and not row["name"].startswith(row["term"]) else ""
+
+
 def term_tags(row: Mapping[str, Any]) -> Markup:
     """A term's aspect, and whether it is retired."""
     tags = [html('<span class="tag">{}</span>', row["aspect"])] if row.get("aspect") else []

@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from goforest.figures.style import GREY, SCORE_SCALE, finish, plain
+from goforest.words import Words
 
 MODEL_NAMES = {"forest": "Forest", "count": "Annotation count alone"}
 _DASHES = {"forest": "solid", "other": "dashdot", "count": "dash"}
@@ -17,29 +18,35 @@ _SHARE_AXIS = {"range": [-0.01, 1.01], "tickformat": ".0%", "zeroline": False}
 
 
 def roc_figure(
-    curves: pd.DataFrame, colours: Mapping[str, str], names: Mapping[str, str] = MODEL_NAMES
+    curves: pd.DataFrame, colours: Mapping[str, str], say: Words, names: Mapping[str, str] = MODEL_NAMES
 ) -> go.Figure:
     """The ROC curve of each class and model in `curves` (see `stats.curves`), and that of chance."""
-    hover = "finds %{y:.0%} of the class<br>and takes in %{x:.1%} of the other genes"
-    figure = _curves(curves, "true_positive", colours, names, hover)
+    hover = say("finds %{y:.0%} of the class<br>and takes in %{x:.1%} of the other genes")
+    figure = _curves(
+        curves, "true_positive", colours, {model: say(name) for model, name in names.items()}, hover
+    )
     figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", name="Chance", line=_CHANCE, hoverinfo="skip")
-    figure.update_xaxes(title="Other genes taken in (false-positive rate)", **_SHARE_AXIS)
-    return figure.update_yaxes(title="Class genes found (true-positive rate)", **_SHARE_AXIS)
+    figure.update_xaxes(title=say("Other genes taken in (false-positive rate)"), **_SHARE_AXIS)
+    return figure.update_yaxes(title=say("Class genes found (true-positive rate)"), **_SHARE_AXIS)
 
 
 def precision_recall_figure(
-    curves: pd.DataFrame, share: float, colours: Mapping[str, str], names: Mapping[str, str] = MODEL_NAMES
+    curves: pd.DataFrame,
+    share: float,
+    colours: Mapping[str, str],
+    say: Words,
+    names: Mapping[str, str] = MODEL_NAMES,
 ) -> go.Figure:
     """One class's precision-recall curves. Chance is the class's `share` of genes."""
-    hover = "to find %{x:.0%} of the class,<br>%{y:.1%} of the genes picked are right"
+    hover = say("to find %{x:.0%} of the class,<br>%{y:.1%} of the genes picked are right")
     curves = curves[curves["x"] >= 0.01]  # before that, precision rests on a gene or two
     figure = _curves(curves, "precision", colours, names, hover)
     figure.add_scatter(
         x=[0, 1], y=[share, share], mode="lines", name="Chance", line=_CHANCE, hovertemplate="%{y:.1%}"
     )
-    figure.update_xaxes(title="Class genes found (recall)", **_SHARE_AXIS)
+    figure.update_xaxes(title=say("Class genes found (recall)"), **_SHARE_AXIS)
     return figure.update_yaxes(
-        title="Picked genes that are right (precision)",
+        title=say("Picked genes that are right (precision)"),
         tickformat=".1~%",
         rangemode="tozero" if share < 0.5 else "normal",
         zeroline=False,

@@ -49,8 +49,8 @@ def performance_columns(
         ),
         "auroc_count": Column(
             names["count"],
-            "The AUROC of knowing only how many terms annotate each gene. Well-studied genes have more, so this can "
-            "beat chance without any biology.",
+            "The AUROC of knowing only how many [terms annotate each gene. Well-studied genes have more, so this can "
+            "beat chance without any biology|1s each row has].",
             ".3f",
         ),
         "auroc_chance": Column("Chance", "The AUROC of guessing.", ".3f"),

@@ -8,9 +8,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from goforest.figures.markup import probability
-from goforest.figures.style import ACCENT, FAINT, FDR_LEVEL, GREY, SCORE_SCALE, finish, plain
+from goforest.figures.style import ACCENT, FAINT, FDR_LEVEL, FDR_SCALE, GREY, finish, plain
+from goforest.stats.agreement import TOP
+from goforest.words import Words
 
-ROWS = 20
 _OPAQUE = {"unselected": {"marker": {"opacity": 0.9}}, "selected": {"marker": {"opacity": 0.9}}}
 _FDR_BAR = {
     "title": {"text": "FDR", "side": "top", "font": {"size": 12}},
@@ -42,7 +43,7 @@ def _title(row: Mapping[str, Any]) -> str:
     return row["name"] or row["term"]
 
 
-def _hover(rows: pd.DataFrame, *axes: Axis) -> dict[str, Any]:
+def _hover(rows: pd.DataFrame, say: Words, *axes: Axis) -> dict[str, Any]:
     texts = []
     for row in rows.to_dict("records"):
         lines = [f"<b>{plain(_title(row), 50)}</b>", plain(row["term"])]
@@ -51,7 +52,9 @@ def _hover(rows: pd.DataFrame, *axes: Axis) -> dict[str, Any]:
             for a in axes
             if pd.notna(row[a.rank])
         ]
-        lines += [f"{row['annotated']:,} genes annotated"] if pd.notna(row["annotated"]) else []
+        lines += (
+            [say("{:,} genes [annotated|have it]", row["annotated"])] if pd.notna(row["annotated"]) else []
+        )
         texts.append(
             "<br>".join(lines + ([f"FDR {probability(row['fdr'])}"] if pd.notna(row.get("fdr")) else []))
         )
@@ -90,9 +93,11 @@ def _by_term(rows: pd.DataFrame, x_axis: dict[str, Any]) -> tuple[go.Figure, np.
     return figure, places
 
 
-def dot_plot(rows: pd.DataFrame, axis: Axis, colour: str, selected: str | None = None) -> go.Figure:
+def dot_plot(
+    rows: pd.DataFrame, axis: Axis, colour: str, say: Words, selected: str | None = None
+) -> go.Figure:
     """The first rows of a ranking: value on x, size for the term's genes, and colour for FDR once there is one."""
-    rows = rows.head(ROWS)
+    rows = rows.head(TOP)
     figure, places = _by_term(
         rows, {"title": axis.title, "tickformat": ".2~%" * ("%" in axis.spec), "nticks": 4}
     )
@@ -105,7 +110,7 @@ def dot_plot(rows: pd.DataFrame, axis: Axis, colour: str, selected: str | None =
     if "fdr" in rows:
         marker |= {
             "color": -np.log10(rows["fdr"].clip(lower=1e-3)),
-            "colorscale": SCORE_SCALE,
+            "colorscale": FDR_SCALE,
             "cmin": 0,
             "cmax": 3,
         }
@@ -122,18 +127,18 @@ def dot_plot(rows: pd.DataFrame, axis: Axis, colour: str, selected: str | None =
         error_x=bars,
         showlegend=False,
         cliponaxis=False,
-        **_hover(rows, axis),
+        **_hover(rows, say, axis),
     )
     sizes = pd.Series([10, 100, 1000])
     for genes, size in zip(sizes, _diameter(sizes), strict=True):
         figure.add_scatter(
             x=[None], y=[None], mode="markers", name=f"{genes:,}", marker={"size": size, "color": FAINT}
         )
-    return figure.update_legends(title="Genes", itemclick=False, itemdoubleclick=False)
+    return figure.update_legends(title=say("Genes"), itemclick=False, itemdoubleclick=False)
 
 
 def rank_against_rank(
-    rows: pd.DataFrame, x: Axis, y: Axis, colour: str, selected: str | None = None, top: int = 150
+    rows: pd.DataFrame, x: Axis, y: Axis, colour: str, say: Words, selected: str | None = None, top: int = 150
 ) -> go.Figure:
     """Each term that is in the `top` of either measure. The best of both is at the top right."""
     rows = rows.dropna(subset=[x.rank, y.rank])
@@ -154,7 +159,12 @@ def rank_against_rank(
             "line": _outline(part, selected),
         }
         figure.add_scatter(
-            x=part[x.rank], y=part[y.rank], mode="markers", marker=marker, name=name, **_hover(part, x, y)
+            x=part[x.rank],
+            y=part[y.rank],
+            mode="markers",
+            marker=marker,
+            name=name,
+            **_hover(part, say, x, y),
         )
     for row in rows[rows["term"] == selected].to_dict("records"):
         at = np.log10([row[x.rank], row[y.rank]])
@@ -185,6 +195,7 @@ def across_classes(
     rankings: pd.DataFrame,
     axis: Axis,
     colours: Mapping[str, str],
+    say: Words,
     selected: str | None = None,
     per_class: int = 6,
 ) -> go.Figure:
@@ -206,12 +217,12 @@ def across_classes(
             mode="markers",
             name=plain(label, 12, 2),
             marker=marker,
-            **_hover(rows, axis),
+            **_hover(rows, say, axis),
         )
     return figure
 
 
-def shared_by_classes(rankings: pd.DataFrame, axis: Axis, n_classes: int, top: int = ROWS) -> int:
+def shared_by_classes(rankings: pd.DataFrame, axis: Axis, n_classes: int, top: int = TOP) -> int:
     """How many terms are in the top of every class."""
     counts = rankings.loc[rankings[axis.rank] <= top, "term"].value_counts()
     return int((counts == n_classes).sum())

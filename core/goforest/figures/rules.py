@@ -11,6 +11,9 @@ from goforest.figures.diagram import Box, LegendItem, Line, draw
 from goforest.figures.markup import class_chip, html, joined, mix_bar
 from goforest.figures.style import ACCENT, GREY
 from goforest.figures.tables import Column, Row
+from goforest.words import Words
+
+_YES, _NO = "[annotated|yes]", "[not annotated|no]"
 
 
 def _listed(parts: Sequence[str]) -> Markup:
@@ -26,7 +29,7 @@ def _bound(condition: Condition) -> str:
 
 
 def sentence(
-    path: RulePath, names: Sequence[str], colours: Mapping[str, str], subject: int | None = None
+    path: RulePath, names: Sequence[str], colours: Mapping[str, str], say: Words, subject: int | None = None
 ) -> Markup:
     """A rule with its implied conditions dropped and its absences folded away. `subject` is a term to name first."""
     conditions, is_term = (
@@ -38,7 +41,7 @@ def sentence(
     )
     absent = [names[c.feature] for c in conditions if _is_absence(path, c)]
     clauses = (
-        [html("it is annotated with {}", _listed([html("<b>{}</b>", names[f]) for f in present]))]
+        [html(say("it [is annotated with|has] {}"), _listed([html("<b>{}</b>", names[f]) for f in present]))]
         if present
         else []
     )
@@ -46,27 +49,35 @@ def sentence(
         html("its <b>{}</b> is {}", names[c.feature], _bound(c)) for c in conditions if not is_term[c.feature]
     ]
     if absent:
-        others = f"{len(absent)} {'other ' * bool(present)}terms" if len(absent) > 1 else absent[0]
+        others = (
+            say("[|any of ]{} {}terms", len(absent), "other " * bool(present))
+            if len(absent) > 1
+            else absent[0]
+        )
         clauses.append(
             html(
-                '<span class="soft" title="{}">it is not annotated with {}</span>', "\n".join(absent), others
+                say('<span class="soft" title="{}">it [is not annotated with|does not have] {}</span>'),
+                "\n".join(absent),
+                others,
             )
         )
     label = str(path.fitted.classes[path.predicted])
-    prediction = html("A gene is predicted to be <b>{}</b>", class_chip(label, colours[label]))
+    prediction = html(say("A gene is predicted to be <b>{}</b>"), class_chip(label, colours[label]))
     return html(
         '<p class="sentence">{}{}{}.</p>', prediction, " if " * bool(clauses), joined(clauses, ", and ")
     )
 
 
-def path_steps(path: RulePath, names: Sequence[str], terms: Sequence[str], *, fold: bool) -> pd.DataFrame:
+def path_steps(
+    path: RulePath, names: Sequence[str], terms: Sequence[str], say: Words, *, fold: bool
+) -> pd.DataFrame:
     """A row for the root and for each condition, with the genes left after it. `fold` joins runs of absences."""
-    rows: list[dict[str, Any]] = [{"step": 0, "answer": "", "condition": "All genes", "term": None}]
+    rows: list[dict[str, Any]] = [{"step": 0, "answer": "", "condition": say("All genes"), "term": None}]
     nodes, run = [path.nodes[0]], 0
     for step, (condition, node) in enumerate(zip(path.conditions, path.nodes[1:], strict=True), 1):
         run = run + 1 if _is_absence(path, condition) else 0
         is_term = path.fitted.matrix.numeric_index[condition.feature] < 0
-        answer = ("annotated" if condition.above else "not annotated") if is_term else _bound(condition)
+        answer = say(_YES if condition.above else _NO) if is_term else _bound(condition)
         row = {
             "step": step,
             "answer": answer,
@@ -74,7 +85,7 @@ def path_steps(path: RulePath, names: Sequence[str], terms: Sequence[str], *, fo
             "term": terms[condition.feature],
         }
         if fold and run > 1:
-            rows[-1], nodes[-1] = row | {"condition": f"{run} terms", "term": None}, node
+            rows[-1], nodes[-1] = row | {"condition": say(f"{run} terms"), "term": None}, node
         else:
             rows.append(row)
             nodes.append(node)
@@ -84,13 +95,13 @@ def path_steps(path: RulePath, names: Sequence[str], terms: Sequence[str], *, fo
     return table
 
 
-def step_columns(colours: Mapping[str, str]) -> dict[str, Column]:
+def step_columns(colours: Mapping[str, str], say: Words) -> dict[str, Column]:
     """How to show `path_steps`."""
 
     def condition(row: Row) -> Markup:
         template = (
             '<span class="soft">{}<small>{}</small></span>'
-            if row["answer"] == "not annotated"
+            if row["answer"] == say(_NO)
             else "<b>{}</b><small>{}</small>"
         )
         return html(template, row["condition"], row["answer"])
@@ -108,18 +119,18 @@ def step_columns(colours: Mapping[str, str]) -> dict[str, Column]:
         "step": Column("Step", "How many conditions lie between the root and here.", ","),
         "condition": Column(
             "Condition",
-            "What a gene must be to go on. Not annotated only means that there is no evidence.",
+            "What a gene must be to go on.[ Not annotated only means that there is no evidence.|]",
             condition,
         ),
         "in_bag": Column(
             "Learnt from",
-            f"In-bag: the classes of the sample that the tree grew on, this far down.{order}",
+            say("In-bag: the classes of the sample that the tree grew on, this far down.{}", order),
             mix("in_bag"),
             True,
         ),
         "out_of_bag": Column(
             "Tested on",
-            f"Out-of-bag: the classes of the genes that the tree never saw, this far down.{order}",
+            say("Out-of-bag: the classes of the genes that the tree never saw, this far down.{}", order),
             mix("out_of_bag"),
             True,
         ),
@@ -149,7 +160,7 @@ def tree_diagram(
         box, children = Box(str(tuple(node)), "", "", mix=mix, tip=f"In-bag: {tip}"), branches(fitted, node)
         if not children:
             best, seen = int(path.in_bag(node).argmax()), path.out_of_bag(node)
-            foot = f"{seen[best]:,} of {seen.sum():,} right" if seen.any() else "no gene tested"
+            foot = f"{seen[best]:,} of {seen.sum():,} right" if seen.any() else "not tested"
             boxes.append(
                 box._replace(
                     text=f"Predict {fitted.classes[best]}",

@@ -12,11 +12,11 @@ from goforest.figures.markup import MISSING, html, probability
 from goforest.figures.style import ACCENT, FAINT, GREY, class_colours, finish, plain
 from goforest.figures.tables import Column, Row, table_html
 from goforest.result import Result
+from goforest.stats.agreement import TOP
 from goforest.stats.calibration import BINS, p_histogram
 from goforest.stats.methods import CRITERION_NAMES, LEVEL, MEASURE_NAMES, METHODS
 from goforest.stats.significance import significance_table, verdict
 
-SHOWN = 20
 MEASURE_HELP = {
     "score": "How far the precision of the term's rules lies above that of decoys of its size, in standard deviations.",
     "air": "How much better the feature splits the trees' nodes than a shuffled shadow of it. About 0 if irrelevant.",
@@ -92,8 +92,10 @@ def _names(features: pd.DataFrame) -> list[str]:
 def evidence_figure(result: Result, dataset: Dataset, label: str, rows: pd.DataFrame) -> go.Figure:
     """The real statistics against what chance gives. `rows` are the class's. Points carry their feature's index."""
     if result.meta["method"] == "decoy":
-        return decoy_figure(result, label, tested_classes(result, dataset)[label], _names(dataset.features))
-    top = rows.head(SHOWN).reset_index(drop=True)
+        return decoy_figure(
+            result, label, tested_classes(result, dataset)[label], _names(dataset.features), dataset.words
+        )
+    top = rows.head(TOP).reset_index(drop=True)
     names = np.array(_names(top), object)
     features = pd.Index(dataset.features["term"]).get_indexer(top["term"])
     chance = go.Bar(
@@ -143,16 +145,18 @@ def p_value_figure(rows: pd.DataFrame, colour: str) -> go.Figure:
 
 def significance_section(result: Result, dataset: Dataset) -> list[str | Markup | go.Figure]:
     """A test's part of the report: paragraphs, figures and tables, in order."""
-    meta = result.meta
+    meta, say = result.meta, dataset.words
     parts: list[str | Markup | go.Figure] = [
-        f"{METHODS[meta['method']].description} Null hypothesis: {meta['null_hypothesis']} {describe_run(result)}",
-        *meta["cautions"],
+        say(
+            f"{METHODS[meta['method']].description} Null hypothesis: {meta['null_hypothesis']} {describe_run(result)}"
+        ),
+        *map(say, meta["cautions"]),
     ]
     for label in tested_classes(result, dataset):
         rows = class_rows(result, dataset, label)
         parts += [
-            f"Class {label}: {verdict(rows)}" if label else verdict(rows),
+            f"Class {label}: " * bool(label) + say(verdict(rows)),
             evidence_figure(result, dataset, label, rows),
-            table_html(rows.head(SHOWN), significance_columns(result)),
+            table_html(rows.head(TOP), significance_columns(result), say=say),
         ]
     return parts

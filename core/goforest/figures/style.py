@@ -14,6 +14,8 @@ ACCENT = "#1b8a6b"
 GREY = "#8a939b"
 FAINT = "rgba(138, 147, 155, 0.35)"
 SCORE_SCALE = ["#fff7bc", "#fed976", "#feb24c", "#fd8d3c", "#ef4f2f", "#c4161c"]
+FDR_SCALE = ["#b3b9c2", "#8fb2f0", "#6f7cf2", "#8a2fe0"]  # no colour of it can be taken for a score's
+SHARE_SCALE = ["#eef7f3", "#8fd0b9", ACCENT]
 FDR_LEVEL = LEVEL
 
 # Okabe and Ito's colour-blind-safe colours, then Paul Tol's.

@@ -7,6 +7,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from goforest.figures.markup import html, joined, number
+from goforest.words import GENES, Words
 
 Row = Mapping[str, Any]
 
@@ -15,6 +16,7 @@ class Column(NamedTuple):
     """How to show a column. `show` is a number format, None for text, or a function of the whole row.
 
     A function's text is escaped unless it is Markup. `numeric` says whether a function's cells align right.
+    `label` and `help` are reworded for the dataset, so they must be `Said` if they hold users' text.
     """
 
     label: str
@@ -42,6 +44,7 @@ def table_html(
     selected: Any = None,
     sortable: bool = False,
     order: tuple[str, bool] | None = None,
+    say: Words = GENES,
 ) -> Markup:
     """`pick` names the column whose value identifies a clicked row; `order` is (column, ascending)."""
     heads = []
@@ -52,9 +55,9 @@ def table_html(
             html(
                 '<th class="{}" title="{}"{}><span>{}</span>{}</th>',
                 _align(column),
-                column.help,
+                say(column.help),
                 sort,
-                column.label,
+                say(column.label),
                 arrow,
             )
         )

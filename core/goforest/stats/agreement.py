@@ -9,7 +9,7 @@ import pandas as pd
 from goforest.result import MEASURE, Result
 from goforest.stats.measures import MEASURES
 
-TOP = 20
+TOP = 20  # the features that make the top of a ranking, wherever one is shown or compared
 
 
 class Agreement(NamedTuple):

@@ -40,7 +40,8 @@ MEASURES = {
             "gini",
             "Gini",
             "How much asking about a term tidies the training genes into their classes, added up over the forest's "
-            "decision trees. It is quick and widely used, but favours common terms and the annotation count.",
+            "decision trees. It is quick and widely used, but favours [common terms and the annotation "
+            "count|features with many values].",
             "Fall in impurity",
             per_class=False,
         ),
@@ -64,7 +65,7 @@ MEASURES = {
             "depth",
             "Minimal depth",
             "How many questions a decision tree asks before it first asks about the term. Smaller is more important. "
-            "Terms that come earlier than a random choice would are marked as selected, a lenient rule for GO data.",
+            "Terms that come earlier than a random choice would are marked as selected, a lenient rule[ for GO data|].",
             "Mean depth",
             per_class=False,
             smaller_is_better=True,
@@ -80,8 +81,9 @@ MEASURES = {
         Measure(
             "fisher",
             "Fisher's enrichment",
-            "The usual GO enrichment test: is the term more common in this class than in the other genes? It uses no "
-            "forest, takes one term at a time, and can be misled when a class holds many well-studied genes.",
+            "The usual [GO |]enrichment test: is the term more common in this class than in the other "
+            "genes? It uses no "
+            "forest, [|and ]takes one term at a time[, and can be misled when a class holds many well-studied genes|].",
             "−log10 p",
             per_class=True,
         ),

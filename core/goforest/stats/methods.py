@@ -26,7 +26,11 @@ CRITERION_NAMES = {
 
 _OWN = "The feature is unrelated to the outcome and to the other features."
 _GLOBAL = "No feature at all is related to the outcome."
-_REFIT = "Shuffles the outcome, grows a new forest each time, and compares "
+_REFIT = "Shuffles the outcome, grows a new forest each time, and asks whether a feature"
+_SPLITS = "splits the rows better"
+_HELPS = "helps predictions more"
+_PURIFIES = "purifies the trees' nodes more"
+_COMPARISON = "Only to compare with work that used it."
 _BIASED = (
     "Here to show what goes wrong: once some features matter, its p-values are no longer uniform for the others, "
     "and it misses real effects. Do not report them."
@@ -34,22 +38,32 @@ _BIASED = (
 
 
 class Method(NamedTuple):
-    label: str
+    """scheme: where null values come from: decoys, copies, feature (shuffles), outcome (shuffles) or mirror."""
+
+    label: str  # its name in the literature
+    gist: str
     description: str
+    advice: str  # when to take it
     null_hypothesis: str
-    scheme: (
-        str  # where null values come from: decoys, copies, feature (shuffles), outcome (shuffles) or mirror
-    )
+    scheme: str
     measure: str
     p_value: str = "counted"  # or gaussianised, or fitted
     caution: str = ""
+
+    @property
+    def title(self) -> str:
+        """For a list to choose from."""
+        return f"{self.gist} · {self.label}"
 
 
 METHODS = {
     "decoy": Method(
         "Decoy test",
-        "Each term competes, inside the same forests, with decoy terms shuffled among genes that are equally "
-        "well annotated.",
+        "Compare terms with decoys",
+        "Each term competes, inside the same forests, with decoy terms shuffled among genes that [are equally "
+        "well annotated|have about as many 1s].",
+        "[For genes and their terms. It is the only test here that well-studied genes cannot fool|When the "
+        "features are yes or no, and you want an answer for each class].",
         "The rules that need this term predict the class no more precisely than they would if the term belonged to "
         "genes picked at random from those with about as many annotations.",
         "decoys",
@@ -57,24 +71,38 @@ METHODS = {
     ),
     "xforest": Method(
         "xForest",
-        "Grows one forest with shuffled copies of every feature, and compares each feature's AIR with theirs.",
+        "Compare features with shuffled copies",
+        f"Grows one forest with shuffled copies of every feature, and asks whether the real feature {_SPLITS} "
+        "than its copies.",
+        "For most ordinary tables. It needs only one forest, and can give small p-values.",
         _OWN,
         "copies",
         "air",
     ),
     "hapfelmeier-ulm": Method(
         "Hapfelmeier-Ulm",
-        "Shuffles one feature at a time, grows a new forest each time, and compares its permutation importance.",
+        "Shuffle one feature at a time",
+        f"Shuffles one feature at a time, grows a new forest each time, and asks whether the real feature {_HELPS} "
+        "than the shuffled one.",
+        "As a second opinion on a table of few features. It is the slowest, since each feature has its own forests.",
         _OWN,
         "feature",
         "permutation",
     ),
     "outcome-air": Method(
-        "Outcome permutation, AIR", _REFIT + "each feature's AIR.", _GLOBAL, "outcome", "air"
+        "Outcome permutation, AIR",
+        "Shuffle the outcome, judge splits",
+        f"{_REFIT} {_SPLITS} with the real outcome.",
+        "For a table with too many rows for xForest.",
+        _GLOBAL,
+        "outcome",
+        "air",
     ),
     "outcome-air-gaussianised": Method(
         "Outcome permutation, AIR, gaussianised",
-        _REFIT + "each feature's AIR on a scale that makes its null values normal.",
+        "Shuffle the outcome, extrapolate",
+        f"{_REFIT} {_SPLITS} with the real outcome. Beyond the best shuffle, it extrapolates along a bell curve.",
+        "Only to repeat Nembrini's study.",
         _GLOBAL,
         "outcome",
         "air",
@@ -84,7 +112,9 @@ METHODS = {
     ),
     "outcome-permutation": Method(
         "Outcome permutation, permutation importance",
-        _REFIT + "each feature's permutation importance.",
+        "Shuffle the outcome, judge predictions",
+        f"{_REFIT} {_HELPS} with the real outcome.",
+        "When you report permutation importance, and the table has too many features for Hapfelmeier-Ulm.",
         _GLOBAL,
         "outcome",
         "permutation",
@@ -92,16 +122,31 @@ METHODS = {
     ),
     "janitza": Method(
         "Janitza",
-        "Grows one forest, and takes the negative AIR values and their mirror images as what chance gives.",
+        "Compare with the useless features",
+        "Grows one forest. Features that split worse than a shuffled shadow of theirs do so by chance, and so show "
+        "how much better one can do by chance.",
+        "For a very wide table, such as thousands of measurements of each sample. It is the quickest.",
         "The feature's AIR is like that of the other irrelevant features.",
         "mirror",
         "air",
         caution="It needs hundreds of features, mostly irrelevant and of a like kind.",
     ),
-    "pimp": Method("PIMP", _REFIT + "each feature's TDNI.", _GLOBAL, "outcome", "tdni", caution=_BIASED),
+    "pimp": Method(
+        "PIMP",
+        "A flawed test, for comparison",
+        f"{_REFIT} {_PURIFIES} with the real outcome.",
+        _COMPARISON,
+        _GLOBAL,
+        "outcome",
+        "tdni",
+        caution=_BIASED,
+    ),
     "pimp-parametric": Method(
         "PIMP, parametric",
-        _REFIT + "each feature's TDNI with a normal, log-normal or gamma curve fitted to its null values.",
+        "The flawed test, with a fitted curve",
+        f"{_REFIT} {_PURIFIES} with the real outcome. The p-value comes from a normal, log-normal or gamma curve "
+        "fitted to the shuffles.",
+        _COMPARISON,
         _GLOBAL,
         "outcome",
         "tdni",

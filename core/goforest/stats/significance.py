@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
-from goforest.data.dataset import Dataset
+from goforest.data.dataset import MANY_TERMS, Dataset
 from goforest.errors import InputError
 from goforest.explain import grown
 from goforest.forest.estimator import seed_from
@@ -20,7 +20,7 @@ from goforest.stats.decoy import decoy_test
 from goforest.stats.fdr import benjamini_hochberg
 from goforest.stats.methods import LEVEL, METHODS, Options
 from goforest.stats.planning import Plan, default_for, plan_test
-from goforest.stats.subject import MANY_TERMS, MIDDLE, Subject, in_classes, make_subject, subject_of
+from goforest.stats.subject import MIDDLE, Subject, in_classes, make_subject, subject_of
 
 
 def default_method(dataset: Dataset, matrix: Matrix | None = None) -> str:

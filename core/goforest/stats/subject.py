@@ -5,15 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from goforest.data.dataset import TOTAL, Dataset
+from goforest.data.dataset import Dataset
 from goforest.errors import InputError
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.outcomes import kind_of
 
-MANY_TERMS = 100
-TAIL_SHARE = (
-    0.27  # the share at which comparing the two ends of a normal outcome has most power (Kelley 1939)
-)
+# The share at which comparing the two ends of a normal outcome has most power (Kelley 1939).
+TAIL_SHARE = 0.27
 LARGEST_TAIL = 1000
 MIDDLE = "middle"
 
@@ -39,12 +37,8 @@ def make_subject(matrix: Matrix, y: np.ndarray, kind: str, counts: np.ndarray | 
 
 def subject_of(dataset: Dataset, matrix: Matrix | None = None) -> Subject:
     """`matrix` is the dataset's, if that is packed already."""
-    matrix, names = matrix or pack(dataset.X), dataset.features["term"]
-    has_total = (names == TOTAL).to_numpy()
-    only_terms = (matrix.is_term | has_total).all() and matrix.is_term.any()
-    mostly_go = (names.str.startswith("GO:") & matrix.is_term).mean() > 0.5
-    annotated = mostly_go or (only_terms and (has_total.any() or len(names) >= MANY_TERMS))
-    return make_subject(matrix, dataset.y, dataset.task, dataset.annotation_counts() if annotated else None)
+    counts = dataset.annotation_counts() if dataset.is_go_data else None
+    return make_subject(matrix or pack(dataset.X), dataset.y, dataset.task, counts)
 
 
 def in_classes(subject: Subject) -> Subject:

@@ -43,8 +43,9 @@ class Job:
         spent, progress = time.monotonic() - self._since[0], self.fraction - self._since[1]
         return spent / progress * (1 - self.fraction) if progress > 0 and spent > 1 else None
 
-    def start(self, work: Callable[["Job"], None]) -> None:
-        threading.Thread(target=self._run, args=(work,), name=self.label, daemon=True).start()
+    def start(self, work: Callable[["Job"], None], *, holds_exit: bool = False) -> None:
+        """With `holds_exit`, a server that is stopped waits for the work."""
+        threading.Thread(target=self._run, args=(work,), name=self.label, daemon=not holds_exit).start()
 
     def _run(self, work: Callable[["Job"], None]) -> None:
         if sys.platform == "linux":

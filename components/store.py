@@ -68,7 +68,7 @@ class Entry:
         """Save in the background. A save that is under way may have missed a change, so this one queues behind it."""
         with self._changing:
             self.jobs[SAVING] = Job(label)
-            self.jobs[SAVING].start(lambda _: self.save())
+            self.jobs[SAVING].start(lambda _: self.save(), holds_exit=True)
 
     def change_and_save(self, edit: Callable[[Analysis], Analysis]) -> None:
         """For a change that no job follows."""

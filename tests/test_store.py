@@ -1,8 +1,11 @@
 """The server's open analyses and their jobs."""
 
 import gc
+import subprocess
+import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -104,3 +107,17 @@ def test_a_new_name_packs_nothing_again_and_leaves_the_old_analysis_alone():
     renamed = trained().with_name("New")
     assert renamed.matrix is trained().matrix
     assert (renamed.dataset.name, trained().dataset.name) == ("New", "A made-up study")
+
+
+def test_a_server_that_stops_finishes_its_save(opened, tmp_path):
+    script = """
+import time
+from components import store
+from tests.samples import Analysis, go_dataset
+save = store.save_analysis
+store.save_analysis = lambda *arguments: (time.sleep(1), save(*arguments))
+store.Store().add(Analysis.of(go_dataset()), "key").change_and_save(lambda analysis: analysis.with_name("Last"))
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[1], check=True)
+    [path] = tmp_path.rglob("*.goforest")
+    assert load_analysis(path).dataset.name == "Last"

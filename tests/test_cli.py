@@ -1,7 +1,10 @@
+import errno
+import re
 import socket
 import subprocess
 import sys
 
+import click
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +12,7 @@ from click.testing import CliRunner
 
 from goforest.analysis import load_analysis
 from goforest.cli import main
-from tests.samples import PLANTED, go_dataset
+from tests.samples import PLANTED, go_dataset, ordinary_table
 
 FIXED = [
     "class",
@@ -125,6 +128,22 @@ def test_other_settings_set_aside_what_they_outdate_and_lose_nothing(run, tmp_pa
         "significance" in left,
         "performance" in left,
     )
+
+
+@pytest.mark.parametrize("line", [RANK, TEST, EVALUATE, "importance --trees 10 --measure gini"])
+def test_results_are_kept_if_the_reader_of_the_output_leaves(run, tmp_path, monkeypatch, line):
+    def echo(text="", **_options):
+        if re.search("Class|Gini", text):
+            raise BrokenPipeError(errno.EPIPE, "Broken pipe")
+
+    monkeypatch.setattr(click, "echo", echo)
+    assert run(f"{line} --matrix matrix.csv --out out").exit_code == 1
+    assert list((tmp_path / "out").glob("*.tsv"))
+
+
+def test_rank_names_the_numeric_features_of_a_table(run, tmp_path):
+    ordinary_table(tmp_path)
+    assert re.search("well by IPM: .*age", run("rank --matrix heart.csv --trees 20").stdout)
 
 
 def test_runs_that_agree_move_nothing(run, tmp_path):

@@ -72,8 +72,9 @@ def calibrate(
     with progress_bars(dataset.words) as report:
         result = run_study(study, n_jobs=jobs, report=report)
     rates = rejection_rates(result.tables["replicates"])
+    written = folder.save(analysis.with_result(CALIBRATION, result), {"calibration.tsv": rates})
     click.echo(
         "\nThe share of features with p at most 0.05: type I error where the effect is 0, and else power."
     )
-    click.echo(f"{rates.to_string(index=False, float_format='{:.3f}'.format, na_rep='')}\n")
-    folder.save(analysis.with_result(CALIBRATION, result), {"calibration.tsv": rates})
+    click.echo(rates.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
+    click.echo(written)

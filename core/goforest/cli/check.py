@@ -57,7 +57,7 @@ def _clear_other_results(out: Path, dataset: Dataset) -> None:
     from goforest.cli.folder import Folder
 
     if (folder := Folder(out, dataset)).saved is None:
-        folder.clear_other_data()
+        click.echo(folder.clear_other_data(), nl=False)
 
 
 def _print_report(report: InputReport, say: Words) -> None:

@@ -91,9 +91,8 @@ def evaluate(
     with suppress(OSError):  # it still holds another unfinished run
         (out / CHECKPOINTS).rmdir()
     analysis = analysis.with_result(EVALUATION, result)
-    shown = Performance(analysis)
-    click.echo(f"\n{shown.method()}\n\n{_as_text(shown)}\n")
-    folder.save(analysis, tables)
+    written, shown = folder.save(analysis, tables), Performance(analysis)
+    click.echo(f"\n{shown.method()}\n\n{_as_text(shown)}\n{written}")
 
 
 def _as_text(shown: Performance) -> str:

@@ -11,7 +11,8 @@ import click
 import pandas as pd
 
 from goforest.analysis import Analysis, load_analysis, save_analysis
-from goforest.analysis.compare import differing_settings, same_data, with_settings
+from goforest.analysis.compare import same_data
+from goforest.analysis.reuse import differing_settings, with_settings
 from goforest.analysis.wording import describe_dataset, describe_sources
 from goforest.cli.data_options import protect_inputs
 from goforest.cli.shared import ANALYSIS_FILE, GENES_FILE, INPUT_REPORT, REPORT_FILE
@@ -55,26 +56,30 @@ class Folder:
             click.echo(f"Warning: {warning}", err=True)
         return with_settings(self.saved, settings, unused) if self.saved else Analysis.of(dataset, settings)
 
-    def save(self, analysis: Analysis, tables: Mapping[str, pd.DataFrame]) -> None:
-        """Write the analysis, and each table under its file name."""
+    def save(self, analysis: Analysis, tables: Mapping[str, pd.DataFrame]) -> str:
+        """Write the analysis, and each table under its file name. Returns what to tell the user.
+
+        Call it before printing any result, since printing ends the command if its reader, such as `head`, has left.
+        """
+        moved = ""
         if self.saved is None:
-            self.clear_other_data()
+            moved = self.clear_other_data()
         elif outdated := self._outdated(self.saved, analysis):
             changes = differing_settings(self.saved, analysis.settings)
             told = "; ".join(f"{name} was {old}, and is now {new}" for name, (old, new) in changes.items())
-            self._set_aside([*outdated, REPORT_FILE], f"other settings{told and f' ({told})'}")
+            moved = self._set_aside([*outdated, REPORT_FILE], f"other settings{told and f' ({told})'}")
         save_analysis(analysis, self.path / ANALYSIS_FILE)
         for name, table in tables.items():
             (self.path / name).write_bytes(to_tsv(table))
-        click.echo(f"Wrote {', '.join([*tables, ANALYSIS_FILE])} to {self.path}")
+        return f"\n{moved}Wrote {', '.join([*tables, ANALYSIS_FILE])} to {self.path}"
 
-    def clear_other_data(self) -> None:
-        """Set aside the results, and what `check` wrote unless that is of this dataset."""
+    def clear_other_data(self) -> str:
+        """Set aside the results, and what `check` wrote unless that is of this dataset. Returns a line, or none."""
         genes = self.path / GENES_FILE
         checked = genes.exists() and (self.path / INPUT_REPORT).exists()
         other = checked and genes.read_bytes() != to_tsv(self.dataset.gene_table())
         protect_inputs(self.path, [GENES_FILE] * other)
-        self._set_aside(RESULT_FILES + [GENES_FILE, INPUT_REPORT] * other, "another analysis")
+        return self._set_aside(RESULT_FILES + [GENES_FILE, INPUT_REPORT] * other, "another analysis")
 
     def _outdated(self, saved: Analysis, analysis: Analysis) -> list[str]:
         """The tables that show a part of `saved` that `analysis` lacks, or has with other settings."""
@@ -93,12 +98,12 @@ class Folder:
         path = self.path / RANKINGS
         return path.exists() and b"fdr" in path.read_bytes().partition(b"\n")[0].split()
 
-    def _set_aside(self, names: list[str], origin: str) -> None:
+    def _set_aside(self, names: list[str], origin: str) -> str:
         """Move these to a new folder, with a copy of the other results, so that it is the whole earlier analysis."""
         moved = [name for name in dict.fromkeys(names) if (self.path / name).exists()]
         copied = [name for name in RESULT_FILES if name not in moved and (self.path / name).exists()]
         if not moved and not copied:
-            return
+            return ""
         stem = f"earlier-{datetime.now():%Y%m%d-%H%M%S}"
         places = (self.path / (f"{stem}-{n}" if n > 1 else stem) for n in itertools.count(1))
         earlier = next(place for place in places if not place.exists())
@@ -107,8 +112,8 @@ class Folder:
             shutil.copy2(self.path / name, earlier)
         for name in moved:
             (self.path / name).rename(earlier / name)
-        click.echo(
-            f"{self.path} held results of {origin}. They are now in {earlier}: {', '.join(moved or copied)}"
+        return (
+            f"{self.path} held results of {origin}. They are now in {earlier}: {', '.join(moved or copied)}\n"
         )
 
 

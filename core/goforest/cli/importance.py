@@ -66,12 +66,12 @@ def importance(
                 )
                 analysis = analysis.with_result(MEASURE + key, result)
     table = importance_table(analysis)
+    tables = {"importance.tsv": table, "agreement.tsv": agreement_table(analysis)}
+    written = folder.save(analysis, tables | {"rankings.tsv": analysis.rankings_table()})
     for (key, label), top in table[table["rank"] <= SHOWN].groupby(["measure", "class"], sort=False):
         click.echo(
             f"\n{MEASURES[key].label}{f', class {label}' if label else ''} ({MEASURES[key].value_label})"
         )
         for row in top.itertuples():
             click.echo(f"  {row.value:9.3g}  {feature_text(row.term, row.name)}")
-    click.echo()
-    tables = {"importance.tsv": table, "agreement.tsv": agreement_table(analysis)}
-    folder.save(analysis, tables | {"rankings.tsv": analysis.rankings_table()})
+    click.echo(written)

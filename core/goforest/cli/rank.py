@@ -52,18 +52,17 @@ def rank(
     table = analysis.rankings_table()
     if rank_by == "precision":
         table = table.assign(rank=table["precision_rank"]).sort_values(["class", "rank", "ipm_rank"])
-    for settled in (
-        analysis.trained.settled.set_index("class", drop=False)
-        .loc[list(class_colours(dataset.y))]
-        .to_dict("records")
-    ):
-        label = settled["class"]
-        click.echo(
-            f"\nClass {label} (the forest's halves share {settled['score']} of their top {settled['of']} by score)"
-        )
-        _print_top(table[table["class"] == label].dropna(subset="rank").head(SHOWN))
-    click.echo()
-    folder.save(analysis, {"rankings.tsv": table})
+    written = folder.save(analysis, {"rankings.tsv": table})
+    for label in class_colours(dataset.y):
+        rows, settled = table[table["class"] == label], analysis.trained.settled.set_index("class").loc[label]
+        if len(top := rows.dropna(subset="rank").head(SHOWN)):
+            shared = f"{settled['score']} of their top {settled['of']}"
+            click.echo(f"\nClass {label} (the forest's halves share {shared} by score)")
+            _print_top(top)
+        if not dataset.is_annotated:  # a score leaves out the numeric features
+            names = rows.nsmallest(SHOWN, "ipm_rank")["name"]
+            click.echo(f"\nClass {label} by IPM: {', '.join(names)}")
+    click.echo(written)
 
 
 def _print_top(top: pd.DataFrame) -> None:

@@ -134,11 +134,11 @@ def test(
     with progress_bars(dataset.words) as report:
         result = run_plan(plan, subject, n_jobs=jobs, report=report)
     table = significance_table(result, dataset)
+    written = folder.save(analysis.with_result(TEST + plan.method, result), {"significance.tsv": table})
     for label, rows in table.groupby("class"):
         click.echo(f"\n{f'Class {label}: ' if label else ''}{dataset.words(verdict(rows))}")
         _print_top(rows.dropna(subset="p").head(SHOWN))
-    click.echo()
-    folder.save(analysis.with_result(TEST + plan.method, result), {"significance.tsv": table})
+    click.echo(written)
 
 
 def _print_top(top: pd.DataFrame) -> None:

@@ -14,11 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_X_y
-from sklearn.utils.multiclass import check_classification_targets
 
 from goforest.errors import InputError
-from goforest.forest.estimator import seed_from
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.settings import DEFAULT_TREES, ForestSettings
 from goforest.result import Reporter, Result, silent
@@ -218,6 +215,11 @@ def decoy_significance(
         less often in the class than others, it is at least the p of Fisher's test.
     fdr : Benjamini and Hochberg's adjustment of p within the class
     """
+    from sklearn.utils import check_X_y  # slow to import, and needed for arrays alone
+    from sklearn.utils.multiclass import check_classification_targets
+
+    from goforest.forest.estimator import seed_from
+
     names = getattr(X, "columns", None)
     X, y = check_X_y(X, y, accept_sparse="csr", dtype=np.float32)
     check_classification_targets(y)

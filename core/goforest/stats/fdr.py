@@ -1,7 +1,7 @@
 """The false discovery rate."""
 
 import numpy as np
-from scipy.stats import false_discovery_control
+import scipy
 
 
 def benjamini_hochberg(p: np.ndarray) -> np.ndarray:
@@ -11,5 +11,5 @@ def benjamini_hochberg(p: np.ndarray) -> np.ndarray:
         values = adjusted[family]
         tested = ~np.isnan(values)
         if tested.any():
-            values[tested] = false_discovery_control(values[tested])
+            values[tested] = scipy.stats.false_discovery_control(values[tested])
     return adjusted

@@ -1,7 +1,7 @@
 """Fisher's exact test of whether a term is over-represented in a class: the usual GO enrichment analysis."""
 
 import numpy as np
-from scipy.stats import hypergeom
+import scipy
 
 from goforest.forest.bits import pack_rows
 from goforest.forest.matrix import Matrix
@@ -43,9 +43,9 @@ def _log_tail(in_class: np.ndarray, annotated: np.ndarray, class_size: int, n_ro
     """ln P(at least `in_class`). Most terms share their two counts with others, so each pair is worked out once."""
     pairs, pair_of = np.unique(annotated * (n_rows + 1) + in_class, return_inverse=True)
     annotated, in_class = np.divmod(pairs, n_rows + 1)
-    tail = hypergeom.sf(in_class - 1, n_rows, annotated, class_size)
+    tail = scipy.stats.hypergeom.sf(in_class - 1, n_rows, annotated, class_size)
     tiny = tail < 1e-300
     log_tail = np.log(np.clip(tail, 1e-300, 1))
     if tiny.any():
-        log_tail[tiny] = hypergeom.logsf(in_class[tiny] - 1, n_rows, annotated[tiny], class_size)
+        log_tail[tiny] = scipy.stats.hypergeom.logsf(in_class[tiny] - 1, n_rows, annotated[tiny], class_size)
     return log_tail[pair_of]

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import special, stats
+import scipy
 
 TIE = 1e-9  # importances closer than this share are equal, so rounding never decides a count
 LEAST_POSITIVE = {"log-normal": 10, "gamma": 11}
@@ -50,8 +50,8 @@ def gaussianised(observed: np.ndarray, null: np.ndarray) -> np.ndarray:
         if len(levels) > 1:
             k = int(np.clip(np.searchsorted(levels, value), 1, len(levels) - 1))
             ranks = (np.cumsum(counts) - (counts - 1) / 2)[k - 1 : k + 1]
-            low, high = special.ndtri(ranks / (len(null) + 1))
-            p[feature] = special.ndtr(
+            low, high = scipy.special.ndtri(ranks / (len(null) + 1))
+            p[feature] = scipy.special.ndtr(
                 -low - (high - low) * (value - levels[k - 1]) / (levels[k] - levels[k - 1])
             )
     return np.maximum(p, SMALLEST)
@@ -74,7 +74,7 @@ def fitted(observed: np.ndarray, null: np.ndarray) -> tuple[np.ndarray, str]:
         law = _fit(family, values)
         above = (np.arange(1, len(null) + 1)[:, None]) / sizes - law.cdf(values)
         distance = np.nanmax(np.maximum(above, 1 / sizes - above), axis=0)
-        if (fit := np.quantile(stats.kstwo.sf(distance, sizes), 0.05)) >= best:
+        if (fit := np.quantile(scipy.stats.kstwo.sf(distance, sizes), 0.05)) >= best:
             p, best, chosen = counted(observed, null), fit, family
             p[usable] = np.maximum(law.sf(observed[usable]), SMALLEST)
     return p, chosen
@@ -83,13 +83,13 @@ def fitted(observed: np.ndarray, null: np.ndarray) -> tuple[np.ndarray, str]:
 def _fit(family: str, values: np.ndarray) -> Any:
     mean = np.nanmean(values, axis=0)
     if family == "normal":
-        return stats.norm(mean, np.nanstd(values, axis=0, ddof=1))
+        return scipy.stats.norm(mean, np.nanstd(values, axis=0, ddof=1))
     log_mean = np.nanmean(np.log(values), axis=0)
     if family == "log-normal":
-        return stats.lognorm(np.nanstd(np.log(values), axis=0, ddof=1), scale=np.exp(log_mean))
+        return scipy.stats.lognorm(np.nanstd(np.log(values), axis=0, ddof=1), scale=np.exp(log_mean))
     w = np.maximum(np.log(mean) - log_mean, 1e-15)
     shape = (3 - w + np.sqrt((w - 3) ** 2 + 24 * w)) / (12 * w)
-    return stats.gamma(shape, scale=mean / shape)
+    return scipy.stats.gamma(shape, scale=mean / shape)
 
 
 def mirror(observed: np.ndarray) -> np.ndarray:

@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
 from goforest.data.dataset import MANY_TERMS, Dataset
 from goforest.errors import InputError
 from goforest.explain import grown
-from goforest.forest.estimator import seed_from
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.outcomes import as_survival
 from goforest.forest.settings import ForestSettings
@@ -181,7 +179,7 @@ def significance(
     The table that `run_test` describes; `feature` is the column's name, else its index.
     """
     subject, features = _from_arrays(X, y, task)
-    settings = ForestSettings(undersample=undersample, seed=seed_from(random_state))
+    settings = ForestSettings(undersample=undersample, seed=_seed(random_state))
     plan = plan_test(method or default_for(subject), subject, settings, Options(**options))
     table = run_plan(plan, subject, n_jobs=n_jobs).tables["significance"]
     return table.assign(feature=features[table["feature"]])
@@ -207,11 +205,20 @@ def variable_importance(
         raise InputError(f"The measure must be one of {', '.join(grown.MEASURES)}, not {measure!r}.")
     (matrix, y, _, _), features = _from_arrays(X, y, task)
     criterion = criterion or grown.usual_criterion(measure, matrix, y)
-    forest = grown.ranger_settings(criterion, y, len(features), seed=seed_from(random_state), **settings)
+    forest = grown.ranger_settings(criterion, y, len(features), seed=_seed(random_state), **settings)
     return pd.Series(grown.MEASURES[measure](matrix, y, forest, n_jobs=n_jobs), features, name=measure)
 
 
+# scikit-learn is slow to import, and only the functions on arrays need it.
+def _seed(random_state: Any) -> int:
+    from goforest.forest.estimator import seed_from
+
+    return seed_from(random_state)
+
+
 def _from_arrays(X: Any, y: Any, task: str | None) -> tuple[Subject, pd.Index]:
+    from sklearn.utils import check_array, check_consistent_length, column_or_1d
+
     matrix = pack(check_array(X, accept_sparse="csr", dtype=np.float32))
     if task not in (None, "classes", "numbers"):
         raise InputError(f"The task must be classes or numbers, not {task!r}.")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
+import scipy
 
 from goforest.data.dataset import Dataset
 from goforest.errors import InputError
@@ -56,7 +56,7 @@ def in_classes(subject: Subject) -> Subject:
             y["event"] - (np.bincount(step, y["event"]) / at_risk).cumsum()[step],
             ["late", MIDDLE, "early"],
         )
-    ranks, tail = rankdata(y), min(round(TAIL_SHARE * n_rows), LARGEST_TAIL)
+    ranks, tail = scipy.stats.rankdata(y), min(round(TAIL_SHARE * n_rows), LARGEST_TAIL)
     codes = 1 - (ranks <= max(tail, ranks.min())) + (ranks >= min(n_rows + 1 - tail, ranks.max()))
     low, middle, high = np.bincount(codes, minlength=3)
     if middle < min(low, high):  # under-sampling would cut the ends to its size

@@ -44,9 +44,8 @@ def test_closure_equals_networkx_even_with_cycles(pairs):
     graph.add_nodes_from(ids)
     for term, row in zip(ids, ontology.closure(ids).toarray(), strict=True):
         above = nx.descendants(graph, term) | {term}
-        assert set(terms.index[row]) == ontology.ancestors(term) | {term} == above
+        assert set(terms.index[row]) == above
         assert set(ontology.around([term]).terms.index) == above
-        assert ontology.descendants(term) | {term} == nx.ancestors(graph, term) | {term}
         assert set(ontology.parents(term)) == set(graph.successors(term))
         assert set(ontology.children(term)) == set(graph.predecessors(term))
 

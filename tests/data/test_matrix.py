@@ -113,7 +113,7 @@ def test_a_matrix_is_neither_propagated_nor_remapped():
         ["GO:0006915", False],
     ]
     assert dataset.ontology.replacements("GO:0019952") == ["GO:0000003"]
-    assert "GO:0008150" in dataset.ontology.ancestors("GO:0000003")
+    assert "GO:0008150" in dataset.ontology.around(["GO:0000003"])
 
 
 def test_missing_cells():
@@ -177,6 +177,11 @@ def test_a_column_of_two_words_names_the_one_that_counts():
         arff = f"@relation r\n@attribute h {{{levels}}}\n@attribute c {{a,b}}\n@data\n"
         dataset = load(arff + "Present,a\nAbsent,b\n" * 12)
         assert (dataset.features["name"].item(), dataset.X[0, 0], dataset.X[1, 0]) == ("h: Present", 1, 0)
+
+
+def test_a_go_term_of_true_and_false_keeps_its_name():
+    dataset = load(table(**{"GO:0008150": ["TRUE", "FALSE"], "age": [30, 40, 50]}))
+    assert dataset.features["name"].tolist() == ["biological_process", "age"]
 
 
 def test_a_measurement_called_total_is_no_annotation_count():

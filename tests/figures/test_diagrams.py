@@ -32,9 +32,9 @@ def test_real_graphs_keep_their_terms_their_ancestry_and_their_distance(seed, n_
     terms = ontology.terms[~ontology.terms["obsolete"]].sample(n_terms, random_state=seed).index.tolist()
     graph = connect(ontology, terms, cap)
     assert set(terms) <= set(graph)
-    assert len(graph) == min(cap, len(ontology.ancestors(terms) | set(terms)))
+    assert len(graph) == min(cap, len(ontology.around(terms).terms))
     for term in terms:
-        assert nx.ancestors(graph, term) == ontology.ancestors(term) & set(graph)
+        assert nx.ancestors(graph, term) == set(ontology.around([term]).terms.index) & set(graph) - {term}
     for parent, child, relation in graph.edges(data="relation"):
         assert (relation == "through") != (parent in ontology.parents(child))
 

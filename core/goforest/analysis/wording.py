@@ -114,7 +114,7 @@ def describe_settling(analysis: Analysis, label: str) -> str:
     advice = "" if row["score"] >= SETTLED * row["of"] else " More trees would make it steadier."
     return analysis.dataset.words(
         f"Would another run agree? Ranked apart, the two halves of the forest share {row['score']} of their top "
-        f"{row['of']} terms by score, and {row['ipm']} by IPM.{advice}"
+        f"{count(row['of'], 'term')} by score, and {row['ipm']} by IPM.{advice}"
     )
 
 

@@ -116,7 +116,9 @@ def _describe(
 ) -> pd.DataFrame:
     terms = terms.str.replace(r"^GO[._](\d{7})$", r"GO:\1", regex=True)  # as R rewrites column names
     terms = pd.Series(made_unique(terms.tolist()), dtype="str")
-    names = {TOTAL: TOTAL_NAME} if is_go_data(X, terms) else grid.yes_names()
+    names = {TOTAL: TOTAL_NAME}
+    if not is_go_data(X, terms):
+        names = {term: name for term, name in grid.yes_names().items() if term not in ontology}
     features = describe_features(terms, terms.map(lambda term: names.get(term, "")).astype("str"), ontology)
     if retired := features["retired"].sum():
         notes.append(

@@ -48,14 +48,6 @@ class Ontology:
         """The terms one step below `term`."""
         return self._neighbours(term, "parent", "child", relations)
 
-    def ancestors(self, terms: str | Iterable[str], relations: Collection[str] = RELATIONS) -> set[str]:
-        """Every term above any of `terms`. One of `terms` is included only if it is above another."""
-        return self._beyond(terms, self._upward(relations))
-
-    def descendants(self, terms: str | Iterable[str], relations: Collection[str] = RELATIONS) -> set[str]:
-        """Every term below any of `terms`. One of `terms` is included only if it is below another."""
-        return self._beyond(terms, self._upward(relations).T.tocsr())
-
     def replacements(self, term: str) -> list[str]:
         """The live terms that stand for `term`: itself, its successors if retired, or none."""
         if term not in self:
@@ -111,8 +103,8 @@ class Ontology:
         index = self.terms.index
         return index.get_indexer(self.edges["child"]), index.get_indexer(self.edges["parent"])
 
-    def _rows(self, terms: str | Iterable[str]) -> np.ndarray:
-        rows = self.terms.index.get_indexer([terms] if isinstance(terms, str) else list(terms))
+    def _rows(self, terms: Iterable[str]) -> np.ndarray:
+        rows = self.terms.index.get_indexer(list(terms))
         return rows[rows >= 0]
 
     def _upward(self, relations: Collection[str]) -> sparse.csr_array:
@@ -123,11 +115,6 @@ class Ontology:
     def _neighbours(self, term: str, start: str, end: str, relations: Collection[str]) -> list[str]:
         edges = self.edges[self.edges[start] == term]
         return edges.loc[edges["relation"].isin(list(relations)), end].unique().tolist()
-
-    def _beyond(self, terms: str | Iterable[str], step: sparse.csr_array) -> set[str]:
-        start = np.zeros(len(self.terms), bool)
-        start[self._rows(terms)] = True
-        return set(self.terms.index[self._reach(start, step)].tolist())
 
     @staticmethod
     def _reach(frontier: np.ndarray, step: sparse.csr_array) -> np.ndarray:

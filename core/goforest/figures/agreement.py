@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from goforest.data.report import count
 from goforest.figures.style import SHARE_SCALE, finish, plain
 from goforest.stats.agreement import Agreement
 
@@ -52,7 +53,8 @@ def describe_pair(agreement: Agreement) -> str:
         "" if np.isnan(correlation) else f" Over all terms, their rank correlation is {correlation:.2f}."
     )
     return (
-        f"{first} and {second} share {agreement.shared.iloc[0, 1]} of their top {agreement.top} terms.{over_all} "
+        f"{first} and {second} share {agreement.shared.iloc[0, 1]} of their top "
+        f"{count(agreement.top, 'term')}.{over_all} "
         "Add a measure to compare it with both."
     )
 

@@ -13,7 +13,7 @@ from goforest.result import EVALUATION, TEST
 from goforest.stats.methods import Options
 from goforest.stats.protocol import Protocol
 from goforest.stats.significance import run_test
-from tests.samples import ordinary_table
+from tests.samples import ordinary_table, trained
 
 # What is shown, what pointing shows, and what the figures hold.
 TEXTS = """() => [
@@ -67,3 +67,11 @@ def test_two_measures_agree_in_a_sentence_and_three_in_a_matrix(tab, server, ana
     expect(tab.page.locator(".js-plotly-plot")).to_have_count(0)
     tab.page.get_by_role("button", name="Gini").click()
     expect(tab.page.locator(".js-plotly-plot")).to_have_count(2)
+
+
+def test_genes_keep_their_words_and_show_no_other_wording(tab, server):
+    tab.open(analysis=server.add(trained()))
+    for title in ("Train", "Rankings", "Rules", "GO context", "Genes", "Performance", "Significance"):
+        text = tab.visit(title).page.evaluate(TEXTS)
+        assert "gene" in text
+        assert not re.search(r"\[.*\|.*\]", text)

@@ -31,7 +31,9 @@ def start(tab):
 
 
 def test_a_trained_forest_is_judged_at_once_and_class_names_stay_text(tab, server, tmp_path):
-    tab.open("performance", analysis=server.add(trained(tmp_path, "count", names=(ODD, "same"))))
+    tab.open(
+        "performance", analysis=server.add(trained(tmp_path, "count", names=(ODD, "same"), prefix="GO:99"))
+    )
     expect(tab.rows("performance").first).to_contain_text(ODD)
     expect(tab.rows("performance").first).to_contain_text("Not clearly better than the annotation count")
     expect(tab.main).to_contain_text("may only reflect how well studied the genes are")

@@ -80,3 +80,9 @@ def test_no_colour_of_an_fdr_can_be_taken_for_a_score():
     scale = dot_plot(rows, SCORE, "#000", GENES).data[0].marker.colorscale
     assert all(blue > red for red, _, blue in (hex_to_rgb(colour) for _, colour in scale))
     assert all(red > blue for red, _, blue in map(hex_to_rgb, SCORE_SCALE))
+
+
+def test_a_dot_plot_of_one_term_has_room_for_its_colour_bar():
+    figure = dot_plot(trained().class_rankings("up").head(1).assign(fdr=0.01), SCORE, "#000", GENES)
+    bar, margin = figure.data[0].marker.colorbar, figure.layout.margin
+    assert bar.y * (figure.layout.height - margin.t - margin.b) >= bar.len

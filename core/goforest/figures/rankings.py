@@ -76,16 +76,18 @@ def _outline(rows: pd.DataFrame, selected: str | None) -> dict[str, Any]:
     return {"width": np.where(chosen, 3.5, 0.6).tolist(), "color": np.where(chosen, ACCENT, GREY).tolist()}
 
 
-def _by_term(rows: pd.DataFrame, x_axis: dict[str, Any]) -> tuple[go.Figure, np.ndarray]:
+def _by_term(
+    rows: pd.DataFrame, x_axis: dict[str, Any], legend_height: int = 110
+) -> tuple[go.Figure, np.ndarray]:
     """An empty figure with a line for each term, tall enough for its whole name. Returns the lines' places too."""
     labels = [plain(_title(row), 36, 5) for row in rows.to_dict("records")]
     room = np.array([max(25, 16 * label.count("<br>") + 22) for label in labels])
-    places = np.cumsum(room) - room / 2
+    places, height = np.cumsum(room) - room / 2, max(int(room.sum()), legend_height)
     fixed = {"showgrid": True, "fixedrange": True}
     figure = finish(
         go.Figure(),
-        int(room.sum()) + 70,
-        yaxis=fixed | {"tickvals": places, "ticktext": labels, "range": [room.sum(), 0], "zeroline": False},
+        height + 70,
+        yaxis=fixed | {"tickvals": places, "ticktext": labels, "range": [height, 0], "zeroline": False},
         xaxis=fixed | {"side": "top", "tickangle": 0} | x_axis,
         legend={"orientation": "v", "x": 1.03, "y": 1, "yanchor": "top"},
         margin={"l": 215, "r": 70, "t": 58, "b": 10},
@@ -99,7 +101,9 @@ def dot_plot(
     """The first rows of a ranking: value on x, size for the term's genes, and colour for FDR once there is one."""
     rows = rows.head(TOP)
     figure, places = _by_term(
-        rows, {"title": axis.title, "tickformat": ".2~%" * ("%" in axis.spec), "nticks": 4}
+        rows,
+        {"title": axis.title, "tickformat": ".2~%" * ("%" in axis.spec), "nticks": 4},
+        260 if "fdr" in rows else 110,
     )
     marker = {
         "size": _diameter(rows["annotated"]),

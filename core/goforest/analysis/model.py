@@ -1,6 +1,7 @@
 """A dataset in the engine's form, and a forest grown on it with all that follows from its out-of-bag genes."""
 
 import functools
+import operator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -122,7 +123,7 @@ def build_model(
     by_half = [
         ranking_columns(t, matrix, codes, half.n_trees) for t, half in zip(tallies, halves, strict=True)
     ]
-    tally = Tally(*(functools.reduce(np.add, arrays) for arrays in zip(*tallies, strict=True)))
+    tally = Tally(*(functools.reduce(operator.iadd, arrays) for arrays in zip(*tallies, strict=True)))
     fitted = Fitted(trees, matrix, codes, prepared.classes, pd.RangeIndex(matrix.n_features), n_jobs)
     columns = ranking_columns(tally, matrix, codes, trees.n_trees)
     return Model(prepared, fitted, tally, _rankings(prepared, fitted, columns), _settled(prepared, by_half))

@@ -108,7 +108,7 @@ def _shuffle_feature(
         row = np.int64(shuffle.last_row[slot])
         while row != EMPTY:
             shuffle.members[at(size)], row, size = row, np.int64(shuffle.row_before[at(row)]), size + 1
-        state = shuffle_front(shuffle.members, 0, size - 1, size, state)
+        state = shuffle_front(shuffle.members, 0, size - 1, size, state, work.route.spare)
         row, shuffle.last_row[slot] = np.int64(shuffle.last_row[slot]), FREE
         for i in range(size):
             donor = shuffle.members[at(i)]

@@ -84,7 +84,7 @@ def _mark_changed(
     dealt = counts[DEALT]
     counts[DEALT] += len(rows)
     if index >= 0:
-        state = shuffle_front(shuffle.deck, dealt, counts[DEALT], counts[ALL_ROWS], state)
+        state = shuffle_front(shuffle.deck, dealt, counts[DEALT], counts[ALL_ROWS], state, work.route.spare)
         for i in range(len(rows)):
             row = np.int64(rows[at(i)])
             work.values[at(row)] = matrix.values[index, shuffle.deck[at(dealt + i)]]

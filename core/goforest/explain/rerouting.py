@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from goforest.explain.shape import Shapes, split_shapes
 from goforest.explain.tree_error import add_rise, open_tree
 from goforest.forest.bits import GOLDEN, ZERO, at, scramble, words_for
 from goforest.forest.compiling import kernel, step
+from goforest.forest.grouping import Route, make_route, route_tree
 from goforest.forest.matrix import Matrix
-from goforest.forest.routing import Route, make_route, route_tree
-from goforest.forest.sets import divide, list_members, mark_above, mark_annotated, open_set
+from goforest.forest.sets import Sets, divide, list_members, make_sets, mark_above, mark_annotated, open_set
 from goforest.forest.threads import Progress, in_batches
 from goforest.forest.trees import Trees
 
@@ -26,13 +27,16 @@ class Shuffled(NamedTuple):
     """One tree, with one feature shuffled."""
 
     route: Route  # where the out-of-bag rows end before any shuffle
-    leaf_of: np.ndarray  # (rows,) the same, by row
+    shapes: Shapes  # of the trees of the batch
     first_split: np.ndarray  # (features,) the tree's first split on each feature, or -1
     next_split: np.ndarray  # (splits,) the next one on the same feature, or -1
     changed: np.ndarray  # (words,) the rows to send down again; for a term, those whose value has flipped
     values: np.ndarray  # (rows,) a numeric feature's new values
     moved: np.ndarray  # (rows,) the rows that were sent down again
     new_leaves: np.ndarray  # (rows,) where each of those ended
+    sets: Sets
+    pending: np.ndarray
+    every_row: np.ndarray  # 0, 1, 2, ...
 
 
 def prepare_tree(shuffle: Any, matrix: Matrix, trees: Trees, tree: int, work: Shuffled) -> None:
@@ -75,13 +79,16 @@ def mean_rises(
         route = make_route(matrix, batch)
         work = Shuffled(
             route=route,
-            leaf_of=np.empty(matrix.n_rows, np.uint32),
+            shapes=split_shapes(batch),
             first_split=np.full(matrix.n_features, -1, np.int64),
-            next_split=np.empty(len(route.depth), np.int64),
+            next_split=np.empty(len(route.leaf_start), np.int64),
             changed=np.zeros(words_for(matrix.n_rows), np.uint64),
             values=np.empty(matrix.n_rows, np.float32),
             moved=np.empty(matrix.n_rows, np.uint32),
             new_leaves=np.empty(matrix.n_rows, np.uint32),
+            sets=make_sets(matrix.n_rows),
+            pending=np.empty((len(route.leaf_start), 3), np.int64),
+            every_row=np.arange(matrix.n_rows, dtype=np.uint32),
         )
         sums = np.zeros((matrix.n_features, width)), np.zeros(width)
         _shuffle_trees(make_error(), make_shuffle(batch), matrix, batch, work, np.uint64(seed), first, *sums)
@@ -109,30 +116,27 @@ def _shuffle_trees(
     route = work.route
     for tree in range(len(trees.oob)):
         state = scramble(scramble(~seed) + at(first_number + tree + 1) * GOLDEN)  # not the state it grew from
-        base, n_leaves = trees.start[tree], route_tree(matrix, trees, tree, trees.oob[tree], route)
+        base, n_leaves = trees.start[tree], route_tree(matrix, trees, tree, route)
         leaves, features = (
             trees.value[base + tree : base + tree + n_leaves],
             trees.feature[base : base + n_leaves - 1],
         )
-        for leaf in range(n_leaves):
-            for i in range(route.leaf_start[leaf], route.leaf_start[leaf + 1]):
-                work.leaf_of[route.rows[at(i)]] = leaf
         for split in range(n_leaves - 2, -1, -1):
             work.next_split[split], work.first_split[features[split]] = (
                 work.first_split[features[split]],
                 split,
             )
-        open_tree(error, leaves, route.rows[: route.leaf_start[n_leaves]], work.leaf_of, usable)
+        open_tree(error, leaves, route.rows[: route.leaf_start[n_leaves]], route.leaf_of, usable)
         prepare_tree(shuffle, matrix, trees, tree, work)
         for split in range(n_leaves - 1):
             feature: Any = np.int64(features[split])
             if work.first_split[feature] == split:
                 state = shuffle_feature(shuffle, matrix, trees, tree, work, feature, state)
-                n_moved, state = _move_rows(shuffle, matrix, trees, base, work, feature, state)
+                n_moved, state = _move_rows(shuffle, matrix, trees, tree, work, feature, state)
                 add_rise(
                     error,
                     leaves,
-                    work.leaf_of,
+                    route.leaf_of,
                     work.moved[:n_moved],
                     work.new_leaves[:n_moved],
                     rises[feature],
@@ -143,28 +147,31 @@ def _shuffle_trees(
 
 @step
 def _move_rows(
-    shuffle: Any, matrix: Matrix, trees: Trees, base: int, work: Shuffled, feature: Any, state: Any
+    shuffle: Any, matrix: Matrix, trees: Trees, tree: int, work: Shuffled, feature: Any, state: Any
 ) -> tuple[int, Any]:
     route, split, n_moved, leaves_done = work.route, work.first_split[feature], 0, 0
+    base = trees.start[tree]
     while split >= 0:
-        first = route.first_leaf[split]
+        first = work.shapes.first_leaf[base + split] - base - tree
         if first >= leaves_done:  # else it lies under another split on this feature
-            leaves_done = first + route.n_leaves[split]
+            leaves_done = first + work.shapes.n_leaves[base + split]
             low, high = route.leaf_start[first], route.leaf_start[leaves_done]
             if high > low:
                 n_yes = route.leaf_start[first + trees.yes_leaves[base + split]] - low
                 state = mark_changed(shuffle, matrix, work, feature, route.rows[low:high], n_yes, state)
-                n_moved = _send_down(matrix, trees, base, work, split, n_moved)
+                n_moved = _send_down(matrix, trees, base, work, split, first, n_moved)
         split = work.next_split[split]
     return n_moved, state
 
 
 @step
-def _send_down(matrix: Matrix, trees: Trees, base: int, work: Shuffled, split: int, n_moved: int) -> int:
+def _send_down(
+    matrix: Matrix, trees: Trees, base: int, work: Shuffled, split: int, leaf: int, n_moved: int
+) -> int:
     """Route the changed rows from a split, skipping the branches that none takes. Clears `work.changed`."""
-    sets, pending, shuffled = work.route.sets, work.route.pending, trees.feature[base + split]
+    sets, pending, shuffled = work.sets, work.pending, trees.feature[base + split]
     start, end, top = 0, open_set(sets, work.changed), 0
-    leaf, n_leaves = work.route.first_leaf[split], work.route.n_leaves[split]
+    n_leaves = work.shapes.n_leaves[base + split]
     for i in range(end):
         work.changed[sets.word[at(i)]] = ZERO
     while True:
@@ -173,7 +180,7 @@ def _send_down(matrix: Matrix, trees: Trees, base: int, work: Shuffled, split: i
             index = matrix.numeric_index[at(feature)]
             if index >= 0:
                 values = work.values if feature == shuffled else matrix.values[index]
-                mark_above(sets, start, end, values, work.route.every_row, threshold)
+                mark_above(sets, start, end, values, work.every_row, threshold)
             else:
                 mark_annotated(sets, start, end, matrix.columns[at(feature)])
                 if feature == shuffled:

@@ -9,9 +9,10 @@ import numpy as np
 
 from goforest.explain.fitted import Fitted
 from goforest.forest.bits import ZERO, at, has_bit, pack_rows
+from goforest.forest.blocks import WORDS
 from goforest.forest.compiling import kernel, step
 from goforest.forest.matrix import Matrix
-from goforest.forest.routing import Route, make_route, route_tree
+from goforest.forest.routing import LEAF, Router, Window, make_router, route_block, slide, whole_columns
 from goforest.forest.threads import in_batches
 from goforest.forest.trees import Trees
 
@@ -62,31 +63,16 @@ def cover(fitted: Fitted, leaves: np.ndarray, term: int = NO_TERM) -> tuple[np.n
     used, bounds = np.unique(tree_of(trees, leaves), return_index=True)
     bounds, codes = np.append(bounds, len(leaves)), fitted.codes.astype(np.uint32)
     counts = np.zeros((len(leaves), len(fitted.classes)), np.int64)
-    times = np.zeros(matrix.n_rows, np.int64)
 
     def cover_batch(first: int, last: int) -> np.ndarray:
-        own_times, route = (
-            np.zeros_like(times),
-            make_route(matrix, trees.take(used[first], used[last - 1] + 1)),
-        )
-        masks = trees.oob[used[first:last]] & within
-        _cover(
-            matrix,
-            trees,
-            used[first:last],
-            masks,
-            bounds[first : last + 1],
-            leaves,
-            codes,
-            route,
-            counts,
-            own_times,
-        )
-        return own_times
+        router = make_router(trees.take(used[first], used[last - 1] + 1))
+        low, high, times = bounds[first], bounds[last], np.zeros(matrix.n_rows, np.int64)
+        chosen = used[first:last], trees.oob[used[first:last]] & within, leaves[low:high]
+        rule_of = np.full(len(router.runs), -1)
+        _cover(matrix, whole_columns(matrix), trees, *chosen, codes, router, rule_of, counts[low:high], times)
+        return times
 
-    for part in in_batches(cover_batch, len(used), fitted.n_jobs):
-        times += part
-    return counts, times
+    return counts, sum(in_batches(cover_batch, len(used), fitted.n_jobs), np.zeros(matrix.n_rows, np.int64))
 
 
 def presences(fitted: Fitted, leaves: np.ndarray, besides: int = NO_TERM) -> Presences:
@@ -148,23 +134,32 @@ def _reach(matrix: Matrix, trees: Trees, row: int, out: np.ndarray) -> int:
 @kernel
 def _cover(
     matrix: Matrix,
+    columns: Window,
     trees: Trees,
     used: np.ndarray,
     masks: np.ndarray,
-    bounds: np.ndarray,
     leaves: np.ndarray,
     codes: np.ndarray,
-    route: Route,
+    router: Router,
+    rule_of: np.ndarray,
     counts: np.ndarray,
     times: np.ndarray,
 ) -> None:
+    high = 0
     for k in range(len(used)):
-        route_tree(matrix, trees, used[k], masks[k], route)
-        for i in range(bounds[k], bounds[k + 1]):
-            leaf = leaves[i] - trees.start[used[k]] - used[k]
-            for position in range(route.leaf_start[leaf], route.leaf_start[leaf + 1]):
-                counts[i, codes[route.rows[position]]] += 1
-                times[route.rows[position]] += 1
+        low, (_, first_leaf, n_leaves) = high, _root(trees, used[k])
+        while high < len(leaves) and leaves[high] < first_leaf + n_leaves:
+            rule_of[leaves[high] - first_leaf] = high
+            high += 1
+        for word in range(0, columns.stride, WORDS):
+            for i in range(route_block(matrix, slide(columns, word), trees, used[k], masks[k], router)[0]):
+                row, rule = (
+                    (word << 6) + router.rows[i],
+                    rule_of[router.runs[router.ends[i], LEAF] - first_leaf],
+                )
+                if rule >= low:  # else it is left from an earlier tree
+                    counts[rule, codes[row]] += 1
+                    times[row] += 1
 
 
 @step

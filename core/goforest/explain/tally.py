@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from goforest.errors import InputError
-from goforest.forest.bits import ONE, at, bit, count_bits, unpack_rows
+from goforest.explain.covering import Cover, add_cover, count_covered, make_cover
+from goforest.forest.bits import at, unpack_rows
 from goforest.forest.compiling import kernel, step
 from goforest.forest.matrix import Matrix
-from goforest.forest.routing import Route, make_route, route_tree
-from goforest.forest.threads import Progress, in_batches
-from goforest.forest.trees import Trees
-from goforest.forest.voting import add_leaf_votes
+from goforest.forest.routing import BRANCH, DEPTH, FEATURE, RUN, Router, Window, make_router, route_block
+from goforest.forest.sweeping import sweep
+from goforest.forest.threads import Progress
+from goforest.forest.trees import Trees, fetch_tree
+from goforest.forest.voting import add_votes
 
 YES, NO = 0, 1
 MAX_COUNTERS = 2**28
@@ -61,91 +63,75 @@ def tally_trees(
     check_tally_size(matrix, trees.value.shape[1])
     weights = gene_weights(trees, codes) if weights is None else weights
     codes, n_classes = codes.astype(np.uint32), trees.value.shape[1]
-    covered: dict[int, np.ndarray] = {}  # one for each thread: whole numbers add up in any order
+    covered, adding = np.zeros((n_classes, len(matrix.row_terms)), np.uint32), threading.Lock()
 
-    def blank_sums() -> tuple[np.ndarray, np.ndarray]:
-        return np.zeros((matrix.n_features, 2, n_classes)), np.zeros((matrix.n_rows, n_classes))
+    def blank_sums(n_genes: int) -> tuple[np.ndarray, np.ndarray]:
+        return np.zeros((matrix.n_features, 2, n_classes)), np.zeros((n_genes, n_classes))
 
-    def tally_batch(first: int, last: int) -> Tally:
-        thread, batch = threading.get_ident(), trees.take(first, last)
-        if thread not in covered:
-            covered[thread] = np.zeros((n_classes, len(matrix.row_terms)), np.uint32)
-        route, tally = make_route(matrix, batch), Tally(covered[thread], *blank_sums())
-        mass, predicted = np.zeros((len(route.leaf_start), n_classes)), np.empty(matrix.n_rows, np.uint32)
-        waiting = np.empty((matrix.n_rows, 3), np.uint32)
-        _tally(matrix, batch, codes, weights, route, mass, predicted, waiting, tally)
-        return tally
+    def tally_block(window: Window, part: Trees, rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        router, sums = make_router(part), blank_sums(rows.stop - rows.start)
+        cover = make_cover(matrix, window, router, rows, n_classes)
+        shares, mass = np.empty((n_classes, len(router.runs))), np.zeros((len(router.runs), n_classes))
+        _tally(matrix, window, part, codes[rows], weights[rows], router, cover, shares, mass, *sums)
+        with adding:  # whole numbers add up in any order
+            add_cover(matrix, window, cover, covered)
+        return sums
 
-    usage, votes = blank_sums()
-    for part in in_batches(tally_batch, trees.n_trees, n_jobs, progress):
-        usage += part.usage
-        votes += part.votes
-    total, *others = covered.values()
-    for other in others:
-        total += other
-    return Tally(total, usage, votes)
-
-
-@step
-def majority(counts: np.ndarray) -> int:
-    """The class that a leaf predicts: the first of its commonest in-bag classes."""
-    best = 0
-    for c in range(1, len(counts)):
-        if counts[c] > counts[best]:
-            best = c
-    return best
+    usage, votes = blank_sums(matrix.n_rows)
+    for rows, (block_usage, block_votes) in sweep(tally_block, trees, matrix, n_jobs, progress):
+        usage += block_usage
+        votes[rows] += block_votes
+    return Tally(covered, usage, votes)
 
 
 @kernel
 def _tally(
     matrix: Matrix,
+    window: Window,
     trees: Trees,
     codes: np.ndarray,
     weights: np.ndarray,
-    route: Route,
+    router: Router,
+    cover: Cover,
+    shares: np.ndarray,
     mass: np.ndarray,
-    predicted: np.ndarray,
-    waiting: np.ndarray,
-    out: Tally,
+    usage: np.ndarray,
+    votes: np.ndarray,
 ) -> None:
-    n_classes, n_waiting = mass.shape[1], 0
     for tree in range(len(trees.oob)):
-        base, n_leaves = trees.start[tree], route_tree(matrix, trees, tree, trees.oob[tree], route)
-        for leaf in range(n_leaves):  # mass[k] is the sum of gene weight / depth over leaves before k
-            low, high = route.leaf_start[leaf], route.leaf_start[leaf + 1]
-            counts, share = trees.value[base + tree + leaf], 1 / max(route.depth[leaf], 1)
-            add_leaf_votes(counts, route.rows[low:high], out.votes)
-            prediction, running = majority(counts), mass[leaf + 1]
-            for c in range(n_classes):
-                running[c] = mass[leaf, c]
-            for i in range(low, high):
-                gene = route.rows[at(i)]
-                running[codes[gene]] += weights[gene] * share
-                predicted[at(i)] = prediction
-        for split in range(n_leaves - 1):
-            feature, first = trees.feature[base + split], route.first_leaf[split]
-            middle, last = first + trees.yes_leaves[base + split], first + route.n_leaves[split]
-            for c in range(n_classes):
-                out.usage[feature, YES, c] += mass[middle, c] - mass[first, c]
-                out.usage[feature, NO, c] += mass[last, c] - mass[middle, c]
-            if matrix.numeric_index[feature] < 0 and 0 <= trees.threshold[base + split] < 1:
-                low, high = route.leaf_start[first], route.leaf_start[middle]
-                if n_waiting + high - low > len(waiting):
-                    n_waiting = _count_covered(matrix, waiting, n_waiting, out.covered)
-                for i in range(low, high):
-                    waiting[at(n_waiting), 0], waiting[at(n_waiting), 1] = feature, route.rows[at(i)]
-                    waiting[at(n_waiting), 2] = predicted[at(i)]
-                    n_waiting += 1
-        n_waiting = _count_covered(matrix, waiting, n_waiting, out.covered)
+        fetch_tree(trees, min(tree + 1, len(trees.oob) - 1))
+        n_rows, n_runs, n_visits = route_block(matrix, window, trees, tree, trees.oob[tree], router)
+        add_votes(trees, router, n_rows, n_runs, shares, votes)
+        _add_usage(router, n_rows, n_runs, n_visits, codes, weights, mass, usage)
+        count_covered(matrix, window, trees, router, n_rows, n_runs, cover)
 
 
 @step
-def _count_covered(matrix: Matrix, waiting: np.ndarray, n_waiting: int, covered: np.ndarray) -> int:
-    """Count each waiting (term, gene, class). In long, plain loops the processor waits for many fetches at once."""
-    for i in range(n_waiting):
-        term, row = waiting[i, 0], np.int64(waiting[i, 1])
-        earlier = matrix.columns[term, at(row >> 6)] & (bit(row) - ONE)
-        waiting[i, 0] = matrix.entries_before[term, at(row >> 6)] + count_bits(earlier)
-    for i in range(n_waiting):
-        covered[waiting[i, 2], waiting[i, 0]] += 1
-    return 0
+def _add_usage(
+    router: Router,
+    n_rows: int,
+    n_runs: int,
+    n_visits: int,
+    codes: np.ndarray,
+    weights: np.ndarray,
+    mass: np.ndarray,
+    usage: np.ndarray,
+) -> None:
+    """Each gene gives its weight in equal parts to the splits on its path. Runs hand these parts up to the root."""
+    n_classes = mass.shape[1]
+    for i in range(n_rows):
+        mass[router.ends[i], codes[router.rows[i]]] += weights[router.rows[i]]
+    for run in range(1, n_runs + 1):
+        part = 1 / max(router.runs[at(run), DEPTH], 1)
+        for c in range(n_classes):
+            mass[at(run), c] *= part
+    for i in range(n_visits - 1, -1, -1):
+        visit = router.visits[at(i)]
+        feature, run, branch = visit[FEATURE], visit[RUN], visit[BRANCH]
+        for c in range(n_classes):
+            yes, no = mass[branch, c], mass[run, c]
+            usage[feature, YES, c] += yes
+            usage[feature, NO, c] += no
+            mass[run, c], mass[branch, c] = yes + no, 0.0
+    for c in range(n_classes):
+        mass[1, c] = 0.0

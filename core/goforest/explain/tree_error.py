@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goforest.explain.tally import majority
+from goforest.explain.covering import majority
 from goforest.forest.bits import at
 from goforest.forest.compiling import implements
 

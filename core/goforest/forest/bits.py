@@ -91,10 +91,15 @@ def random_below(state: Any, n: int) -> int:
 
 
 @step
-def shuffle_front(items: np.ndarray, first: int, last: int, n_items: int, state: Any) -> Any:
-    """Fill items[first:last] with draws without replacement from items[first:n_items]. Returns the new state."""
-    for i in range(first, last):
-        state += GOLDEN
-        j = at(i + random_below(state, n_items - i))
-        items[at(i)], items[j] = items[j], items[at(i)]
-    return state
+def shuffle_front(
+    items: np.ndarray, first: int, last: int, n_items: int, state: Any, room: np.ndarray
+) -> Any:
+    """Fill items[first:last] with draws without replacement from items[first:n_items]. Returns the new state.
+
+    The random numbers go to `room` first, since the processor can then make several at once.
+    """
+    for i in range(last - first):
+        room[i] = first + i + random_below(state + at(i + 1) * GOLDEN, n_items - first - i)
+    for i in range(last - first):
+        items[at(first + i)], items[room[i]] = items[room[i]], items[at(first + i)]
+    return state + at(last - first) * GOLDEN

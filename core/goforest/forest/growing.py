@@ -1,6 +1,9 @@
 """Growing trees, under any split rule."""
 
+import functools
+import threading
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,7 +17,7 @@ from goforest.forest.search import Search, choose_split, make_search
 from goforest.forest.sets import Sets, divide, make_sets, mark_above, mark_annotated, open_set
 from goforest.forest.settings import ForestSettings
 from goforest.forest.splitting import Recipe, open_node, write_leaf
-from goforest.forest.threads import Progress, in_batches
+from goforest.forest.threads import BATCH, Progress, in_batches
 from goforest.forest.trees import Trees, join_trees
 
 MAX_FOREST_BYTES = 4 * 2**30
@@ -30,12 +33,13 @@ def grow_trees(
     progress: Progress | None = None,
 ) -> Trees:
     """Grow a forest, or its trees from number `first` on. A tree depends on the seed and its number alone."""
-    batches: list[Trees] = []
-    for batch, _ in grow_batches(matrix, recipe, settings, first=first, n_jobs=n_jobs, progress=progress):
-        if not batches:
-            check_size(batch, settings.trees)
-        batches.append(batch)
-    return join_trees(batches)
+    batches = (
+        batch
+        for batch, _ in grow_batches(matrix, recipe, settings, first=first, n_jobs=n_jobs, progress=progress)
+    )
+    sample = next(batches)
+    check_size(sample, settings.trees)
+    return join_trees(chain([sample], batches))
 
 
 def grow_batches(
@@ -51,21 +55,44 @@ def grow_batches(
     n_rows, mtry = matrix.n_rows, settings.mtry_for(matrix.n_features)
     group, max_depth = np.require(recipe.group, np.uint32, ["C", "W"]), int(settings.max_depth or n_rows)
 
-    def grow_batch(low: int, high: int) -> tuple[Trees, np.ndarray]:
-        n_trees = high - low
+    @functools.cache
+    def workspace(_thread: int) -> tuple[Any, Bag, Search, Sets, np.ndarray, Trees]:
         room = Trees(
-            start=np.zeros(n_trees + 1, np.int64),
-            feature=np.empty(n_trees * n_rows, np.int32),
-            threshold=np.empty(n_trees * n_rows, np.float32),
-            yes_leaves=np.empty(n_trees * n_rows, np.int32),
-            value=np.empty((n_trees * n_rows, recipe.leaf_width), np.float32),
-            oob=np.empty((n_trees, words_for(n_rows)), np.uint64),
+            start=np.zeros(BATCH + 1, np.int64),
+            feature=np.empty(BATCH * n_rows, np.int32),
+            threshold=np.empty(BATCH * n_rows, np.float32),
+            yes_leaves=np.empty(BATCH * n_rows, np.int32),
+            value=np.empty((BATCH * n_rows, recipe.leaf_width), np.float32),
+            oob=np.empty((BATCH, words_for(n_rows)), np.uint64),
         )
         bag = make_bag(matrix, group, bool(settings.undersample))
         search = make_search(matrix, mtry, bool(settings.keep_drawing) and settings.criterion != "maxstat")
-        buffers = bag, search, make_sets(len(bag.row)), np.empty((n_rows + 1, 4), np.int64)
-        _grow(recipe.make_rule(), matrix, *buffers, max_depth, np.uint64(settings.seed), first + low, room)
-        return Trees(*(array.copy() for array in room.take(0, n_trees))), search.credit
+        return (
+            recipe.make_rule(),
+            bag,
+            search,
+            make_sets(len(bag.row)),
+            np.empty((n_rows + 1, 4), np.int64),
+            room,
+        )
+
+    def grow_batch(low: int, high: int) -> tuple[Trees, np.ndarray]:
+        rule, bag, search, sets, pending, room = workspace(threading.get_ident())
+        search.credit.fill(0)
+        _grow(
+            rule,
+            matrix,
+            bag,
+            search,
+            sets,
+            pending,
+            max_depth,
+            np.uint64(settings.seed),
+            first + low,
+            high - low,
+            room,
+        )
+        return Trees(*(array.copy() for array in room.take(0, high - low))), search.credit.copy()
 
     return in_batches(grow_batch, settings.trees - first, n_jobs, progress)
 
@@ -92,9 +119,10 @@ def _grow(
     max_depth: int,
     seed: Any,
     first_number: int,
+    n_trees: int,
     out: Trees,
 ) -> None:
-    for tree in range(len(out.oob)):
+    for tree in range(n_trees):
         state = scramble(scramble(seed) + at(first_number + tree + 1) * GOLDEN)
         n_words, state = draw_bag(matrix, bag, out.oob[tree], state)
         for feature in range(len(search.features)):
@@ -129,4 +157,4 @@ def _mark(matrix: Matrix, bag: Bag, sets: Sets, start: int, end: int, feature: i
     if index >= 0:
         mark_above(sets, start, end, matrix.values[index], bag.row, threshold)
     else:
-        mark_annotated(sets, start, end, bag.columns[feature * bag.n_words[0] :])
+        mark_annotated(sets, start, end, bag.columns[feature * bag.stride[0] :])

@@ -116,7 +116,7 @@ def _score_terms(
         rule.n_yes[k], rule.yes_sum[k], rule.no_sum[k] = 0, 0.0, 0.0
     for i in range(start, end):
         word, bits = sets.word[at(i)], sets.bits[at(i)]
-        columns, stride, c = bag.columns[word:], at(bag.n_words[0]), bag.word_group[word]
+        columns, stride, c = bag.columns[word:], at(bag.stride[0]), bag.word_group[word]
         for k in range(len(terms)):
             rule.class_yes[k] += count_bits(columns[at(terms[k]) * stride] & bits)
         if i + 1 == end or bag.word_group[sets.word[at(i + 1)]] != c:

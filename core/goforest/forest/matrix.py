@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from goforest.errors import InputError
-from goforest.forest.bits import ONE, at, bit, lowest_bit, words_for
+from goforest.forest.bits import at, bit, words_for
+from goforest.forest.blocks import ROWS
 from goforest.forest.compiling import kernel
 
 MAX_CELLS = 2**34
@@ -24,7 +25,7 @@ class Matrix(NamedTuple):
     row_start: np.ndarray  # (n + 1,) where each row's terms start in row_terms
     row_terms: np.ndarray  # (entries,) the terms of each row
     columns: np.ndarray  # (J, words) each term's rows as bits; 0 for a numeric feature
-    entries_before: np.ndarray  # (J, words) the number of the first entry in each word of `columns`
+    entries_before: np.ndarray  # (blocks, J) the number of each term's first entry in each block of rows
     entry_row: np.ndarray  # (entries,) the row of each entry
     numeric_index: np.ndarray  # (J,) a feature's index in the next four arrays; -1 for a term
     numeric: np.ndarray  # (K,) the numeric features
@@ -43,7 +44,7 @@ class Matrix(NamedTuple):
     @property
     def term_start(self) -> np.ndarray:
         """(J + 1,) the number of each feature's first entry."""
-        return np.append(self.entries_before[:, 0], len(self.entry_row)).astype(np.int32)
+        return np.append(self.entries_before[0], len(self.entry_row)).astype(np.int32)
 
     def by_term(self, per_entry: np.ndarray) -> sparse.csr_array:
         """A number for each entry, as a sparse matrix of features by rows."""
@@ -83,7 +84,7 @@ def pack(X: Any) -> Matrix:
         row_start=np.zeros(n_rows + 1, np.int64),
         row_terms=np.empty(rows.nnz, np.uint32),
         columns=np.zeros((n_features, words_for(n_rows)), np.uint64),
-        entries_before=np.empty((n_features, words_for(n_rows)), np.uint32),
+        entries_before=np.empty((-(-n_rows // ROWS), n_features), np.uint32),
         entry_row=np.empty(rows.nnz, np.int32),
         numeric_index=numeric_index,
         numeric=numeric,
@@ -91,7 +92,11 @@ def pack(X: Any) -> Matrix:
         order=np.empty(shape, np.uint32),
         place=np.empty(shape, np.uint32),
     )
-    _fill(matrix, *(np.require(array, requirements=["C", "W"]) for array in stored))
+    _fill(
+        matrix,
+        *(np.require(array, requirements=["C", "W"]) for array in stored),
+        np.zeros(n_features, np.uint32),
+    )
     matrix.order[:] = np.argsort(matrix.values, axis=1, kind="stable")
     np.put_along_axis(matrix.place, matrix.order, np.arange(n_rows, dtype=np.uint32), axis=1)
     n_entries = matrix.row_start[-1]
@@ -99,7 +104,10 @@ def pack(X: Any) -> Matrix:
 
 
 @kernel
-def _fill(matrix: Matrix, starts: np.ndarray, features: np.ndarray, values: np.ndarray) -> None:
+def _fill(
+    matrix: Matrix, starts: np.ndarray, features: np.ndarray, values: np.ndarray, cursor: np.ndarray
+) -> None:
+    """`cursor` starts at 0 for each feature. It counts the feature's entries, then points to its next one."""
     n_entries = 0
     for row in range(matrix.n_rows):
         for i in range(starts[row], starts[row + 1]):
@@ -108,15 +116,21 @@ def _fill(matrix: Matrix, starts: np.ndarray, features: np.ndarray, values: np.n
                 matrix.values[matrix.numeric_index[feature], row] = values[at(i)]
             elif values[at(i)] != 0:
                 matrix.row_terms[at(n_entries)] = feature
-                matrix.columns[feature, at(row >> 6)] |= bit(row)
+                cursor[feature] += 1
                 n_entries += 1
         matrix.row_start[row + 1] = n_entries
-    n_entries = 0
-    for term in range(matrix.columns.shape[0]):
-        for word in range(matrix.columns.shape[1]):
-            matrix.entries_before[term, word] = n_entries
-            bits = matrix.columns[term, word]
-            while bits:
-                matrix.entry_row[at(n_entries)] = (word << 6) + lowest_bit(bits)
-                n_entries += 1
-                bits &= bits - ONE
+    for term in range(len(cursor) - 1, -1, -1):
+        n_entries -= cursor[term]
+        cursor[term] = n_entries
+    for row in range(matrix.n_rows):
+        if row % ROWS == 0:
+            for term in range(len(cursor)):
+                matrix.entries_before[row // ROWS, term] = cursor[term]
+        for i in range(matrix.row_start[row], matrix.row_start[row + 1]):
+            term = matrix.row_terms[at(i)]
+            matrix.entry_row[cursor[term]] = row
+            cursor[term] += 1
+    for term in range(len(cursor)):
+        for entry in range(matrix.entries_before[0, term], cursor[term]):
+            row = matrix.entry_row[at(entry)]
+            matrix.columns[term, at(row >> 6)] |= bit(row)

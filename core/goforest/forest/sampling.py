@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goforest.forest.bits import GOLDEN, ZERO, at, bit, prefetch, random_below, words_for
+from goforest.forest.blocks import make_words
 from goforest.forest.compiling import step
 from goforest.forest.matrix import Matrix
 
 AHEAD = 3  # how many rows before its turn a row is fetched from memory
+LINE = 8  # the words in a cache line
 
 
 class Bag(NamedTuple):
@@ -23,8 +25,8 @@ class Bag(NamedTuple):
     row: np.ndarray  # (slots,) the row in each slot
     filled: np.ndarray  # (words,) the slots in use
     word_group: np.ndarray  # (words,) the group of each word of slots
-    columns: np.ndarray  # the slots that have each term: J runs of n_words[0] words; see `slots_with`
-    n_words: np.ndarray  # (1,) the words of slots in use
+    columns: np.ndarray  # the slots that have each term: J stretches of stride[0] words; see `slots_with`
+    stride: np.ndarray  # (1,) the words of slots in use, or a few more
     copies: np.ndarray  # (n,) how often each row is in the bag
     draws: np.ndarray  # (n,) the bootstrap
     largest: int  # the largest group
@@ -45,8 +47,8 @@ def make_bag(matrix: Matrix, group: np.ndarray, undersample: bool) -> Bag:
         row=np.empty(64 * n_words, np.uint32),
         filled=np.empty(n_words, np.uint64),
         word_group=np.empty(n_words, np.uint32),
-        columns=np.empty(n_words * matrix.n_features, np.uint64),
-        n_words=np.empty(1, np.int64),
+        columns=make_words(_stride(n_words) * matrix.n_features),
+        stride=np.empty(1, np.int64),
         copies=np.empty(n_rows, np.uint8),
         draws=np.empty(n_rows, np.uint32),
         largest=largest,
@@ -58,10 +60,18 @@ def make_bag(matrix: Matrix, group: np.ndarray, undersample: bool) -> Bag:
     )
 
 
+def _stride(n_words: int) -> int:
+    """A long column takes whole cache lines, and an odd number, so that columns do not evict one another."""
+    return n_words if n_words <= 2 * LINE else ((n_words + LINE - 1) // LINE | 1) * LINE
+
+
+_compiled_stride = step(_stride)
+
+
 @step
 def slots_with(bag: Bag, term: int, word: int) -> Any:
     """One word of the slots that have a term."""
-    return bag.columns[at(term) * at(bag.n_words[0]) + at(word)]
+    return bag.columns[at(term) * at(bag.stride[0]) + at(word)]
 
 
 @step
@@ -97,8 +107,8 @@ def draw_bag(matrix: Matrix, bag: Bag, oob: np.ndarray, state: Any) -> tuple[int
             break
         if not bag.is_minor[bag.draws[i]]:
             _keep(bag, bag.draws[i])
-    bag.n_words[0] = n_words
-    for i in range(n_words * len(matrix.columns)):
+    bag.stride[0] = _compiled_stride(n_words)
+    for i in range(bag.stride[0] * len(matrix.columns)):
         bag.columns[i] = ZERO
     for word in range(n_words):
         _transpose_word(matrix, bag, word)
@@ -136,17 +146,18 @@ def _lay_out_groups(bag: Bag) -> int:
 def _transpose_word(matrix: Matrix, bag: Bag, word: int) -> None:
     columns, stride, filled, end = (
         bag.columns[word:],
-        at(bag.n_words[0]),
+        at(bag.stride[0]),
         ZERO,
         bag.limit[bag.word_group[word]],
     )
     for slot in range(64 * word, min(64 * word + 64, end)):
         row, slot_bit = np.int64(bag.row[at(slot)]), bit(slot)
         filled |= slot_bit
-        if slot + AHEAD < end:
-            ahead = np.int64(bag.row[at(slot + AHEAD)])
-            for i in range(matrix.row_start[ahead], matrix.row_start[ahead + 1], 16):
-                prefetch(matrix.row_terms, i)
+        if slot + 2 * AHEAD < end:
+            prefetch(matrix.row_start, np.int64(bag.row[at(slot + 2 * AHEAD)]))
+            ahead = matrix.row_start[bag.row[at(slot + AHEAD)]]
+            for i in range(0, 128, 16):  # a usual gene's terms; a loop of fixed length is never mispredicted
+                prefetch(matrix.row_terms, ahead + i)
         for i in range(matrix.row_start[row], matrix.row_start[row + 1]):
             columns[at(matrix.row_terms[at(i)]) * stride] |= slot_bit
     bag.filled[word] = filled

@@ -58,7 +58,7 @@ def choose_split(
     is_small = end - start <= FEW_DRAWS and count_members(sets, start, end) <= FEW_DRAWS
     best, best_feature, best_threshold = 0.0, -1, 0.5
     while first < n_pool:
-        state = shuffle_front(pool, first, last, n_pool, state)
+        state = shuffle_front(pool, first, last, n_pool, state, search.live)
         candidates = pool[first:last]
         if len(matrix.row_terms):
             if is_small:
@@ -92,7 +92,7 @@ def _drop_absent(
     matrix: Matrix, bag: Bag, sets: Sets, start: int, end: int, candidates: np.ndarray, search: Search
 ) -> int:
     """Copy to `search.live` the candidates that are numeric or that a row of the node has. Returns their number."""
-    found, stride = search.found, at(bag.n_words[0])
+    found, stride = search.found, at(bag.stride[0])
     for i in range(start, end):
         columns, bits = bag.columns[sets.word[at(i)] :], sets.bits[at(i)]
         for k in range(len(candidates)):

@@ -1,4 +1,4 @@
-"""Sets of rows, as the non-zero words of their bit masks. Growing and routing both divide them at each split."""
+"""Sets of rows, as the non-zero words of their bit masks. Each split divides one in two."""
 
 from typing import Any, NamedTuple
 

@@ -1,8 +1,9 @@
-"""Sharing trees out to threads."""
+"""Sharing work out to threads."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from joblib import effective_n_jobs
@@ -21,22 +22,33 @@ def in_batches(
     """Yield work(first, last) for consecutive batches of trees, in order.
 
     Batches do not depend on the number of threads, so neither does a floating-point sum over them.
-    Only a few results wait to be taken at a time.
     """
+    batches = ((first, min(first + BATCH, n_trees)) for first in range(0, n_trees, BATCH))
+    return in_order(((last - first, partial(work, first, last)) for first, last in batches), n_jobs, progress)
+
+
+def in_order(
+    tasks: Iterable[tuple[int, Callable[[], T]]], n_jobs: int | None, progress: Progress | None
+) -> Iterator[T]:
+    """Yield the results of tasks, each given with its worth in trees. Only a few wait to be taken at a time."""
     n_threads = effective_n_jobs(n_jobs)
-    if n_threads == 1:
-        for first in range(0, n_trees, BATCH):
-            yield work(first, min(first + BATCH, n_trees))
-            if progress:
-                progress(min(BATCH, n_trees - first))
-        return
-    running: deque[tuple[int, Future[T]]] = deque()
-    with ThreadPoolExecutor(n_threads) as pool:
-        for first in range(0, n_trees, BATCH):
-            last = min(first + BATCH, n_trees)
-            running.append((last - first, pool.submit(work, first, last)))
-            while len(running) > (2 * n_threads if last < n_trees else 0):
-                size, future = running.popleft()
-                yield future.result()
-                if progress:
-                    progress(size)
+    for n_trees, result in tasks if n_threads == 1 else _started(tasks, n_threads):
+        yield result()
+        if progress:
+            progress(n_trees)
+
+
+def _started(
+    tasks: Iterable[tuple[int, Callable[[], T]]], n_threads: int
+) -> Iterator[tuple[int, Callable[[], T]]]:
+    running: deque[tuple[int, Callable[[], T]]] = deque()
+    pool = ThreadPoolExecutor(n_threads)
+    try:
+        for n_trees, task in tasks:
+            running.append((n_trees, pool.submit(task).result))
+            if len(running) > 2 * n_threads:
+                yield running.popleft()
+        while running:
+            yield running.popleft()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,12 +1,12 @@
 """The one tree format."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from goforest.forest.bits import pack_rows, words_for
-from goforest.forest.compiling import kernel
+from goforest.forest.bits import pack_rows, prefetch, words_for
+from goforest.forest.compiling import kernel, step
 
 
 class Trees(NamedTuple):
@@ -49,10 +49,30 @@ class Trees(NamedTuple):
         )
 
 
-def join_trees(parts: Sequence[Trees]) -> Trees:
-    """One forest of all these forests' trees."""
-    sizes = np.concatenate([[0], *(np.diff(part.start) for part in parts)])
-    return Trees(np.cumsum(sizes), *(np.concatenate(arrays) for arrays in list(zip(*parts, strict=True))[1:]))
+def join_trees(parts: Iterable[Trees]) -> Trees:
+    """One forest of all these forests' trees. Each part is done with before the next is taken."""
+    stores = [bytearray() for _ in Trees._fields]  # unlike arrays, these grow in place
+    for part in parts:
+        arrays = np.diff(part.start), *part[1:]
+        for store, array in zip(stores, arrays, strict=True):
+            store += array.tobytes()
+    sizes, *rest = (
+        np.frombuffer(store, like.dtype).reshape(-1, *like.shape[1:])
+        for store, like in zip(stores, arrays, strict=True)
+    )
+    return Trees(np.append(0, np.cumsum(sizes)), *rest)
+
+
+@step
+def fetch_tree(trees: Trees, tree: int) -> None:
+    """Ask for a tree to be brought into the cache, 16 numbers at a time."""
+    low, high, width = trees.start[tree], trees.start[tree + 1], trees.value.shape[1]
+    for split in range(low, high, 16):
+        prefetch(trees.feature, split)
+        prefetch(trees.threshold, split)
+        prefetch(trees.yes_leaves, split)
+    for place in range((low + tree) * width, (high + tree) * width, 16):
+        prefetch(trees.value, place)
 
 
 def are_well_formed(trees: Trees, n_rows: int, n_features: int) -> bool:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from goforest.forest.bits import at, pack_rows
+from goforest.forest.bits import at
 from goforest.forest.compiling import kernel, step
 from goforest.forest.matrix import Matrix
-from goforest.forest.routing import Route, make_route, route_tree
-from goforest.forest.threads import in_batches
+from goforest.forest.routing import LEAF, Router, Window, make_router, route_block
+from goforest.forest.sweeping import sum_by_row
 from goforest.forest.trees import Trees
 
 
@@ -14,16 +14,12 @@ def sum_votes(
     trees: Trees, matrix: Matrix, *, out_of_bag: bool = False, n_jobs: int | None = None
 ) -> np.ndarray:
     """Each row's leaf proportions, summed over all trees or over those that have it out of bag: (rows, classes)."""
-    every_row = pack_rows(np.ones(matrix.n_rows, np.bool_))
 
-    def vote(first: int, last: int) -> np.ndarray:
-        batch = trees.take(first, last)
-        masks = batch.oob if out_of_bag else np.tile(every_row, (last - first, 1))
-        votes = np.zeros((matrix.n_rows, trees.value.shape[1]))
-        _vote(matrix, batch, masks, make_route(matrix, batch), votes)
-        return votes
+    def vote(window: Window, part: Trees, masks: np.ndarray, votes: np.ndarray) -> None:
+        router = make_router(part)
+        _vote(matrix, window, part, masks, router, np.empty((votes.shape[1], len(router.runs))), votes)
 
-    return np.asarray(sum(in_batches(vote, trees.n_trees, n_jobs)))
+    return sum_by_row(vote, trees.value.shape[1], trees, matrix, out_of_bag, n_jobs)
 
 
 def to_probabilities(votes: np.ndarray) -> np.ndarray:
@@ -33,20 +29,31 @@ def to_probabilities(votes: np.ndarray) -> np.ndarray:
 
 
 @step
-def add_leaf_votes(counts: np.ndarray, rows: np.ndarray, votes: np.ndarray) -> None:
-    total = 0.0
-    for c in range(len(counts)):
-        total += counts[c]
-    for c in range(len(counts)):
-        if counts[c] > 0:
-            share = counts[c] / total
-            for i in range(len(rows)):
-                votes[rows[i], c] += share
+def add_votes(
+    trees: Trees, router: Router, n_rows: int, n_runs: int, shares: np.ndarray, votes: np.ndarray
+) -> None:
+    """Add a routed block's votes. `shares` is room for a number for each class and run."""
+    for run in range(1, n_runs + 1):
+        counts, total = trees.value[at(router.runs[at(run), LEAF])], 0.0
+        for c in range(len(counts)):
+            total += counts[c]
+        for c in range(len(counts)):
+            shares[c, at(run)] = counts[c] / total
+    for c in range(len(shares)):
+        for i in range(n_rows):
+            votes[router.rows[i], c] += shares[c, router.ends[i]]
 
 
 @kernel
-def _vote(matrix: Matrix, trees: Trees, masks: np.ndarray, route: Route, votes: np.ndarray) -> None:
-    for tree in range(len(masks)):
-        for leaf in range(route_tree(matrix, trees, tree, masks[tree], route)):
-            rows = route.rows[route.leaf_start[leaf] : route.leaf_start[leaf + 1]]
-            add_leaf_votes(trees.value[at(trees.start[tree] + tree + leaf)], rows, votes)
+def _vote(
+    matrix: Matrix,
+    window: Window,
+    trees: Trees,
+    masks: np.ndarray,
+    router: Router,
+    shares: np.ndarray,
+    votes: np.ndarray,
+) -> None:
+    for tree in range(len(trees.oob)):
+        n_rows, n_runs, _ = route_block(matrix, window, trees, tree, masks[tree % len(masks)], router)
+        add_votes(trees, router, n_rows, n_runs, shares, votes)

@@ -21,7 +21,10 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from goforest import ForestClassifier, rankings
+from goforest.forest.impurity import grow_class_trees
+from goforest.forest.matrix import pack
 from goforest.forest.settings import ForestSettings
+from goforest.forest.voting import sum_votes
 
 MAX_DENSE_CELLS = 2**28
 T = TypeVar("T")
@@ -76,6 +79,14 @@ def goforest(task: Task, n_trees: int) -> Run:
     fit, _ = timed(lambda: forest.fit(task.X, task.y))
     rank, _ = timed(lambda: rankings(forest, task.X, task.y))
     return Run(fit + rank, fit, forest.set_params(oob_score=True).fit(task.X, task.y).oob_decision_function_)
+
+
+def goforest_as_ranger(task: Task, n_trees: int) -> Run:
+    """Only for its accuracy: our engine growing ranger's kind of tree, which splits by Gini and stops at mtry draws."""
+    settings = ForestSettings(n_trees, undersample=task.undersample, criterion="gini", keep_drawing=False)
+    matrix = pack(task.X)
+    trees = grow_class_trees(matrix, task.y, settings, n_jobs=task.threads)
+    return Run(np.nan, np.nan, sum_votes(trees, matrix, out_of_bag=True, n_jobs=task.threads))
 
 
 Grown = list[tuple[DecisionTreeClassifier, np.ndarray]]  # each tree, and the rows that it may not vote on

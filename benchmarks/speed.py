@@ -18,12 +18,16 @@ from sklearn.metrics import roc_auc_score
 from benchmarks import datasets, peers
 from goforest.forest.voting import to_probabilities
 
-TREES = {"paper": 2000, "paper-full": 100, "androgen": 600, "worm": 2000, "numeric": 600, "synthetic": 200}
+TREES = {"paper": 3000, "paper-full": 300, "androgen": 3000, "worm": 9000, "numeric": 3000, "synthetic": 1000}
 PEERS: dict[str, Callable[[peers.Task, int], peers.Run | None]] = {
     "scikit-learn trees": peers.sklearn_trees,
     "scikit-learn forest": peers.sklearn_forest,
     "imbalanced-learn": peers.imbalanced_learn,
-    **({"ranger": peers.ranger} if shutil.which("Rscript") else {}),
+    **(
+        {"ranger": peers.ranger, "ours, as ranger": peers.goforest_as_ranger}
+        if shutil.which("Rscript")
+        else {}
+    ),
 }
 
 

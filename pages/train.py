@@ -13,7 +13,7 @@ from components.training import TRAINING, continue_training, train_with
 from components.trust import verdict_for
 from components.words import say
 from goforest.analysis.verdict import forest_curves
-from goforest.analysis.wording import SETTLED, describe_dataset, describe_forest
+from goforest.analysis.wording import describe_dataset, describe_forest
 from goforest.figures.columns import class_column
 from goforest.figures.performance import roc_figure
 from goforest.figures.tables import Column
@@ -73,15 +73,15 @@ with right, st.container(border=True):
                 on_click=selection.go,
                 args=("rankings",),
             )
-        settled = analysis.model.settled.set_index("class").loc[list(page.colours)].reset_index()
+        settled = [analysis.model.settled[label][0] for label in page.colours]
         verdicts = [verdict_for(page, label) for label in page.colours]
         summary = pd.DataFrame(
             {
-                "class": settled["class"],
+                "class": list(page.colours),
                 "auroc": [v.skill.auroc for v in verdicts],
                 "verdict": [v.headline for v in verdicts],
-                "settled": settled["score"],
-                "of": settled["of"],
+                "settled": [s.shared for s in settled],
+                "of": [s.top for s in settled],
             }
         )
         shown = {
@@ -98,7 +98,8 @@ with right, st.container(border=True):
             ),
             "settled": Column(
                 "Settled",
-                "How many of their top terms the two halves of the forest share. The higher, the less the "
+                f"How many of their top terms by {settled[0].measure} the two halves of the forest share. "
+                "The higher, the less the "
                 "ranking depends on the seed.",
                 lambda row: f"{row['settled']} of {row['of']}",
                 numeric=True,
@@ -106,7 +107,7 @@ with right, st.container(border=True):
         }
         table(summary, shown, key="forest-summary", sortable=False, download=False)
         with st.container(horizontal=True, vertical_alignment="center"):
-            steady = (settled["score"] >= SETTLED * settled["of"]).all()
+            steady = all(s.is_steady for s in settled)
             st.caption(
                 "The rankings are settled." if steady else "More trees would make the rankings steadier.",
                 width="stretch",

@@ -143,7 +143,9 @@ def test_results_are_kept_if_the_reader_of_the_output_leaves(run, tmp_path, monk
 
 def test_rank_names_the_numeric_features_of_a_table(run, tmp_path):
     ordinary_table(tmp_path)
-    assert re.search("well by IPM: .*age", run("rank --matrix heart.csv --trees 20").stdout)
+    assert re.search(
+        r"Class well .* by IPM\)\n(  .*\n)*  By IPM: .*age", run("rank --matrix heart.csv --trees 20").stdout
+    )
 
 
 def test_runs_that_agree_move_nothing(run, tmp_path):

@@ -56,9 +56,21 @@ def test_settling_is_the_overlap_of_the_halves():
     both = analysis.rankings.set_index(["class", "term"]).loc[first.index]
     hits, coverage, weight = both["hits"] - first["hits"], both["coverage"] - first["coverage"], 5 / 3
     second = ((hits + weight * both["prior"]) / (coverage + weight))[(coverage > 0).fillna(False)]
-    for row in analysis.trained.settled.to_dict("records"):
-        tops = [set(scores.loc[row["class"]].nlargest(20).index) for scores in (first["score"], second)]
-        assert row["score"] == len(tops[0] & tops[1])
+    for label, (by_score, _) in analysis.trained.settled.items():
+        tops = [set(scores.loc[label].nlargest(20).index) for scores in (first["score"], second)]
+        assert by_score == ("score", len(tops[0] & tops[1]), 20)
+
+
+def test_an_ordinary_table_settles_by_ipm_over_all_its_features(tmp_path):
+    X, y = random_data(0, n_terms=1, n_numeric=9, n_classes=2)
+    pd.DataFrame(X).add_prefix("x").assign(outcome=np.array(["a", "b"])[y]).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    analysis = train(
+        Analysis.of(load_dataset(matrix=tmp_path / "t.csv", outcome="outcome"), ForestSettings(2000))
+    )
+    [settling] = analysis.trained.settled["a"]
+    assert (settling.measure, settling.top, settling.is_steady) == ("IPM", 5, True)
 
 
 def test_filters():

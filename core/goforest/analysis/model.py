@@ -1,8 +1,10 @@
 """A dataset in the engine's form, and a forest grown on it with all that follows from its out-of-bag genes."""
 
+import copy
 import functools
 import operator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,9 +18,10 @@ from goforest.forest.matrix import Matrix, pack
 from goforest.forest.threads import Progress
 from goforest.forest.trees import Trees
 from goforest.forest.voting import to_probabilities
+from goforest.stats.agreement import TOP
 from goforest.stats.significance import default_method
 
-TOP = 20
+SETTLED = 0.7  # the share of their top features that the halves of a settled forest have in common
 FIRST_COLUMNS = [
     "class",
     "term",
@@ -75,8 +78,26 @@ class Prepared:
     def default_test(self) -> str:
         return default_method(self.dataset, self.matrix)
 
+    def with_name(self, name: str) -> "Prepared":
+        """It keeps all that is derived, none of which depends on the dataset's name."""
+        renamed = copy.copy(self)
+        vars(renamed)["dataset"] = replace(self.dataset, name=name)
+        return renamed
+
     def code_of(self, label: str) -> int:
         return self.classes.tolist().index(label)
+
+
+class Settling(NamedTuple):
+    """The halves of a forest have `shared` features in common among their `top` best by a measure."""
+
+    measure: str
+    shared: int
+    top: int
+
+    @property
+    def is_steady(self) -> bool:
+        return self.shared >= SETTLED * self.top
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,15 +105,14 @@ class Model:
     """A grown forest, tallied.
 
     rankings: a row for each class and feature; `feature` is the column's index.
-    settled: a row for each class; `score` and `ipm` are the number of terms that the two halves of the forest
-        share among their top `of`.
+    settled: for each class, how far the two halves of the forest agree by each measure, the main one first.
     """
 
     prepared: Prepared
     fitted: Fitted
     tally: Tally
     rankings: pd.DataFrame
-    settled: pd.DataFrame
+    settled: dict[str, list[Settling]]
     _intervals: dict[int, np.ndarray] = field(default_factory=dict)
 
     @property
@@ -146,10 +166,15 @@ def _rankings(prepared: Prepared, fitted: Fitted, columns: dict[str, np.ndarray]
     return ordered.sort_values(["class", "rank", "ipm_rank"], ignore_index=True)
 
 
-def _settled(prepared: Prepared, by_half: list[dict[str, np.ndarray]]) -> pd.DataFrame:
-    top = min(TOP, max(1, (prepared.matrix.is_term.sum() or prepared.matrix.n_features) // 2))
-    shared = {
-        measure: ((by_half[0][rank] <= top) & (by_half[-1][rank] <= top)).sum(axis=1) * (len(by_half) == 2)
-        for measure, rank in (("score", "rank"), ("ipm", "ipm_rank"))
-    }
-    return pd.DataFrame({"class": prepared.classes, **shared, "of": top})
+def _settled(prepared: Prepared, by_half: list[dict[str, np.ndarray]]) -> dict[str, list[Settling]]:
+    """A score leaves out numeric features, which is most of an ordinary table, so there IPM comes first."""
+    matrix, (first, second) = prepared.matrix, (by_half[0], by_half[-1])
+    measures = [("score", "rank", int(matrix.is_term.sum())), ("IPM", "ipm_rank", matrix.n_features)]
+    settled: dict[str, list[Settling]] = {label: [] for label in prepared.classes.tolist()}
+    for name, rank, n_ranked in measures if prepared.dataset.is_annotated else reversed(measures):
+        if n_ranked > 1 or name == "IPM":
+            top = min(TOP, max(1, n_ranked // 2))
+            shared = ((first[rank] <= top) & (second[rank] <= top)).sum(axis=1) * (first is not second)
+            for found, n_shared in zip(settled.values(), shared.tolist(), strict=True):
+                found.append(Settling(name, n_shared, top))
+    return settled

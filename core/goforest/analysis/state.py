@@ -1,6 +1,5 @@
 """One analysis: a dataset, settings, a forest and whatever else has been computed."""
 
-import copy
 import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -125,9 +124,7 @@ class Analysis:
         return replace(self, results={key: result for key, result in self.results.items() if key != name})
 
     def with_name(self, name: str) -> "Analysis":
-        prepared = copy.copy(self.prepared)  # with all that it has derived, none of which depends on the name
-        vars(prepared)["dataset"] = replace(self.dataset, name=name)
-        return replace(self, prepared=prepared)
+        return replace(self, prepared=self.prepared.with_name(name))
 
     def with_model(self, model: Model | None) -> "Analysis":
         kept = {name: result for name, result in self.results.items() if not name.startswith(MEASURE)}

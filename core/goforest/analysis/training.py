@@ -62,7 +62,7 @@ def grow_in_stages(
             analysis.matrix, analysis.codes, settings, first=first, n_jobs=n_jobs, progress=advance
         )
         check_size(more, analysis.settings.trees)
-        trees = join_trees([trees, more]) if trees else more
+        trees = join_trees([trees, more], size) if trees else more
         del more
         if len(trees.feature) == 0:
             raise InputError(

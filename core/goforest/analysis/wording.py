@@ -14,8 +14,6 @@ from goforest.figures.style import FDR_LEVEL, class_colours
 from goforest.forest.settings import ForestSettings
 from goforest.words import Words
 
-SETTLED = 0.7  # the share of their top terms that the halves of a settled forest have in common
-
 
 def class_title(dataset: Dataset, label: str) -> str:
     """A class's label, with what it stands for where that is known."""
@@ -110,11 +108,11 @@ def _reason_for_ranks(row: Mapping[str, Any]) -> str:
 
 def describe_settling(analysis: Analysis, label: str) -> str:
     """How far a class's ranking can be trusted to come out the same again."""
-    row = analysis.trained.settled.set_index("class").loc[label]
-    advice = "" if row["score"] >= SETTLED * row["of"] else " More trees would make it steadier."
+    settled = analysis.trained.settled[label]
+    shared = ", and ".join(f"{s.shared} of their top {count(s.top, 'term')} by {s.measure}" for s in settled)
+    advice = "" if settled[0].is_steady else " More trees would make it steadier."
     return analysis.dataset.words(
-        f"Would another run agree? Ranked apart, the two halves of the forest share {row['score']} of their top "
-        f"{count(row['of'], 'term')} by score, and {row['ipm']} by IPM.{advice}"
+        f"Would another run agree? Ranked apart, the two halves of the forest share {shared}.{advice}"
     )
 
 

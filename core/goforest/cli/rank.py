@@ -54,14 +54,14 @@ def rank(
         table = table.assign(rank=table["precision_rank"]).sort_values(["class", "rank", "ipm_rank"])
     written = folder.save(analysis, {"rankings.tsv": table})
     for label in class_colours(dataset.y):
-        rows, settled = table[table["class"] == label], analysis.trained.settled.set_index("class").loc[label]
+        rows, settled = table[table["class"] == label], analysis.trained.settled[label][0]
+        shared = f"{settled.shared} of their top {settled.top} by {settled.measure}"
+        click.echo(f"\nClass {label} (the forest's halves share {shared})")
         if len(top := rows.dropna(subset="rank").head(SHOWN)):
-            shared = f"{settled['score']} of their top {settled['of']}"
-            click.echo(f"\nClass {label} (the forest's halves share {shared} by score)")
             _print_top(top)
         if not dataset.is_annotated:  # a score leaves out the numeric features
             names = rows.nsmallest(SHOWN, "ipm_rank")["name"]
-            click.echo(f"\nClass {label} by IPM: {', '.join(names)}")
+            click.echo(f"  By IPM: {', '.join(names)}")
     click.echo(written)
 
 

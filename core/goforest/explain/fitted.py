@@ -4,11 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
-from sklearn.utils.validation import check_is_fitted, validate_data
 
-from goforest.forest.classifier import ForestClassifier, checksum
-from goforest.forest.convert import from_sklearn
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.trees import Trees
 
@@ -32,6 +28,13 @@ class Fitted(NamedTuple):
 
 def with_training_data(forest: Any, X: Any, y: Any) -> Fitted:
     """Check that X and y can be what the forest was fitted on, and bring all three into the engine's form."""
+    # scikit-learn takes a second to import, and an analysis needs none of it
+    from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+    from sklearn.utils.validation import check_is_fitted, validate_data
+
+    from goforest.forest.classifier import ForestClassifier, checksum
+    from goforest.forest.convert import from_sklearn
+
     if not isinstance(forest, ForestClassifier | RandomForestClassifier | ExtraTreesClassifier):
         raise TypeError(
             f"forest must be a ForestClassifier or a RandomForestClassifier, not {type(forest).__name__}."

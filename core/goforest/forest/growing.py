@@ -39,7 +39,7 @@ def grow_trees(
     )
     sample = next(batches)
     check_size(sample, settings.trees)
-    return join_trees(chain([sample], batches))
+    return join_trees(chain([sample], batches), settings.trees - first)
 
 
 def grow_batches(

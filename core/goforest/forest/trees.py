@@ -49,17 +49,24 @@ class Trees(NamedTuple):
         )
 
 
-def join_trees(parts: Iterable[Trees]) -> Trees:
-    """One forest of all these forests' trees. Each part is done with before the next is taken."""
-    stores = [bytearray() for _ in Trees._fields]  # unlike arrays, these grow in place
+def join_trees(parts: Iterable[Trees], n_trees: int = 0) -> Trees:
+    """One forest of all these forests' trees. Each part is done with before the next is taken.
+
+    Knowing `n_trees`, their number in all, spares copying. Spare room costs no memory, since it is never written.
+    """
+    stores: dict[int, np.ndarray] = {}
+    filled = [0] * len(Trees._fields)
     for part in parts:
-        arrays = np.diff(part.start), *part[1:]
-        for store, array in zip(stores, arrays, strict=True):
-            store += array.tobytes()
-    sizes, *rest = (
-        np.frombuffer(store, like.dtype).reshape(-1, *like.shape[1:])
-        for store, like in zip(stores, arrays, strict=True)
-    )
+        for k, array in enumerate((np.diff(part.start), *part[1:])):
+            end = filled[k] + len(array)
+            if k not in stores or end > len(stores[k]):
+                larger = np.empty(
+                    (int(1.5 * max(end, len(array) * n_trees / part.n_trees)), *array.shape[1:]), array.dtype
+                )
+                larger[: filled[k]] = stores.get(k, array)[: filled[k]]
+                stores[k] = larger
+            stores[k][filled[k] : end], filled[k] = array, end
+    sizes, *rest = (stores[k][:end] for k, end in enumerate(filled))
     return Trees(np.append(0, np.cumsum(sizes)), *rest)
 
 

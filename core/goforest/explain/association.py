@@ -12,6 +12,7 @@ from goforest.explain.rerouting import Shuffled
 from goforest.forest.bits import ONE, ZERO, at, bit, count_bits, has_bit, lowest_bit, words_for
 from goforest.forest.compiling import step
 from goforest.forest.matrix import Matrix
+from goforest.forest.sets import list_members, open_set
 from goforest.forest.trees import Trees
 
 TABULATED = 1000  # degrees of freedom; beyond them, Wilson and Hilferty's approximation serves
@@ -23,16 +24,17 @@ class Binned(NamedTuple):
     critical: np.ndarray  # (TABULATED,) the chi-squared that shows an association, by degrees of freedom
     normal_critical: float
     size: np.ndarray  # (3,) the number of rows, terms and numeric features
-    terms: np.ndarray  # the column of each term
     ones: np.ndarray  # how many rows have each term
-    signature: np.ndarray  # (rows, words) each row's terms, as bits
-    columns: np.ndarray  # (terms, words) each term's rows, as bits at their `position`
-    position: np.ndarray  # (rows,) the number of a row among those out of bag
+    rows: np.ndarray  # the out-of-bag rows, in order
+    position: np.ndarray  # each one's place in `rows`
+    signature: np.ndarray  # (words, positions) each row's terms, as bits
+    columns: np.ndarray  # (words, terms) each term's positions, as bits
+    shared: np.ndarray  # (terms,) scratch
     numeric: np.ndarray  # the column of each numeric feature
     n_bins: np.ndarray  # each numeric feature's bins that hold a row
-    bins: np.ndarray  # (numeric features, rows)
+    bins: np.ndarray  # (numeric features, positions)
     bin_sizes: np.ndarray  # (numeric features, bins)
-    sorted_rows: np.ndarray  # (numeric features, rows) the rows by bin
+    sorted_rows: np.ndarray  # (numeric features, rows) the positions by bin
     is_cut: np.ndarray  # (rows + 1,) scratch
     tally: np.ndarray  # (bins,) scratch
 
@@ -48,11 +50,12 @@ def make_binned(matrix: Matrix, trees: Trees, level: float) -> Binned:
         critical=np.append(np.inf, chdtri(np.arange(1, TABULATED), level)),
         normal_critical=float(-ndtri(level)),
         size=np.zeros(3, np.int64),
-        terms=np.empty(n_terms, np.int64),
         ones=np.empty(n_terms, np.int64),
-        signature=np.empty((n_rows, words_for(n_terms)), np.uint64),
-        columns=np.empty((n_terms, words_for(n_rows)), np.uint64),
+        rows=np.empty(n_rows, np.uint32),
         position=np.empty(n_rows, np.uint32),
+        signature=np.empty((words_for(n_terms), n_rows), np.uint64),
+        columns=np.empty((words_for(n_rows), n_terms), np.uint64),
+        shared=np.empty(n_terms, np.int64),
         numeric=np.empty(n_numeric, np.int64),
         n_bins=np.empty(n_numeric, np.int64),
         bins=np.empty((n_numeric, n_rows), np.uint32),
@@ -69,11 +72,12 @@ def bin_tree(
 ) -> None:
     """Fill `binned` for a routed tree, and number[column] with each of its features' number."""
     base, n_splits, oob = trees.start[tree], trees.start[tree + 1] - trees.start[tree], trees.oob[tree]
-    n_rows, n_terms, n_numeric = work.route.leaf_start[n_splits + 1], 0, 0
+    n_rows, n_terms, n_numeric = list_members(work.sets, 0, open_set(work.sets, oob), binned.rows, 0), 0, 0
     for i in range(n_rows):
-        binned.position[work.route.rows[at(i)]] = i
-        for word in range(binned.signature.shape[1]):
-            binned.signature[work.route.rows[at(i)], word] = ZERO
+        binned.position[binned.rows[i]] = i
+    for word in range(len(binned.signature)):
+        for i in range(n_rows):
+            binned.signature[word, i] = ZERO
     for split in range(n_splits):
         feature = trees.feature[base + split]
         if work.first_split[feature] != split:
@@ -83,18 +87,18 @@ def bin_tree(
             _bin_numeric(binned, matrix, trees.threshold[base:], oob, work, n_numeric)
             n_numeric += 1
             continue
-        ones, column = 0, binned.columns[n_terms]
-        for word in range(len(column)):
-            column[word] = ZERO
+        ones = 0
+        for word in range((n_rows + 63) >> 6):
+            binned.columns[word, n_terms] = ZERO
         for word in range(len(oob)):
             bits = matrix.columns[feature, word] & oob[word]
             while bits:
-                row = at((word << 6) + lowest_bit(bits))
-                binned.signature[row, at(n_terms >> 6)] |= bit(n_terms)
-                column[binned.position[row] >> 6] |= bit(binned.position[row])
+                position = binned.position[at((word << 6) + lowest_bit(bits))]
+                binned.signature[at(n_terms >> 6), position] |= bit(n_terms)
+                binned.columns[at(position >> 6), at(n_terms)] |= bit(position)
                 ones += 1
                 bits &= bits - ONE
-        binned.terms[n_terms], binned.ones[n_terms], number[feature] = feature, ones, n_terms
+        binned.ones[n_terms], number[feature] = ones, n_terms
         n_terms += 1
     binned.size[ROWS], binned.size[TERMS], binned.size[NUMERIC] = n_rows, n_terms, n_numeric
 
@@ -118,36 +122,40 @@ def _bin_numeric(
         if has_bit(oob, row):
             if past_cut:
                 binned.bin_sizes[k, n_bins], n_bins, past_cut = 0, n_bins + 1, False
-            binned.bins[k, row], binned.sorted_rows[k, n_rows] = n_bins - 1, row
+            position = binned.position[row]
+            binned.bins[k, position], binned.sorted_rows[k, n_rows] = n_bins - 1, position
             binned.bin_sizes[k, n_bins - 1] += 1
             n_rows += 1
     binned.n_bins[k] = n_bins
 
 
 @step
-def shared_rows(binned: Binned, a: int, b: int) -> int:
-    first, second, both = binned.columns[at(a)], binned.columns[at(b)], 0
+def terms_that_go_with(binned: Binned, own: int, found: np.ndarray) -> None:
+    """Set the bits of the other terms that go together with a term."""
+    n_terms, shared, n, ones = binned.size[TERMS], binned.shared, float(binned.size[ROWS]), binned.ones[own]
+    for term in range(n_terms):
+        shared[term] = 0
     for word in range((binned.size[ROWS] + 63) >> 6):
-        both += count_bits(first[at(word)] & second[at(word)])
-    return both
+        bits, columns = binned.columns[word, own], binned.columns[word]
+        for term in range(n_terms if bits else 0):
+            shared[term] += count_bits(columns[term] & bits)
+    bar = binned.critical[1] * ones * (n - ones)
+    for word in range((n_terms + 63) >> 6):
+        bits = ZERO
+        for place in range(min(64, n_terms - 64 * word)):
+            both, others = shared[at(64 * word + place)], binned.ones[at(64 * word + place)]
+            bits |= at(n * (n * both - ones * others) ** 2 > bar * others * (n - others)) << at(place)
+        found[word] = bits
+    found[own >> 6] &= ~bit(own)
 
 
 @step
-def terms_go_together(binned: Binned, a: int, b: int, both: int) -> bool:
-    """`both` is the number of rows that have terms a and b."""
-    n, ones_a, ones_b = float(binned.size[ROWS]), binned.ones[a], binned.ones[b]
-    return n * (n * both - ones_a * ones_b) ** 2 > binned.critical[1] * ones_a * (n - ones_a) * ones_b * (
-        n - ones_b
-    )
-
-
-@step
-def term_goes_with_numeric(binned: Binned, matrix: Matrix, oob: np.ndarray, term: int, k: int) -> bool:
-    share, column = binned.ones[term] / binned.size[ROWS], matrix.columns[binned.terms[term]]
+def term_goes_with_numeric(binned: Binned, term: int, k: int) -> bool:
+    share = binned.ones[term] / binned.size[ROWS]
     if not 0 < share < 1:
         return False
-    for word in range(len(oob)):
-        bits = column[word] & oob[word]
+    for word in range((binned.size[ROWS] + 63) >> 6):
+        bits = binned.columns[word, term]
         while bits:
             binned.tally[binned.bins[k, at((word << 6) + lowest_bit(bits))]] += 1
             bits &= bits - ONE

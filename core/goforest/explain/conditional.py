@@ -17,9 +17,8 @@ from goforest.explain.association import (
     bin_tree,
     make_binned,
     numerics_go_together,
-    shared_rows,
     term_goes_with_numeric,
-    terms_go_together,
+    terms_that_go_with,
 )
 from goforest.explain.rerouting import Shuffled, mean_rises
 from goforest.explain.tree_error import misclassification
@@ -38,12 +37,12 @@ class CellShuffle(NamedTuple):
     number: np.ndarray  # (features,) each feature's number in `binned`
     given_terms: np.ndarray  # (words,) the terms to condition on, as bits
     given_numeric: np.ndarray  # the numeric features to condition on
-    candidates: np.ndarray  # (words,) the rows that can be in a cell whose values differ
+    row_keys: np.ndarray  # (positions,) the hash of each row's cell
     keys: np.ndarray  # (slots,) a hash table of cells
     last_row: np.ndarray  # (slots,) a cell's last row, or FREE or EMPTY
     row_before: np.ndarray  # (rows,) the row before it in its cell, or EMPTY
     slots: np.ndarray  # (rows,) the slots in use
-    members: np.ndarray  # (rows,) one cell's rows
+    members: np.ndarray  # (rows,) one cell's rows, or the positions of the rows that may be in a cell
     changed: np.ndarray  # (words,) the rows whose value has changed
 
 
@@ -67,9 +66,9 @@ def conditional_rises(
         return CellShuffle(
             binned=binned,
             number=np.empty(matrix.n_features, np.int64),
-            given_terms=np.empty(binned.signature.shape[1], np.uint64),
+            given_terms=np.empty(len(binned.signature), np.uint64),
             given_numeric=np.empty(len(binned.numeric), np.int64),
-            candidates=np.empty_like(batch.oob[0]),
+            row_keys=np.empty(n_rows, np.uint64),
             keys=np.empty(n_slots, np.uint64),
             last_row=np.full(n_slots, FREE, np.int32),
             row_before=np.empty(n_rows, np.int32),
@@ -101,9 +100,9 @@ def _shuffle_feature(
 ) -> Any:
     oob, column, index = trees.oob[tree], matrix.columns[feature], matrix.numeric_index[feature]
     for word in range(len(oob)):
-        shuffle.candidates[word], shuffle.changed[word] = oob[word], ZERO
-    n_given = _choose_conditions(shuffle, matrix, oob, feature)
-    for cell in range(_gather_cells(shuffle, oob if index >= 0 else column, n_given)):
+        shuffle.changed[word] = ZERO
+    _hash_rows(shuffle, _choose_conditions(shuffle, matrix, feature))
+    for cell in range(_gather_cells(shuffle, oob, oob if index >= 0 else column)):
         slot, size = shuffle.slots[cell], 0
         row = np.int64(shuffle.last_row[slot])
         while row != EMPTY:
@@ -138,26 +137,20 @@ def _mark_changed(
 
 
 @step
-def _choose_conditions(shuffle: CellShuffle, matrix: Matrix, oob: np.ndarray, feature: int) -> int:
-    """Fill `given_terms` and `given_numeric`, and narrow `candidates`. Returns the number of numeric conditions."""
+def _choose_conditions(shuffle: CellShuffle, matrix: Matrix, feature: int) -> int:
+    """Fill `given_terms` and `given_numeric`. Returns the number of numeric conditions."""
     binned, own, is_term = shuffle.binned, shuffle.number[feature], matrix.numeric_index[feature] < 0
     for word in range(len(shuffle.given_terms)):
         shuffle.given_terms[word] = ZERO
-    for term in range(binned.size[TERMS]):
-        both = shared_rows(binned, own, term) if is_term else 0
-        if not is_term:
-            if term_goes_with_numeric(binned, matrix, oob, term, own):
-                shuffle.given_terms[term >> 6] |= bit(term)
-        elif term != own and terms_go_together(binned, own, term, both):
+    if is_term:
+        terms_that_go_with(binned, own, shuffle.given_terms)
+    for term in range(0 if is_term else binned.size[TERMS]):
+        if term_goes_with_numeric(binned, term, own):
             shuffle.given_terms[term >> 6] |= bit(term)
-            if both == binned.ones[own]:  # as with an ancestor: a cell without it has no row with the feature
-                column = matrix.columns[binned.terms[term]]
-                for word in range(len(oob)):
-                    shuffle.candidates[word] &= column[word]
     n_given = 0
     for k in range(binned.size[NUMERIC] if binned.size[ROWS] else 0):
         if is_term:
-            together = term_goes_with_numeric(binned, matrix, oob, own, k)
+            together = term_goes_with_numeric(binned, own, k)
         else:
             together = k != own and numerics_go_together(binned, own, k)
         shuffle.given_numeric[n_given] = k
@@ -166,33 +159,51 @@ def _choose_conditions(shuffle: CellShuffle, matrix: Matrix, oob: np.ndarray, fe
 
 
 @step
-def _gather_cells(shuffle: CellShuffle, founders: np.ndarray, n_given: int) -> int:
-    """List the candidate rows of each cell that holds a row of the mask `founders`. Returns the number of cells."""
-    n_cells = 0
-    for founding in (True, False):
-        for word in range(len(founders)):
-            rows = shuffle.candidates[word] & (founders[word] if founding else ~founders[word])
-            while rows:
-                row = (word << 6) + lowest_bit(rows)
-                rows &= rows - ONE
-                slot, key = _find_cell(shuffle, row, n_given)
-                if founding and shuffle.last_row[slot] == FREE:
-                    shuffle.keys[slot], shuffle.last_row[slot], shuffle.slots[n_cells] = key, EMPTY, slot
-                    n_cells += 1
-                if shuffle.last_row[slot] != FREE:
-                    shuffle.row_before[at(row)], shuffle.last_row[slot] = shuffle.last_row[slot], row
+def _hash_rows(shuffle: CellShuffle, n_given: int) -> None:
+    binned, keys, n_rows = shuffle.binned, shuffle.row_keys, shuffle.binned.size[ROWS]
+    for i in range(n_rows):
+        keys[i] = ZERO
+    for part in range(len(shuffle.given_terms)):
+        given, signature, salt = shuffle.given_terms[part], binned.signature[part], at(part + 1) * GOLDEN
+        for i in range(n_rows if given else 0):
+            keys[i] += scramble((signature[i] & given) + salt)
+    for k in range(n_given):
+        bins = binned.bins[shuffle.given_numeric[k]]
+        for i in range(n_rows):
+            keys[i] = scramble(keys[i] + at(bins[i]))
+
+
+@step
+def _gather_cells(shuffle: CellShuffle, oob: np.ndarray, founders: np.ndarray) -> int:
+    """List the rows of each cell that holds a row of the mask `founders`. Returns the number of cells."""
+    binned, n_cells, n_left, wrap = shuffle.binned, 0, 0, at(len(shuffle.keys) - 1)
+    for word in range(len(oob)):
+        rows = founders[word] & oob[word]
+        while rows:
+            row = (word << 6) + lowest_bit(rows)
+            key = shuffle.row_keys[binned.position[at(row)]]
+            slot = _find_cell(shuffle, key)
+            if shuffle.last_row[slot] == FREE:
+                shuffle.keys[slot], shuffle.last_row[slot], shuffle.slots[n_cells] = key, EMPTY, slot
+                n_cells += 1
+            shuffle.row_before[at(row)], shuffle.last_row[slot] = shuffle.last_row[slot], row
+            rows &= rows - ONE
+    for i in range(binned.size[ROWS]):  # most rows are in no such cell, and drop out here without a branch
+        shuffle.members[at(n_left)] = i
+        n_left += shuffle.last_row[shuffle.row_keys[i] & wrap] != FREE
+    for i in range(n_left):
+        position = at(shuffle.members[i])
+        row, slot = np.int64(binned.rows[position]), _find_cell(shuffle, shuffle.row_keys[position])
+        if shuffle.last_row[slot] != FREE and not has_bit(founders, row):
+            shuffle.row_before[at(row)], shuffle.last_row[slot] = shuffle.last_row[slot], row
     return n_cells
 
 
 @step
-def _find_cell(shuffle: CellShuffle, row: int, n_given: int) -> tuple[Any, Any]:
-    """The slot of a row's cell, or the free slot where that would go, and its key."""
-    key, signature, wrap = ZERO, shuffle.binned.signature[at(row)], at(len(shuffle.keys) - 1)
-    for part in range(len(signature)):
-        key += scramble((signature[part] & shuffle.given_terms[part]) + at(part + 1) * GOLDEN)
-    for i in range(n_given):
-        key = scramble(key + at(shuffle.binned.bins[shuffle.given_numeric[i], at(row)]))
+def _find_cell(shuffle: CellShuffle, key: Any) -> Any:
+    """The slot of a cell, or the free slot where it would go."""
+    wrap = at(len(shuffle.keys) - 1)
     slot = key & wrap
     while shuffle.last_row[slot] != FREE and shuffle.keys[slot] != key:
         slot = (slot + ONE) & wrap
-    return slot, key
+    return slot

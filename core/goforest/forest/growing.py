@@ -4,7 +4,7 @@ import functools
 import threading
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,19 @@ from goforest.forest.trees import Trees, join_trees
 MAX_FOREST_BYTES = 4 * 2**30
 
 
+class Workspace(NamedTuple):
+    """One thread's buffers."""
+
+    rule: Any
+    bag: Bag
+    search: Search
+    sets: Sets
+    pending: (
+        np.ndarray
+    )  # the no branches that wait: where their set starts, their depth, their split, its first leaf
+    out: Trees  # room for a batch
+
+
 def grow_trees(
     matrix: Matrix,
     recipe: Recipe,
@@ -33,10 +46,8 @@ def grow_trees(
     progress: Progress | None = None,
 ) -> Trees:
     """Grow a forest, or its trees from number `first` on. A tree depends on the seed and its number alone."""
-    batches = (
-        batch
-        for batch, _ in grow_batches(matrix, recipe, settings, first=first, n_jobs=n_jobs, progress=progress)
-    )
+    running = grow_batches(matrix, recipe, settings, first=first, n_jobs=n_jobs, progress=progress)
+    batches = (batch for batch, _ in running)
     sample = next(batches)
     check_size(sample, settings.trees)
     return join_trees(chain([sample], batches), settings.trees - first)
@@ -52,49 +63,39 @@ def grow_batches(
     progress: Progress | None = None,
 ) -> Iterator[tuple[Trees, np.ndarray]]:
     """Yield a forest's trees a few at a time, with the sum of their splits' gains for each feature."""
-    n_rows, mtry = matrix.n_rows, settings.mtry_for(matrix.n_features)
-    group, max_depth = np.require(recipe.group, np.uint32, ["C", "W"]), int(settings.max_depth or n_rows)
+    max_depth = int(settings.max_depth or matrix.n_rows)
 
     @functools.cache
-    def workspace(_thread: int) -> tuple[Any, Bag, Search, Sets, np.ndarray, Trees]:
-        room = Trees(
+    def workspace(_thread: int) -> Workspace:
+        return _make_workspace(matrix, recipe, settings)
+
+    def grow_batch(low: int, high: int) -> tuple[Trees, np.ndarray]:
+        work = workspace(threading.get_ident())
+        work.search.credit.fill(0)
+        _grow(matrix, work, max_depth, np.uint64(settings.seed), first + low, high - low)
+        return Trees(*(array.copy() for array in work.out.take(0, high - low))), work.search.credit.copy()
+
+    return in_batches(grow_batch, settings.trees - first, n_jobs, progress)
+
+
+def _make_workspace(matrix: Matrix, recipe: Recipe, settings: ForestSettings) -> Workspace:
+    n_rows, keep_drawing = matrix.n_rows, bool(settings.keep_drawing) and settings.criterion != "maxstat"
+    bag = make_bag(matrix, np.require(recipe.group, np.uint32, ["C", "W"]), bool(settings.undersample))
+    return Workspace(
+        rule=recipe.make_rule(),
+        bag=bag,
+        search=make_search(matrix, settings.mtry_for(matrix.n_features), keep_drawing),
+        sets=make_sets(len(bag.row)),
+        pending=np.empty((n_rows + 1, 4), np.int64),
+        out=Trees(
             start=np.zeros(BATCH + 1, np.int64),
             feature=np.empty(BATCH * n_rows, np.int32),
             threshold=np.empty(BATCH * n_rows, np.float32),
             yes_leaves=np.empty(BATCH * n_rows, np.int32),
             value=np.empty((BATCH * n_rows, recipe.leaf_width), np.float32),
             oob=np.empty((BATCH, words_for(n_rows)), np.uint64),
-        )
-        bag = make_bag(matrix, group, bool(settings.undersample))
-        search = make_search(matrix, mtry, bool(settings.keep_drawing) and settings.criterion != "maxstat")
-        return (
-            recipe.make_rule(),
-            bag,
-            search,
-            make_sets(len(bag.row)),
-            np.empty((n_rows + 1, 4), np.int64),
-            room,
-        )
-
-    def grow_batch(low: int, high: int) -> tuple[Trees, np.ndarray]:
-        rule, bag, search, sets, pending, room = workspace(threading.get_ident())
-        search.credit.fill(0)
-        _grow(
-            rule,
-            matrix,
-            bag,
-            search,
-            sets,
-            pending,
-            max_depth,
-            np.uint64(settings.seed),
-            first + low,
-            high - low,
-            room,
-        )
-        return Trees(*(array.copy() for array in room.take(0, high - low))), search.credit.copy()
-
-    return in_batches(grow_batch, settings.trees - first, n_jobs, progress)
+        ),
+    )
 
 
 def check_size(sample: Trees, n_trees: int) -> None:
@@ -110,18 +111,9 @@ def check_size(sample: Trees, n_trees: int) -> None:
 
 @kernel
 def _grow(
-    rule: Any,
-    matrix: Matrix,
-    bag: Bag,
-    search: Search,
-    sets: Sets,
-    pending: np.ndarray,
-    max_depth: int,
-    seed: Any,
-    first_number: int,
-    n_trees: int,
-    out: Trees,
+    matrix: Matrix, work: Workspace, max_depth: int, seed: Any, first_number: int, n_trees: int
 ) -> None:
+    rule, bag, search, sets, pending, out = work
     for tree in range(n_trees):
         state = scramble(scramble(seed) + at(first_number + tree + 1) * GOLDEN)
         n_words, state = draw_bag(matrix, bag, out.oob[tree], state)

@@ -43,9 +43,7 @@ class Router(NamedTuple):
 
     rows: np.ndarray  # the rows, in order, counted from the start of the block
     ends: np.ndarray  # the last run of each
-    runs: (
-        np.ndarray
-    )  # each one's first SPLIT, its LEAF as a row of `Trees.value`, that leaf's DEPTH, its PARENT run
+    runs: np.ndarray  # each one's first SPLIT, its LEAF in `Trees.value`, that leaf's DEPTH, its PARENT run
     visits: np.ndarray  # for each split reached, its FEATURE, its RUN, and the run that is its yes BRANCH
     masks: np.ndarray  # a block for each run: the rows that enter it
     waiting: np.ndarray  # the runs that have splits, each with its number of leaves
@@ -66,7 +64,7 @@ def make_router(trees: Trees) -> Router:
 
 
 def whole_columns(matrix: Matrix) -> Window:
-    """For `slide`."""
+    """The matrix's columns as they lie, for `slide`: routing few rows or trees does not repay a copy."""
     return Window(0, 0, matrix.columns.ravel(), matrix.columns.shape[1])
 
 
@@ -99,14 +97,15 @@ def route_block(
             here, is_taken, new = here ^ yes, has_any(yes), n_runs + 1
             n_leaves, depth = n_leaves - n_yes, depth + 1
             store(masks, WORDS * new, yes)
-            runs[at(new), SPLIT], runs[at(new), LEAF], runs[at(new), DEPTH] = (
+            branch, visit = runs[at(new)], visits[at(n_visits)]  # written even if not taken, to spare a jump
+            branch[SPLIT], branch[LEAF], branch[DEPTH], branch[PARENT] = (
                 split + 1,
                 leaf - n_leaves,
                 depth,
+                run,
             )
-            runs[at(new), PARENT], waiting[at(n_waiting), 0], waiting[at(n_waiting), 1] = run, new, n_yes
-            visit = at(n_visits)
-            visits[visit, FEATURE], visits[visit, RUN], visits[visit, BRANCH] = feature, run, new * is_taken
+            visit[FEATURE], visit[RUN], visit[BRANCH] = feature, run, new * is_taken
+            waiting[at(n_waiting), 0], waiting[at(n_waiting), 1] = new, n_yes
             n_runs, n_waiting = n_runs + is_taken, n_waiting + (is_taken & (n_yes > 1))
             split, n_visits = split + n_yes, n_visits + 1
         runs[at(run), DEPTH] = depth
@@ -152,7 +151,7 @@ def _list_rows(window: Window, router: Router, n_runs: int) -> int:
     for run in range(n_runs, 0, -1):
         later, place = later | load(router.masks, WORDS * run), WORDS * lowest_bit(at(run))
         store(digits, place, load(digits, place) ^ later)
-    for digit in range(DIGITS - 2, -1, -1):
+    for digit in range(DIGITS - 2, -1, -1):  # from Gray code to binary
         store(digits, WORDS * digit, load(digits, WORDS * digit) ^ load(digits, WORDS * (digit + 1)))
     transpose(digits, DIGITS)
     n_rows = 0

@@ -43,7 +43,7 @@ PACE = {
     "maxstat": (0.8, 7.0),
 }
 CACHED_CELLS = 2**20  # numeric cells beyond which reading them slows a tree down
-EFFORT = {"tdni": 1.0, "air": 1.1, "permutation": 1.5, "score": 4.0}  # relative to growing the tree
+EFFORT = {"tdni": 1.0, "air": 1.1, "permutation": 1.5, "score": 1.3}  # relative to growing the tree
 
 
 class Plan(NamedTuple):

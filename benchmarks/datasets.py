@@ -30,9 +30,12 @@ def numeric() -> Data:
     return sparse.csr_array(X.astype(np.float32)), y
 
 
-def synthetic(n_genes: int, n_terms: int = 7490, seed: int = 0) -> Data:
-    """Made-up annotations like the paper's: a hierarchy, about 90 terms a gene, and classes of 97%, 2.4% and 0.8%."""
-    random = np.random.default_rng(seed)
+def synthetic(n_genes: int, n_terms: int = 7490, sized_for: int | None = None) -> Data:
+    """Made-up annotations like the paper's: a hierarchy, about 90 terms a gene, and two small classes.
+
+    Those hold 2.4% and 0.8% of `sized_for` genes; by default, of all.
+    """
+    random = np.random.default_rng(0)
     parent = (np.arange(n_terms) * random.random(n_terms) ** 0.9).astype(np.int32)
     direct = np.ceil(random.lognormal(2.3, 0.95, n_genes)).astype(np.int64)
     genes = np.repeat(np.arange(n_genes, dtype=np.int32), direct)
@@ -46,5 +49,5 @@ def synthetic(n_genes: int, n_terms: int = 7490, seed: int = 0) -> Data:
         risk = (
             X @ (2.0 * (random.random(n_terms) < 0.01)) + 0.3 * np.log(direct) + random.logistic(size=n_genes)
         )
-        y[np.argsort(np.where(y, np.inf, -risk))[: round(share * n_genes)]] = code
+        y[np.argsort(np.where(y, np.inf, -risk))[: round(share * (sized_for or n_genes))]] = code
     return sparse.hstack([X, X.sum(axis=1)[:, None]], format="csr", dtype=np.float32), y

@@ -27,6 +27,7 @@ from goforest.forest.settings import ForestSettings
 from goforest.forest.voting import sum_votes
 
 MAX_DENSE_CELLS = 2**28
+ROUNDS = 5
 T = TypeVar("T")
 
 RANGER = """
@@ -73,12 +74,21 @@ def timed(function: Callable[[], T]) -> tuple[float, T]:
     return time.perf_counter() - start, result
 
 
-def goforest(task: Task, n_trees: int) -> Run:
-    """Fit and both rankings, from the sparse matrix to the finished table."""
-    forest = ForestClassifier(n_trees, undersample=task.undersample, random_state=0, n_jobs=task.threads)
-    fit, _ = timed(lambda: forest.fit(task.X, task.y))
-    rank, _ = timed(lambda: rankings(forest, task.X, task.y))
-    return Run(fit + rank, fit, forest.set_params(oob_score=True).fit(task.X, task.y).oob_decision_function_)
+def goforest(task: Task, n_trees: int) -> tuple[Run, float]:
+    """Fit and both rankings, from the sparse matrix to the finished table; and the same time on one thread.
+
+    They are short, so each is the median of a few runs, taken in turn.
+    """
+    forest = ForestClassifier(n_trees, undersample=task.undersample, random_state=0)
+
+    def run(threads: int) -> tuple[float, float]:
+        fit, _ = timed(lambda: forest.set_params(n_jobs=threads).fit(task.X, task.y))
+        return fit + timed(lambda: rankings(forest, task.X, task.y))[0], fit
+
+    (alone, _), (seconds, fit) = np.median([[run(1), run(task.threads)] for _ in range(ROUNDS)], axis=0)
+    return Run(
+        seconds, fit, forest.set_params(oob_score=True).fit(task.X, task.y).oob_decision_function_
+    ), alone
 
 
 def goforest_as_ranger(task: Task, n_trees: int) -> Run:

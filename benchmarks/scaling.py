@@ -2,8 +2,9 @@
 
     python -m benchmarks.scaling
 
-Each case is a whole analysis with the default settings, in a fresh process, on synthetic data. Memory is the
-process's peak; `added` leaves out Python, the libraries and the compiled engine.
+Each case is a whole analysis with the default settings, in a fresh process, on synthetic data. Each figure is the
+median of three rounds. Memory is the process's peak; `added` leaves out Python, the libraries and the compiled engine.
+`covered` is the size of the job: how often a rule covered an annotation.
 """
 
 import multiprocessing
@@ -23,12 +24,14 @@ from goforest.analysis.warmup import exercise_growing
 from goforest.data import Dataset
 from goforest.forest.settings import ForestSettings
 
-CASES = {  # genes, terms, trees, threads, and the case to compare with
-    "base": (17_716, 7490, 9000, 2, None),
-    "one thread": (17_716, 7490, 9000, 1, "base"),
-    "10 x trees": (17_716, 7490, 90_000, 2, "base"),
-    "10 x genes": (177_160, 7490, 9000, 2, "base"),
-    "largest": (200_000, 20_000, 9000, 2, None),
+ROUNDS = 3
+CASES = {  # genes, terms, the genes of which the small classes are 2.4% and 0.8%, trees, threads
+    "base": (17_716, 7490, 17_716, 9000, 2),
+    "one thread": (17_716, 7490, 17_716, 9000, 1),
+    "10 x trees": (17_716, 7490, 17_716, 90_000, 2),
+    "10 x genes": (177_160, 7490, 177_160, 9000, 2),
+    "10 x genes, same small classes": (177_160, 7490, 17_716, 9000, 2),
+    "largest": (200_000, 20_000, 200_000, 9000, 2),
 }
 
 
@@ -36,13 +39,13 @@ def _peak() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
-def _make(folder: Path, n_genes: int, n_terms: int) -> None:
-    X, y = synthetic(n_genes, n_terms)
+def _make(folder: Path, n_genes: int, n_terms: int, sized_for: int) -> None:
+    X, y = synthetic(n_genes, n_terms, sized_for)
     sparse.save_npz(folder / "X.npz", X, compressed=False)
     np.save(folder / "y.npy", y.astype(str))
 
 
-def _run(folder: Path, n_trees: int, threads: int) -> tuple[float, float, float]:
+def _run(folder: Path, n_trees: int, threads: int) -> tuple[float, ...]:
     exercise_growing()
     before, X, y = _peak(), sparse.load_npz(folder / "X.npz"), np.load(folder / "y.npy")
     genes = pd.DataFrame({"gene": np.arange(X.shape[0]).astype(str), "symbol": "", "name": ""})
@@ -50,20 +53,22 @@ def _run(folder: Path, n_trees: int, threads: int) -> tuple[float, float, float]
         {"term": np.arange(X.shape[1]).astype(str), "name": "", "aspect": "", "retired": False}
     )
     analysis = Analysis.of(Dataset("synthetic", X, y, genes, features), ForestSettings(n_trees))
-    return timed(lambda: train(analysis, n_jobs=threads))[0], _peak(), _peak() - before
+    seconds, analysis = timed(lambda: train(analysis, n_jobs=threads))
+    return seconds, _peak(), _peak() - before, analysis.trained.tally.covered.sum() / 1e6
 
 
 def main() -> None:
-    results = {}
     pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
-    for name, (n_genes, n_terms, n_trees, threads, base) in CASES.items():
-        with tempfile.TemporaryDirectory() as folder:
-            pool.submit(_make, Path(folder), n_genes, n_terms).result()
-            results[name] = seconds, peak, added = pool.submit(_run, Path(folder), n_trees, threads).result()
-        line = f"{name:11} {n_genes:7,} x {n_terms:6,}, {n_trees:6,} trees: "
-        line += f"{seconds:6.1f} s, {peak:.2f} GB, {added:.2f} GB added"
-        ratios = np.divide(results[name], results[base or name])
-        print(line + " (x{:.2f}, x{:.1f}, x{:.1f})".format(*ratios) * bool(base), flush=True)
+    with tempfile.TemporaryDirectory() as top:
+        folders = [Path(tempfile.mkdtemp(dir=top)) for _ in CASES]
+        for folder, case in zip(folders, CASES.values(), strict=True):
+            pool.submit(_make, folder, *case[:3]).result()
+        runs = [(folder, *case[3:]) for folder, case in zip(folders, CASES.values(), strict=True)]
+        medians = np.median(
+            [[pool.submit(_run, *run).result() for run in runs] for _ in range(ROUNDS)], axis=0
+        )
+    table = pd.DataFrame(medians, list(CASES), ["seconds", "peak GB", "added GB", "covered, millions"])
+    print(table.round(2), (table / table.loc["base"]).round(2), sep="\n\nTimes the base:\n")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks import datasets, peers
 from goforest.forest.voting import to_probabilities
 
-TREES = {"paper": 3000, "paper-full": 300, "androgen": 3000, "worm": 9000, "numeric": 3000, "synthetic": 1000}
+TREES = {"paper": 9000, "paper-full": 300, "androgen": 3000, "worm": 9000, "numeric": 3000, "synthetic": 1000}
 PEERS: dict[str, Callable[[peers.Task, int], peers.Run | None]] = {
     "scikit-learn trees": peers.sklearn_trees,
     "scikit-learn forest": peers.sklearn_forest,
@@ -64,10 +64,10 @@ def main(
     for case in (name for name in loaders if name in cases or not cases):
         X, y = loaders[case]()
         task, n_trees = peers.Task(X, y, case not in ("paper-full", "numeric"), threads), trees or TREES[case]
-        peers.goforest(task, 1)
-        ours = peers.goforest(task, n_trees)
+        ours, alone = peers.goforest(task, n_trees)
         sampling = "under-sampled" if task.undersample else "not under-sampled"
         print(f"\n{case}: {X.shape[0]:,} x {X.shape[1]:,}, {n_trees:,} trees, {sampling}, {threads} threads")
+        print(f"One thread takes {alone / ours.seconds:.2f} times as long.")
         print(f"{'':20}{'seconds':>9}{'of it fit':>11}{'ratio':>8}{'AUROC':>8}")
         for name in ("GO Forest", *(chosen or PEERS)):
             if run := ours if name == "GO Forest" else PEERS[name](task, n_trees):

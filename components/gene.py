@@ -11,8 +11,11 @@ from components.table import table
 from components.text import show
 from goforest.analysis.genes import terms_of_gene
 from goforest.explain.groups import RuleGroups, gene_rules
-from goforest.figures.columns import COLUMNS, NEEDS, class_column, columns, with_needs
+from goforest.figures.columns import COLUMNS, class_column, columns, needs_column, with_needs
 from goforest.figures.markup import class_chip, html, joined, mix_bar
+from goforest.figures.tables import Column
+
+VALUE = {"value": Column("Value", "Its value in this row; 1 means yes.", ".6g")}
 
 
 def gene_card(page: Page, row: int) -> None:
@@ -28,7 +31,8 @@ def gene_card(page: Page, row: int) -> None:
     ]
     if analysis.trained.tally.votes[row].any():
         votes = joined(
-            (html("{} <b>{}</b>", class_chip(c, colours[c]), f"{shares[c]:.0%}") for c in colours), " &emsp;"
+            (html("<b>{}</b> for {}", f"{shares[c]:.0%}", class_chip(c, colours[c])) for c in colours),
+            " &emsp;",
         )
         parts.append(
             html(" The trees that never saw it vote:</p>{}<p>{}</p>", mix_bar(shares, colours, ".0%"), votes)
@@ -40,9 +44,14 @@ def gene_card(page: Page, row: int) -> None:
 
 def gene_terms(page: Page, row: int) -> None:
     rows = terms_of_gene(page.analysis, page.rankings, row)
+    shown = (
+        columns("name", "score", "rank")
+        if page.analysis.dataset.is_annotated
+        else columns("name") | VALUE | columns("ipm")
+    )
     table(
         rows,
-        columns("name", "score", "rank", *["fdr"] * ("fdr" in rows)),
+        shown | columns(*["fdr"] * ("fdr" in rows)),
         key="gene-terms",
         pick="term",
         selected=page.term,
@@ -64,8 +73,10 @@ def gene_rule_groups(page: Page, row: int) -> None:
     if chosen is not None:
         rule_card(page, chosen, _open_term(page))
     shown = {
-        "needs": NEEDS._replace(
-            label="Because it has", help="The terms that these rules need. Click a row to open a rule."
+        "needs": needs_column(
+            "Because it has",
+            "The [terms|yes-or-no features] that these rules need. Click a row to open a rule.",
+            page.say("no particular [term|yes-or-no feature]"),
         ),
         "predicted": class_column(page.colours, "Vote", "The class that these rules predict.", "predicted"),
         "rules": COLUMNS["rules"]._replace(

@@ -56,7 +56,7 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
             key=f"mtry-{key}",
             help=say(
                 "Known as mtry. A tree picks its next question from this many terms, drawn at random. The "
-                "default is half the square root of the number of terms."
+                "default is half the square root of the number of terms, and a little more if they are under 100."
             ),
         )
         depth = left.number_input(

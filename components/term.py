@@ -86,7 +86,10 @@ def term_bar(page: Page, *links: str, explain: bool = False) -> None:
         why = html("<small>{}</small>", explain_ranks(row, page.say)) if row and explain else ""
         show(html("<div>{}</div>{}{}", heading, details, why))
         with st.container(width=120, gap="xsmall"):
+            empty = {
+                "context": page.analysis.dataset.ontology is None,
+                "rules": not row or pd.isna(row["annotated"]),
+            }
             for name in links:
-                if name == "context" and page.analysis.dataset.ontology is None:
-                    continue
-                selection.link(name, PAGES[name].title, f":material/{PAGES[name].icon}:", term=page.term)
+                if not empty.get(name):
+                    selection.link(name, PAGES[name].title, f":material/{PAGES[name].icon}:", term=page.term)

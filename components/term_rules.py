@@ -11,7 +11,7 @@ from components.term import pick_term
 from goforest.analysis.genes import genes_of_rules
 from goforest.explain.groups import RuleGroups, partners, term_rules
 from goforest.explain.rules import tree_of
-from goforest.figures.columns import COLUMNS, NEEDS, columns, with_needs
+from goforest.figures.columns import COLUMNS, columns, needs_column, with_needs
 from goforest.figures.tables import Column
 
 _PRECISION = {
@@ -40,9 +40,16 @@ def _pick_rule(page: Page, rule: str) -> None:
 
 
 def groups_table(page: Page, found: RuleGroups, group: int) -> None:
+    needs = needs_column(
+        "Also needs",
+        "The other [terms|yes-or-no features] that a gene must have. Rules that need the same ones are grouped; they "
+        "differ in [the terms that a gene must lack|their other conditions]. A term that another one "
+        "implies is left out.",
+        page.say("no other [term|yes-or-no feature]"),
+    )
     table(
         _with_precision(found.groups.drop(columns="predicted")),
-        {"needs": NEEDS} | _SUMS,
+        {"needs": needs} | _SUMS,
         key="rule-groups",
         pick="rule",
         selected=found.groups.loc[group, "rule"],
@@ -64,7 +71,7 @@ def partners_table(page: Page, found: RuleGroups) -> None:
         pick="term",
         on_pick=pick_term,
         about=(page.label, page.term),
-        empty="No other term joins it.",
+        empty="No other [term|yes-or-no feature] joins it.",
     )
 
 

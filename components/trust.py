@@ -3,6 +3,7 @@
 import streamlit as st
 
 from components.chart import chart
+from components.filters import filter_key
 from components.measures import compute_measures, is_ready
 from components.page import Page
 from components.table import download_buttons
@@ -44,10 +45,10 @@ def show_trust(page: Page) -> None:
             if good:
                 st.markdown(":primary[:material/verified:] " + " ".join(good), width="stretch")
             if passing:
-                only = bool(st.session_state.get("significant"))
+                only = bool(st.session_state.get(key := filter_key(page, "significant")))
                 st.button(
                     say("Show all terms") if only else "Show those that pass",
-                    on_click=lambda: st.session_state.update(significant=not only),
+                    on_click=lambda: st.session_state.update({key: not only}),
                     size="small",
                 )
             if untested:

@@ -114,7 +114,8 @@ with right:
 st.subheader("The shape of the p-values", anchor=False)
 st.caption(
     "For irrelevant features the bars should follow the dashed line. A pile on the left means false alarms, and one "
-    "on the right a cautious test, as the decoy test is by design. For planted features, a pile on the left is good."
+    f"on the right a cautious test{', as the decoy test is by design' * ('decoy' in result.meta['tests'])}. "
+    "For planted features, a pile on the left is good."
 )
 chart(
     figures.histogram_figure(result.tables["histograms"]),

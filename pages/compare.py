@@ -19,7 +19,7 @@ from goforest.figures.columns import columns
 from goforest.figures.rankings import IPM, PRECISION, SCORE, Axis, rank_against_rank
 from goforest.figures.style import class_colours
 from goforest.figures.tables import Column
-from goforest.stats.agreement import TOP
+from goforest.stats.agreement import top_of
 
 page = open_page("compare", "See which terms hold up when the seed, the settings or the data change.")
 saved = saved_analyses()
@@ -71,12 +71,13 @@ axis = axes[
     )
 ]
 both = compare_rankings(page.analysis, page.label, other, label, axis.value, axis.rank)
-shared = both[(both["rank_a"] <= TOP) & (both["rank_b"] <= TOP)]
+top = top_of(len(both))
+shared = both[(both["rank_a"] <= top) & (both["rank_b"] <= top)]
 st.markdown(
     say(
         "**They share {} of their top {} terms.** {}",
         len(shared),
-        TOP,
+        top,
         md(describe_differences(page.analysis, other)),
     )
 )

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from components import selection
-from components.filters import choose_aspects
+from components.filters import choose_aspects, filter_key
 from components.page import dead_end, open_page
 from components.table import table
 from components.term import pick_term, term_bar, term_identity, term_picker
@@ -46,7 +46,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         aspects = choose_aspects(page, "graph-aspects")
         significant = st.toggle(
             "Only terms that pass the test against chance",
-            key="significant",
+            key=filter_key(page, "significant"),
             disabled="fdr" not in page.rankings,
             persist_state="session",
         )
@@ -73,6 +73,10 @@ if ranked.empty:
         "train",
     )
 top = ranked["term"].head(n_top).tolist()
+if limits := ["that pass the test against chance"] * (significant and "fdr" in page.rankings) + [
+    f"in {' or '.join(aspects)}"
+] * bool(aspects):
+    st.caption(f"These are the top terms among those {', and '.join(limits)}. Change that under **Graph**.")
 diagram(
     go_graph(ontology, page.rankings, top, measure=measure, selected=page.term, max_nodes=cap),
     key="go-graph",

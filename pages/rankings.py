@@ -22,7 +22,7 @@ from components.words import say
 from goforest.analysis.terms import ranked_by
 from goforest.analysis.wording import describe_settling
 from goforest.figures.rankings import across_classes, rank_against_rank, shared_by_classes
-from goforest.stats.agreement import TOP
+from goforest.stats.agreement import top_of
 
 VIEWS = ["Tables", "Dot plots", "Rank against rank", "Across classes", "All measures"]
 
@@ -53,10 +53,11 @@ with tab:
                     measure_dots(page, key, listing(page, key, wanted, fold), side)
                 elif view == "Across classes":
                     rows = ranked_by(with_measures(analysis, analysis.rankings, key), AXES[key].rank)
-                    shared = shared_by_classes(rows, AXES[key], len(page.colours))
+                    top = top_of(rows["term"].nunique())
+                    shared = shared_by_classes(rows, AXES[key], len(page.colours), top)
                     st.markdown(
                         say(
-                            f"**{shared} of the top {TOP}** are the same for every class. Below, each class's best "
+                            f"**{shared} of the top {top}** are the same for every class. Below, each class's best "
                             "terms and where every class ranks them."
                         )
                     )
@@ -70,7 +71,7 @@ with tab:
         chart(figure, key="rank-against-rank", alt="Each term's rank by the two measures", on_pick=pick_term)
         st.caption(
             say(
-                "The top 150 terms of each measure. Terms that both like are at the top right; larger dots [are "
+                "The top terms of each measure, up to 150. Terms that both like are at the top right; larger dots [are "
                 "larger terms|have more rows]."
             )
         )

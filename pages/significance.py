@@ -21,7 +21,7 @@ from goforest.stats.significance import run_plan, verdict
 ENOUGH_FOR_HISTOGRAM = 50
 
 page = open_page(
-    "significance", "A ranking always has a top, even on noise. Which features can you believe?", "dataset"
+    "significance", "A ranking always has a top, even on noise. Which terms can you believe?", "dataset"
 )
 analysis, dataset, subject = page.analysis, page.analysis.dataset, open_subject(page)
 default = default_for(subject)

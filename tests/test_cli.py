@@ -104,7 +104,7 @@ RANK, TEST, EVALUATE = "rank --trees 20", "test --method decoy --trees 20", "eva
     [
         ([TEST, EVALUATE], f"{RANK} --seed 1", "rankings"),
         ([RANK, EVALUATE], f"{TEST} --no-undersample", "significance"),
-        ([TEST, EVALUATE], f"{RANK} --mtry 5", "rankings significance"),
+        ([TEST, EVALUATE], f"{RANK} --mtry 7", "rankings significance"),
         ([RANK, TEST], f"{EVALUATE} --max-depth 3", "performance folds significance"),
         (["importance --trees 10 --measure gini", EVALUATE], RANK, "rankings performance folds"),
         ([RANK, f"{EVALUATE} --tune"], EVALUATE, "rankings performance folds"),

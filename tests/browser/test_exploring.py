@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from components.navigation import PAGES
-from goforest.analysis import load_analysis
+from goforest.analysis import load_analysis, save_analysis
 from goforest.analysis.report import render_report
 from goforest.result import DECOY_TEST, Result
 from goforest.stats.significance import run_test
@@ -108,6 +108,18 @@ def test_the_chosen_theme_holds_for_a_link_to_another_page(tab):
     tab.page.get_by_role("menuitemradio", name="Dark").click()
     tab.settle().open("rules")
     assert background() != light
+
+
+def test_filters_last_between_pages_but_not_into_another_analysis(tab, study, tmp_path):
+    tab.open("rankings", analysis=study, **UP)
+    tab.page.get_by_role("button", name="Show those that pass").click()
+    expect(tab.main).to_contain_text("Filters (1)")
+    expect(tab.visit("GO context").main).to_contain_text("among those that pass the test")
+    save_analysis(with_test(trained(seed=1)), tmp_path / "other.goforest")
+    tab.visit("Save and share").page.locator("input[type=file]").set_input_files(tmp_path / "other.goforest")
+    expect(tab.page.get_by_role("button", name="Show those that pass")).to_be_visible()
+    expect(tab.main).not_to_contain_text("Filters (1)")
+    expect(tab.visit("GO context").main).not_to_contain_text("among those that pass the test")
 
 
 def test_back_returns_to_the_earlier_selection(tab, study):

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from goforest.analysis import Analysis, train
+from goforest.analysis.methods import methods_paragraph
 from goforest.analysis.performance import run_evaluation
 from goforest.analysis.report import render_report
 from goforest.forest.settings import ForestSettings
@@ -58,6 +59,18 @@ def test_the_report_speaks_of_rows_and_features(tab, analysis):
     tab.page.set_content(render_report(analysis))
     expect(tab.page.locator(".sentence").first).to_contain_text("long-term gene if it has famhist: Present")
     assert misnomers(tab.page) == []
+    for method in ("200 rows", "random forest (Breiman", "2-fold cross-validation", "Significance (xForest"):
+        assert method in methods_paragraph(analysis)
+
+
+def test_a_row_shows_its_measurements_and_a_measurement_has_no_link_to_rules(tab, server, analysis):
+    tab.open("genes", analysis=server.add(analysis), gene="row 7")
+    age = analysis.dataset.X[6, analysis.prepared.terms.get_loc("age")]
+    expect(tab.rows("gene-terms").filter(has_text="age").get_by_role("cell").nth(1)).to_have_text(f"{age:g}")
+    for term, links in (("age", 0), ("famhist", 1)):
+        tab.open("rankings", analysis=tab.selection["analysis"], term=term)
+        expect(tab.page.locator(".st-key-term-bar")).to_contain_text(term)
+        expect(tab.page.locator(".st-key-term-bar").get_by_role("link")).to_have_count(links)
 
 
 def test_two_measures_agree_in_a_sentence_and_three_in_a_matrix(tab, server, analysis):

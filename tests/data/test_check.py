@@ -61,6 +61,26 @@ def test_unusable_input_still_gets_its_report(study):
     assert read(study.folder / "out" / "input-report" / "unmatched.tsv")["gene"].tolist() == ["nope"]
 
 
+def test_a_failed_check_leaves_the_report_of_an_earlier_one(study):
+    out = study.folder / "out"
+    assert check(**study.options(out=out)).exit_code == 0
+    before = {path: path.read_bytes() for path in out.rglob("*.*")}
+    study.labels = ["G0,a", "nope,a", *study.labels[1::2]]
+    result = check(**study.options(out=out))
+    assert result.exit_code == 2
+    assert "Wrote failed-check/" in result.stdout
+    assert read(out / "failed-check" / "unmatched.tsv")["gene"].tolist() == ["nope"]
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_a_gene_list_of_the_users_own_is_never_overwritten(study):
+    own = study.write("genes.tsv", "gene\tclass\nTP53\tmine")
+    result = check(**study.options(out=study.folder))
+    assert result.exit_code == 2
+    assert "would be overwritten" in result.stderr
+    assert own.read_text().strip().endswith("mine")
+
+
 def test_an_input_is_never_overwritten(study):
     labels = study.write("genes.tsv", "\n".join(study.labels))
     result = check(**study.options(labels=labels, out=study.folder))

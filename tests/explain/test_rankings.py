@@ -148,3 +148,12 @@ def test_genes_of_equal_weight_get_jeffreys_interval_however_many_trees_count_th
     np.testing.assert_allclose(levels, [0.025, 0.975], atol=0.02)
     np.testing.assert_allclose(once, often, rtol=1e-4)
     assert np.isnan(never).all()
+
+
+@pytest.mark.parametrize("n_features", [2, 3, 9, 15])
+def test_by_default_ipm_finds_the_signal_in_a_small_table(n_features):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(400, n_features))
+    y = X[:, 1] + 0.5 * random.normal(size=400) > 0
+    shares = ipm(ForestClassifier(200, random_state=0).fit(X, y), X, y).groupby("feature").ipm.mean()
+    assert shares[1] > 1.3 * shares.drop(1).max()

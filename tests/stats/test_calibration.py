@@ -73,6 +73,17 @@ def test_only_the_decoy_test_is_not_fooled_by_well_studied_genes(tmp_path):
     assert rates["rate"]["decoy"] < 0.05 < 0.08 < rates["rate"]["outcome-air"]
 
 
+def test_no_share_of_discoveries_is_given_for_a_test_too_small_to_make_one():
+    def shares(permutations):
+        study = usual_study(
+            table("classes", 80, 4), None, ["outcome-air"], 2, (3.0,), Options(10, permutations)
+        )
+        return rejection_rates(run_study(study).tables["replicates"])["any_discovery"]
+
+    assert shares(39).isna().all()  # 4 features times 1/40 is above 5%
+    assert shares(99).notna().all()
+
+
 def test_intervals_widen_when_a_replicates_features_fail_together():
     def interval(rejected):
         replicates = pd.DataFrame({"method": "m", "tested": 100, "rejected": rejected, "discovered": 0})

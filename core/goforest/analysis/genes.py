@@ -56,6 +56,12 @@ def genes_of_rules(analysis: Analysis, rules: np.ndarray, label: str, term: int 
 
 
 def terms_of_gene(analysis: Analysis, rankings: pd.DataFrame, row: int) -> pd.DataFrame:
-    """The rows of one class's rankings for the terms that a gene has."""
-    start, end = analysis.matrix.row_start[row : row + 2]
-    return rankings[rankings["feature"].isin(analysis.matrix.row_terms[start:end])]
+    """The rows of one class's rankings for the terms that a gene has.
+
+    For a table with measurements, those come too, and all are ordered by IPM and have the row's `value`.
+    """
+    values = analysis.dataset.X[[row]].toarray()[0][rankings["feature"]]
+    is_term = analysis.matrix.is_term[rankings["feature"]]
+    if analysis.dataset.is_annotated:
+        return rankings[is_term & (values > 0)]
+    return rankings.assign(value=values)[~is_term | (values > 0)].sort_values("ipm_rank")

@@ -18,7 +18,7 @@ from goforest.forest.matrix import Matrix, pack
 from goforest.forest.threads import Progress
 from goforest.forest.trees import Trees
 from goforest.forest.voting import to_probabilities
-from goforest.stats.agreement import TOP
+from goforest.stats.agreement import top_of
 from goforest.stats.significance import default_method
 
 SETTLED = 0.7  # the share of their top features that the halves of a settled forest have in common
@@ -173,7 +173,7 @@ def _settled(prepared: Prepared, by_half: list[dict[str, np.ndarray]]) -> dict[s
     settled: dict[str, list[Settling]] = {label: [] for label in prepared.classes.tolist()}
     for name, rank, n_ranked in measures if prepared.dataset.is_annotated else reversed(measures):
         if n_ranked > 1 or name == "IPM":
-            top = min(TOP, max(1, n_ranked // 2))
+            top = top_of(n_ranked)
             shared = ((first[rank] <= top) & (second[rank] <= top)).sum(axis=1) * (first is not second)
             for found, n_shared in zip(settled.values(), shared.tolist(), strict=True):
                 found.append(Settling(name, n_shared, top))

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
+from goforest.analysis.methods import methods_paragraph
 from goforest.analysis.performance import performance_section
 from goforest.analysis.state import Analysis
 from goforest.analysis.terms import ranked_by
@@ -19,7 +20,6 @@ from goforest.analysis.wording import (
     describe_forest,
     describe_settling,
     describe_sources,
-    methods_paragraph,
 )
 from goforest.explain.groups import partners, term_rules
 from goforest.explain.paths import rule_path
@@ -45,6 +45,8 @@ REFERENCES = {
     "10.1186/s12859-017-1650-8": "Epifanio I (2017). Intervention in prediction measure: a new approach to assessing "
     "variable importance for random forests. BMC Bioinformatics.",
     "10.1023/A:1010933404324": "Breiman L (2001). Random forests. Machine Learning.",
+}
+GO_REFERENCE = {
     "10.1038/75556": "Ashburner M, et al. (2000). Gene Ontology: tool for the unification of biology. Nature Genetics.",
 }
 
@@ -67,7 +69,7 @@ def render_report(analysis: Analysis) -> str:
         sections=[
             Section(title, joined(map(_markup, parts))) for title, parts in _sections(analysis) if parts
         ],
-        references=REFERENCES,
+        references=REFERENCES | (GO_REFERENCE if analysis.dataset.is_go_data else {}),
         versions=analysis.versions,
         created=analysis.created[:10],
         style=Markup(asset("style.css")),
@@ -85,18 +87,16 @@ def _sections(analysis: Analysis) -> Iterator[tuple[str, Sequence[Part]]]:
     for result in tests:
         yield f"Significance: {METHODS[result.meta['method']].label}", significance_section(result, dataset)
     yield "Input", list(_input_parts(analysis))
-    methods = [methods_paragraph(analysis)] if analysis.model else []
-    methods += [
-        f"Significance ({r.meta['label']}; see Nembrini 2019): {say(METHODS[r.meta['method']].description)}"
-        for r in tests
-    ]
     terms = (
         html("<dt>{}</dt><dd>{}</dd>", say(COLUMNS[c].label), say(COLUMNS[c].help))
         for c in ("score", "precision", "lift", "hits", "genes", "ipm", "ipm_annotated", "fdr")
     )
     yield (
         "Methods",
-        [" ".join(methods), *[html("<h3>The columns</h3><dl>{}</dl>", joined(terms))] * bool(analysis.model)],
+        [
+            methods_paragraph(analysis),
+            *[html("<h3>The columns</h3><dl>{}</dl>", joined(terms))] * bool(analysis.model),
+        ],
     )
 
 

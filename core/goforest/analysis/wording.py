@@ -9,7 +9,6 @@ import pandas as pd
 from goforest.analysis.state import Analysis
 from goforest.data import TOTAL, Dataset
 from goforest.data.report import count
-from goforest.explain.compact import PRIOR_WEIGHT_PER_TREE
 from goforest.figures.style import FDR_LEVEL, class_colours
 from goforest.forest.settings import ForestSettings
 from goforest.words import Words
@@ -57,28 +56,6 @@ def describe_settings(settings: ForestSettings, n_trees: int, n_features: int | 
         f"seed {settings.seed}",
     ]
     return ", ".join(filter(None, parts))
-
-
-def methods_paragraph(analysis: Analysis) -> str:
-    """What was done, in a form that can go into a paper."""
-    settings = analysis.settings
-    sampling = ", from which draws were deleted at random until all classes were as small as the smallest"
-    start = (
-        f"The dataset had {describe_dataset(analysis.dataset)}. {describe_sources(analysis.dataset)} "
-        f"A random forest (Breiman 2001) was grown with GO Forest {analysis.versions.get('goforest', '')} "
-        f"({describe_forest(analysis)}). "
-    )
-    return start + analysis.dataset.words(
-        "Each tree was grown on a bootstrap sample of the genes"
-        f"{sampling if settings.undersample else ''}, with splits chosen by "
-        f"{'Gini impurity' if settings.criterion == 'gini' else 'information gain'}. For each term and class, "
-        "COMPACT+FV (Fabris et al. 2018) counted the out-of-bag genes covered by the root-to-leaf rules that need "
-        "the term and predict the class (coverage), and those of them that are in the class (hits). Terms were "
-        "ranked by (hits + m × prior) / (coverage + m), where prior is the class's share of genes and "
-        f"m = {PRIOR_WEIGHT_PER_TREE * analysis.n_trees:.4g}. Intervals for precision (hits / coverage) come from a "
-        "Bayesian bootstrap over genes. The Intervention in Prediction Measure (Epifanio 2017) was averaged over "
-        "each gene's out-of-bag trees, then over the genes of each class."
-    )
 
 
 def explain_ranks(row: Mapping[str, Any], say: Words) -> str:

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from goforest.analysis.importance import importance_table
+from goforest.analysis.methods import methods_paragraph
 from goforest.analysis.state import Analysis
-from goforest.analysis.wording import describe_sources, methods_paragraph
 from goforest.result import EVALUATION, MEASURE, TEST
 from goforest.stats.significance import significance_table
 
@@ -25,8 +25,4 @@ def result_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
     tables |= {
         name: significance_table(result, dataset) for name, result in results.items() if name.startswith(TEST)
     }
-    return tables | {
-        "methods": pd.DataFrame(
-            {"methods": [methods_paragraph(analysis) if analysis.model else describe_sources(dataset)]}
-        )
-    }
+    return tables | {"methods": pd.DataFrame({"methods": [methods_paragraph(analysis)]})}

@@ -11,10 +11,13 @@ import click
 
 from goforest.cli.data_options import data_options, protect_inputs
 from goforest.cli.shared import ANALYSIS_FILE, GENES_FILE, INPUT_REPORT, out_option
+from goforest.errors import InputError
 from goforest.words import GENES, Words
 
 if TYPE_CHECKING:
     from goforest.data import Dataset, InputReport
+
+FAILED_CHECK = "failed-check"  # in place of input-report, which is of the folder's results
 
 
 @click.command()
@@ -33,7 +36,10 @@ def check(load_data: Callable[[], Dataset], out: Path) -> None:
         dataset = load_data()
     except UnusableInputError as error:
         _print_report(error.report, GENES)
-        _write(out, _report_files(error.report))
+        has_results = any((out / name).exists() for name in (GENES_FILE, ANALYSIS_FILE))
+        folder = FAILED_CHECK if has_results else INPUT_REPORT
+        _write(out, _report_files(error.report, folder))
+        click.echo(f"\nWrote {folder}/ to {out}")
         raise
     assert dataset.report is not None
     genes, features = dataset.X.shape
@@ -42,15 +48,23 @@ def check(load_data: Callable[[], Dataset], out: Path) -> None:
         release = f", release {source.release}" if source.release else ""
         click.echo(f"{source.role}: {source.name}{release}{f' ({source.credit})' if source.credit else ''}")
     _print_report(dataset.report, dataset.words)
-    files = {GENES_FILE: to_tsv(dataset.gene_table()), **_report_files(dataset.report)}
+    files = {GENES_FILE: to_tsv(dataset.gene_table()), **_report_files(dataset.report, INPUT_REPORT)}
     if dataset.is_annotated:
         medians = (f"{name} {counts.median():g}" for name, counts in dataset.counts_by_class().items())
         click.echo(dataset.words("\nMedian number of [terms|1s] per gene: {}", ", ".join(medians)))
         files[f"{INPUT_REPORT}/annotation_counts.html"] = annotation_count_figure(dataset).to_html().encode()
+    protect_inputs(out, files)
+    _protect_own_list(out / GENES_FILE)
     if (out / ANALYSIS_FILE).exists():
         _clear_other_results(out, dataset)
     _write(out, files)
     click.echo(f"\nWrote genes.tsv and {INPUT_REPORT}/ to {out}")
+
+
+def _protect_own_list(path: Path) -> None:
+    """genes.tsv is a likely name for a file of the user's own."""
+    if path.exists() and not path.read_bytes().partition(b"\n")[0].rstrip().endswith(b"terms\tsymbol\tname"):
+        raise InputError(f"{path} is not from GO Forest, and would be overwritten. Choose another --out.")
 
 
 def _clear_other_results(out: Path, dataset: Dataset) -> None:
@@ -75,18 +89,18 @@ def _print_report(report: InputReport, say: Words) -> None:
         click.echo(textwrap.fill(start + note.text, 110, subsequent_indent="  ", break_on_hyphens=False))
 
 
-def _report_files(report: InputReport) -> dict[str, bytes]:
+def _report_files(report: InputReport, folder: str) -> dict[str, bytes]:
     """Every list, even if empty, so that none is left over from an earlier run."""
     from goforest.data.report import GENE_STATUSES
     from goforest.export import to_tsv
 
     lists = dict.fromkeys(["matched", *GENE_STATUSES], report.genes[:0]) | report.gene_lists()
     tables = lists | {"terms": report.terms}
-    return {f"{INPUT_REPORT}/{name.replace(' ', '_')}.tsv": to_tsv(table) for name, table in tables.items()}
+    return {f"{folder}/{name.replace(' ', '_')}.tsv": to_tsv(table) for name, table in tables.items()}
 
 
 def _write(out: Path, files: dict[str, bytes]) -> None:
     protect_inputs(out, files)
-    (out / INPUT_REPORT).mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
         (out / name).write_bytes(content)

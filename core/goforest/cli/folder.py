@@ -71,7 +71,11 @@ class Folder:
         save_analysis(analysis, self.path / ANALYSIS_FILE)
         for name, table in tables.items():
             (self.path / name).write_bytes(to_tsv(table))
-        return f"\n{moved}Wrote {', '.join([*tables, ANALYSIS_FILE])} to {self.path}"
+        update = (
+            f"\nRun `goforest report` again to bring {REPORT_FILE} up to date."
+            * (self.path / REPORT_FILE).exists()
+        )
+        return f"\n{moved}Wrote {', '.join([*tables, ANALYSIS_FILE])} to {self.path}{update}"
 
     def clear_other_data(self) -> str:
         """Set aside the results, and what `check` wrote unless that is of this dataset. Returns a line, or none."""

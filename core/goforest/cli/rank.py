@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from goforest.data import Dataset
+    from goforest.words import Words
 
 SHOWN = 5
 
@@ -58,16 +59,16 @@ def rank(
         shared = f"{settled.shared} of their top {settled.top} by {settled.measure}"
         click.echo(f"\nClass {label} (the forest's halves share {shared})")
         if len(top := rows.dropna(subset="rank").head(SHOWN)):
-            _print_top(top)
+            _print_top(top, dataset.words)
         if not dataset.is_annotated:  # a score leaves out the numeric features
             names = rows.nsmallest(SHOWN, "ipm_rank")["name"]
             click.echo(f"  By IPM: {', '.join(names)}")
     click.echo(written)
 
 
-def _print_top(top: pd.DataFrame) -> None:
+def _print_top(top: pd.DataFrame, say: Words) -> None:
     tested = "fdr" in top
-    click.echo(f"  score  precision  genes{'    FDR' * tested}  term")
+    click.echo(f"  score  precision  {say('genes'):>5}{'    FDR' * tested}  {say('term')}")
     for row in top.itertuples():
         fdr = f"  {row.fdr:5.3f}" if tested else ""
         click.echo(

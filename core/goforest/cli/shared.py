@@ -42,7 +42,7 @@ _FOREST_OPTIONS: dict[str, dict[str, Any]] = {
     "--mtry": {
         "callback": _mtry,
         "metavar": "M",
-        "help": f"Features drawn at each node: a number, or {', '.join(MTRY_RULES)} of theirs.  [default: half_sqrt]",
+        "help": f"Features drawn at each node: a number, or one of {', '.join(MTRY_RULES)}.  [default: auto]",
     },
     "--undersample/--no-undersample": {
         "default": True,

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from goforest.data import Dataset
+    from goforest.words import Words
 
 SHOWN = 10
 METHOD_HELP = "Methods:\n\n" + "\n\n".join(
@@ -31,7 +32,7 @@ OWN_SETTINGS = [field.name for field in dataclasses.fields(Options)]
 _FOREST_OPTIONS: dict[str, dict[str, Any]] = {
     "--trees": {"help": "Trees in each of the test's forests.  [default: by method]"},
     "--mtry": {
-        "help": "Features drawn at each node: a number, half_sqrt, sqrt or log2.  [default: sqrt; decoy: half_sqrt]"
+        "help": "Features drawn at each node: a number, auto, half_sqrt, sqrt or log2.  [default: sqrt; decoy: auto]"
     },
     "--criterion": {
         "type": click.Choice(CRITERIA),
@@ -137,12 +138,12 @@ def test(
     written = folder.save(analysis.with_result(TEST + plan.method, result), {"significance.tsv": table})
     for label, rows in table.groupby("class"):
         click.echo(f"\n{f'Class {label}: ' if label else ''}{dataset.words(verdict(rows))}")
-        _print_top(rows.dropna(subset="p").head(SHOWN))
+        _print_top(rows.dropna(subset="p").head(SHOWN), dataset.words)
     click.echo(written)
 
 
-def _print_top(top: pd.DataFrame) -> None:
-    click.echo("  statistic         p       fdr   term")
+def _print_top(top: pd.DataFrame, say: Words) -> None:
+    click.echo(say("  statistic         p       fdr   term"))
     for row in top.itertuples():
         mark, name = "*" if row.fdr <= LEVEL else " ", feature_text(row.term, row.name)
         click.echo(f"  {row.statistic:9.3g}  {row.p:8.2g}  {row.fdr:8.2g}{mark}  {name}")

@@ -13,7 +13,8 @@ _OPPOSED_TO_ALIKE = ["#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b"]
 def agreement_figure(agreement: Agreement, *, whole_ranking: bool = False) -> go.Figure:
     """The top features that each pair of measures shares, or with `whole_ranking` their rank correlation."""
     table = agreement.correlation if whole_ranking else agreement.shared
-    names = [plain(name, 14) for name in table]
+    is_slanted = len(table) > 5
+    names = [plain(name, None if is_slanted else 14) for name in table]
     below_diagonal = np.where(np.tri(len(table), k=-1, dtype=bool), table, np.nan)
     heatmap = go.Heatmap(
         z=below_diagonal[1:, :-1],
@@ -41,9 +42,7 @@ def agreement_figure(agreement: Agreement, *, whole_ranking: bool = False) -> go
     )
     bare = {"showgrid": False, "zeroline": False, "fixedrange": True}
     figure = finish(go.Figure(heatmap), height=max(260, 90 + 46 * (len(table) - 1)), margin={"t": 10})
-    return figure.update_xaxes(tickangle=-35 * (len(table) > 5), **bare).update_yaxes(
-        autorange="reversed", **bare
-    )
+    return figure.update_xaxes(tickangle=-35 * is_slanted, **bare).update_yaxes(autorange="reversed", **bare)
 
 
 def describe_pair(agreement: Agreement) -> str:

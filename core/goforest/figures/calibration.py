@@ -32,7 +32,8 @@ RATE_COLUMNS = {
     "any_discovery": Column(
         "Any\u00a0at\u00a0FDR\u00a05%",
         "The share of replicates in which at least one of these features passed an FDR of 5%. If no feature "
-        "matters, it should be at most about 5%.",
+        "matters, it should be at most about 5%. It is empty if the test has too few permutations for a "
+        "lone feature to pass.",
         ".0%",
     ),
 }

@@ -190,14 +190,6 @@ def gene_columns(colours: Mapping[str, str], label: str, say: Words) -> dict[str
     }
 
 
-def _needs(row: Row) -> Markup:
-    return (
-        joined((html("<b>{}</b>", name) for name in row["needs"].split(AND)), " and ")
-        if row["needs"]
-        else html('<span class="soft">{}</span>', "nothing more")
-    )
-
-
 def with_needs(groups: pd.DataFrame, found: RuleGroups, names: Sequence[str]) -> pd.DataFrame:
     """Rule groups with the names of their presences, in the column `needs`."""
     return groups.assign(
@@ -205,12 +197,15 @@ def with_needs(groups: pd.DataFrame, found: RuleGroups, names: Sequence[str]) ->
     )
 
 
-NEEDS = Column(
-    "Also needs",
-    "The other terms that a gene must have. Rules that need the same terms are grouped; they differ in the terms "
-    "that a gene must lack. A term that another one implies is left out.",
-    _needs,
-)
+def needs_column(label: str, help: str, if_none: str) -> Column:
+    """For the rows of `with_needs`."""
+
+    def cell(row: Row) -> Markup:
+        if not row["needs"]:
+            return html('<span class="soft">{}</span>', if_none)
+        return joined((html("<b>{}</b>", name) for name in row["needs"].split(AND)), " and ")
+
+    return Column(label, help, cell)
 
 
 def ranking_columns(axis: Axis, rankings: pd.DataFrame) -> dict[str, Column]:

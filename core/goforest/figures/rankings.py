@@ -226,7 +226,7 @@ def across_classes(
     return figure
 
 
-def shared_by_classes(rankings: pd.DataFrame, axis: Axis, n_classes: int, top: int = TOP) -> int:
+def shared_by_classes(rankings: pd.DataFrame, axis: Axis, n_classes: int, top: int) -> int:
     """How many terms are in the top of every class."""
     counts = rankings.loc[rankings[axis.rank] <= top, "term"].value_counts()
     return int((counts == n_classes).sum())

@@ -13,6 +13,7 @@ from goforest.figures.style import ACCENT, GREY
 from goforest.figures.tables import Column, Row
 from goforest.words import Words
 
+NAMED_ABSENCES = 3  # a sentence only counts them if there are more
 _YES, _NO = "[annotated|yes]", "[not annotated|no]"
 
 
@@ -45,14 +46,14 @@ def sentence(
         if present
         else []
     )
-    clauses += [
-        html("its <b>{}</b> is {}", names[c.feature], _bound(c)) for c in conditions if not is_term[c.feature]
-    ]
+    for feature in dict.fromkeys(c.feature for c in conditions if not is_term[c.feature]):
+        bounds = sorted(_bound(c) for c in conditions if c.feature == feature)
+        clauses.append(html("its <b>{}</b> is {}", names[feature], " and ".join(bounds)))
     if absent:
         others = (
             say("[|any of ]{} {}terms", len(absent), "other " * bool(present))
-            if len(absent) > 1
-            else absent[0]
+            if len(absent) > NAMED_ABSENCES
+            else " or ".join(absent)
         )
         clauses.append(
             html(

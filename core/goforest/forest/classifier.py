@@ -28,9 +28,10 @@ class ForestClassifier(ClassifierMixin, Forest):
     n_estimators : int
         The number of trees. Rankings by rule precision need thousands to settle.
     criterion : "entropy" or "gini"
-    max_features : "half_sqrt", "sqrt", "log2", int, float or None
+    max_features : "auto", "half_sqrt", "sqrt", "log2", int, float or None
         The features drawn at each node (mtry): a rule, a number, a share, or all. If none of them has a gain,
-        drawing goes on until one has.
+        drawing goes on until one has. "auto" is half the square root of the number of features; under 100 features,
+        it is the root, rounded up, but at most 5.
     undersample : bool
         After each bootstrap, delete draws at random until all classes are as small as the smallest.
         Deleted rows are neither in bag nor out of bag. Probabilities then suppose equally common classes.
@@ -64,7 +65,7 @@ class ForestClassifier(ClassifierMixin, Forest):
         n_estimators: int = DEFAULT_TREES,
         *,
         criterion: str = "entropy",
-        max_features: str | float | None = "half_sqrt",
+        max_features: str | float | None = "auto",
         undersample: bool = True,
         max_depth: int | None = None,
         min_samples_split: int = 2,

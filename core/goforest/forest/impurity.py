@@ -10,7 +10,7 @@ from goforest.forest.bits import at, count_bits
 from goforest.forest.compiling import implements, step
 from goforest.forest.growing import grow_trees
 from goforest.forest.matrix import Matrix
-from goforest.forest.sampling import Bag
+from goforest.forest.sampling import LINE, Bag, fetch_slots
 from goforest.forest.sets import Sets
 from goforest.forest.settings import ForestSettings
 from goforest.forest.threads import Progress
@@ -117,6 +117,8 @@ def _score_terms(
     for i in range(start, end):
         word, bits = sets.word[at(i)], sets.bits[at(i)]
         columns, stride, c = bag.columns[word:], at(bag.stride[0]), bag.word_group[word]
+        if i % LINE == 0 and i + 2 * LINE < end:
+            fetch_slots(bag, terms, sets.word[at(i + 2 * LINE)])
         for k in range(len(terms)):
             rule.class_yes[k] += count_bits(columns[at(terms[k]) * stride] & bits)
         if i + 1 == end or bag.word_group[sets.word[at(i + 1)]] != c:

@@ -11,6 +11,7 @@ from goforest.forest.matrix import Matrix
 
 AHEAD = 3  # how many rows before its turn a row is fetched from memory
 LINE = 8  # the words in a cache line
+CACHED_WORDS = 64  # of slots
 
 
 class Bag(NamedTuple):
@@ -72,6 +73,13 @@ _compiled_stride = step(_stride)
 def slots_with(bag: Bag, term: int, word: int) -> Any:
     """One word of the slots that have a term."""
     return bag.columns[at(term) * at(bag.stride[0]) + at(word)]
+
+
+@step
+def fetch_slots(bag: Bag, terms: np.ndarray, word: int) -> None:
+    """Ask for one word of these terms' slots ahead of its turn, if the bag is too large to stay in the cache."""
+    for k in range(len(terms) if bag.stride[0] > CACHED_WORDS else 0):
+        prefetch(bag.columns, at(terms[k]) * at(bag.stride[0]) + at(word))
 
 
 @step

@@ -7,7 +7,7 @@ import numpy as np
 from goforest.forest.bits import ZERO, at, shuffle_front
 from goforest.forest.compiling import step
 from goforest.forest.matrix import Matrix
-from goforest.forest.sampling import Bag
+from goforest.forest.sampling import Bag, fetch_slots
 from goforest.forest.sets import Sets, count_members
 from goforest.forest.sorting import Sorter, list_rows, make_sorter, sort_rows
 from goforest.forest.splitting import CLEARLY_MORE, score_cuts, score_terms, settle
@@ -94,6 +94,8 @@ def _drop_absent(
     """Copy to `search.live` the candidates that are numeric or that a row of the node has. Returns their number."""
     found, stride = search.found, at(bag.stride[0])
     for i in range(start, end):
+        if i + 1 < end:
+            fetch_slots(bag, candidates, sets.word[at(i + 1)])
         columns, bits = bag.columns[sets.word[at(i)] :], sets.bits[at(i)]
         for k in range(len(candidates)):
             found[k] |= columns[at(candidates[k]) * stride] & bits

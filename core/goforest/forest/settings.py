@@ -12,6 +12,8 @@ MAX_TREES = 1_000_000
 MAX_SEED = 2**32 - 1
 CRITERIA = ("entropy", "gini", "variance", "logrank", "maxstat")
 MTRY_RULES: dict[str, Callable[[int], float]] = {
+    # In a small table, half the root leaves a node one or two features, and so nothing to choose between.
+    "auto": lambda n_features: max(math.sqrt(n_features) / 2, min(5, math.ceil(math.sqrt(n_features)))),
     "half_sqrt": lambda n_features: math.sqrt(n_features) / 2,
     "sqrt": math.sqrt,
     "log2": math.log2,
@@ -26,7 +28,7 @@ class ForestSettings:
     """
 
     trees: int = DEFAULT_TREES
-    mtry: str | float = "half_sqrt"
+    mtry: str | float = "auto"
     undersample: bool = True
     criterion: str = "entropy"
     max_depth: int | None = None

@@ -20,6 +20,11 @@ class Agreement(NamedTuple):
     top: int
 
 
+def top_of(n_ranked: int, top: int = TOP) -> int:
+    """How many to compare between rankings: at most the better half, or all would be shared."""
+    return max(1, min(top, n_ranked // 2))
+
+
 def agreement(rankings: pd.DataFrame, results: Mapping[str, Result], label: str, top: int = TOP) -> Agreement:
     """Compare COMPACT+FV, IPM and each measure among an analysis's `results`, for the class `label`."""
     own = rankings[rankings["class"] == label].set_index("feature")
@@ -32,6 +37,6 @@ def agreement(rankings: pd.DataFrame, results: Mapping[str, Result], label: str,
             ranks[measure.label] = table["rank"]
             values[measure.label] = -table["value"] if measure.smaller_is_better else table["value"]
     ranked = pd.DataFrame(ranks).astype(np.float64)
-    top = max(1, min(top, len(ranked) // 2))
+    top = top_of(len(ranked), top)
     best = (ranked <= top).astype(np.int64)
     return Agreement(best.T @ best, pd.DataFrame(values).where(ranked.notna()).corr("spearman"), top)

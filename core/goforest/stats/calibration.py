@@ -96,7 +96,8 @@ def run_study(study: Study, *, n_jobs: int | None = -1, report: Reporter = silen
 
     Tables:
     replicates: scenario, replicate, method, effect; the features `tested` and `rejected` at 5%, and those
-        `discovered` at an FDR of 5% (missing for Hapfelmeier-Ulm, which tries only some features).
+        `discovered` at an FDR of 5% (missing for Hapfelmeier-Ulm, which tries only some features, and for a test
+        with too few permutations for a lone feature to pass).
     histograms: scenario, method, relevant (whether the features have an effect), bin (its upper end), count.
     """
     study_seconds(study)
@@ -184,7 +185,7 @@ def _replicate(study: Study, task: tuple[int, int]) -> tuple[list[dict[str, Any]
         scored = np.isin(np.arange(len(p)), tried) if partial else ~np.isnan(p)
         for size in sizes:
             if (these := scored & (effect == size)).any():
-                found = np.nan if partial else (fdr[these] <= LEVEL).sum()
+                found = np.nan if partial or plan.fewest_discoveries > 1 else (fdr[these] <= LEVEL).sum()
                 counts = {"tested": these.sum(), "rejected": (p[these] <= LEVEL).sum(), "discovered": found}
                 rates.append(key | {"replicate": task[1], "effect": size} | counts)
                 heights = p_histogram(p[these])

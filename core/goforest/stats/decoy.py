@@ -186,7 +186,7 @@ def decoy_significance(
     counts: Any = None,
     shuffles: int = SHUFFLES,
     n_estimators: int = DEFAULT_TREES,
-    max_features: str | float | None = "half_sqrt",
+    max_features: str | float | None = "auto",
     undersample: bool = True,
     random_state: Any = None,
     n_jobs: int | None = -1,

@@ -4,11 +4,14 @@
 
 Each case is a whole analysis with the default settings, in a fresh process, on synthetic data. Each figure is the
 median of three rounds. Memory is the process's peak; `added` leaves out Python, the libraries and the compiled engine.
-`covered` is the size of the job: how often a rule covered an annotation.
+`covered` is the size of the job: how often a rule covered an annotation. `command` is the time of `goforest rank` on
+the same data as a sparse ARFF file, from its start to the written tables.
 """
 
 import multiprocessing
 import resource
+import subprocess
+import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -43,6 +46,12 @@ def _make(folder: Path, n_genes: int, n_terms: int, sized_for: int) -> None:
     X, y = synthetic(n_genes, n_terms, sized_for)
     sparse.save_npz(folder / "X.npz", X, compressed=False)
     np.save(folder / "y.npy", y.astype(str))
+    with (folder / "X.arff").open("w") as arff:
+        arff.write("@relation synthetic\n" + "".join(f"@attribute T{j} {{0,1}}\n" for j in range(n_terms)))
+        arff.write("@attribute total numeric\n@attribute class {N,O,U}\n@data\n")
+        for terms, label in zip(np.split(X.indices, X.indptr[1:-1]), y, strict=True):
+            ones = "".join(f"{j} 1," for j in terms[:-1].tolist())
+            arff.write(f"{{{ones}{n_terms} {len(terms) - 1},{n_terms + 1} {'NOU'[label]}}}\n")
 
 
 def _run(folder: Path, n_trees: int, threads: int) -> tuple[float, ...]:
@@ -57,6 +66,20 @@ def _run(folder: Path, n_trees: int, threads: int) -> tuple[float, ...]:
     return seconds, _peak(), _peak() - before, analysis.trained.tally.covered.sum() / 1e6
 
 
+def _command_seconds(folder: Path, n_trees: int, threads: int) -> float:
+    with tempfile.TemporaryDirectory(dir=folder) as out:
+        command = [
+            str(Path(sys.executable).with_name("goforest")),
+            "rank",
+            "--matrix",
+            str(folder / "X.arff"),
+            "--out",
+            out,
+        ]
+        command += ["--trees", str(n_trees), "--jobs", str(threads)]
+        return timed(lambda: subprocess.run(command, check=True, capture_output=True))[0]
+
+
 def main() -> None:
     pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as top:
@@ -65,10 +88,20 @@ def main() -> None:
             pool.submit(_make, folder, *case[:3]).result()
         runs = [(folder, *case[3:]) for folder, case in zip(folders, CASES.values(), strict=True)]
         medians = np.median(
-            [[pool.submit(_run, *run).result() for run in runs] for _ in range(ROUNDS)], axis=0
+            [
+                [(*pool.submit(_run, *run).result(), _command_seconds(*run)) for run in runs]
+                for _ in range(ROUNDS)
+            ],
+            axis=0,
         )
-    table = pd.DataFrame(medians, list(CASES), ["seconds", "peak GB", "added GB", "covered, millions"])
-    print(table.round(2), (table / table.loc["base"]).round(2), sep="\n\nTimes the base:\n")
+    table = pd.DataFrame(
+        medians, list(CASES), ["seconds", "peak GB", "added GB", "covered, millions", "command"]
+    )
+    print(
+        table.round(2).to_string(),
+        (table / table.loc["base"]).round(2).to_string(),
+        sep="\n\nTimes the base:\n",
+    )
 
 
 if __name__ == "__main__":

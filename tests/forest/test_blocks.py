@@ -7,7 +7,8 @@ from sklearn.ensemble import RandomForestClassifier
 
 from goforest import ForestClassifier, rankings
 from goforest.explain.fitted import with_training_data
-from goforest.explain.rules import cover
+from goforest.explain.groups import term_rules
+from goforest.explain.rule_genes import cover
 from goforest.explain.tally import tally_trees
 from goforest.forest.averaging import average_leaves
 from goforest.forest.bits import pack_rows, unpack_rows
@@ -77,6 +78,18 @@ def test_rows_are_grouped_and_counted_by_the_leaf_that_scikit_learn_finds(n_rows
     np.add.at(expected, (leaf_of, y[oob]), 1)
     np.testing.assert_array_equal(counts, expected[::2])
     np.testing.assert_array_equal(np.flatnonzero(times), oob[leaf_of % 2 == 0])
+
+
+def test_a_terms_rules_add_up_to_its_hits_when_its_genes_fill_several_blocks():
+    X, y = random_data(0, 4 * ROWS)
+    forest = ForestClassifier(30, max_depth=7, random_state=0).fit(X, y)
+    table, fitted = rankings(forest, X, y).set_index(["feature", "class"]), with_training_data(forest, X, y)
+    assert X[:, :-1].sum(axis=0).max() > ROWS
+    for term in range(X.shape[1] - 1):
+        rules = term_rules(fitted, term, 0).rules
+        assert (
+            rules[["hits", "coverage"]].sum().tolist() == table.loc[(term, 0), ["hits", "coverage"]].tolist()
+        )
 
 
 def test_threads_change_no_bit_and_progress_counts_each_tree_once():

@@ -68,8 +68,12 @@ def precision_intervals(by_gene: sparse.csr_array, is_hit: np.ndarray) -> np.nda
     n_genes = by_gene.count_nonzero(axis=1)
     average = (by_gene.sum(axis=1) / np.where(n_genes > 0, n_genes, np.nan)).astype(np.float32)
     sides = []
-    for side in (by_gene[:, is_hit].astype(np.float32), by_gene[:, ~is_hit].astype(np.float32)):
-        side.eliminate_zeros()
+    covered = by_gene.astype(np.float32)
+    covered.eliminate_zeros()
+    covered = (
+        covered.tocsc()
+    )  # genes are then read in order, and only the terms' sums need to stay in the cache
+    for side in (covered[:, is_hit], covered[:, ~is_hit]):
         blocks = [
             side @ random.standard_exponential((side.shape[1], 50), np.float32)
             for _ in range(RESAMPLES // 50)

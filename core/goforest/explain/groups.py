@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from goforest.explain.fitted import Fitted
+from goforest.explain.rule_genes import cover
 from goforest.explain.rules import (
     NO_TERM,
     Presences,
-    cover,
     leaves_reached,
     leaves_with,
     predictions,

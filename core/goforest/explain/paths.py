@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from goforest.explain.fitted import Fitted
-from goforest.explain.rules import cover, tree_of
+from goforest.explain.rule_genes import cover
+from goforest.explain.rules import tree_of
 from goforest.forest.matrix import Matrix
 
 

@@ -8,12 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from goforest.explain.fitted import Fitted
-from goforest.forest.bits import ZERO, at, has_bit, pack_rows
-from goforest.forest.blocks import WORDS
+from goforest.forest.bits import ZERO, at, has_bit
 from goforest.forest.compiling import kernel, step
 from goforest.forest.matrix import Matrix
-from goforest.forest.routing import LEAF, Router, Window, make_router, route_block, slide, whole_columns
-from goforest.forest.threads import in_batches
 from goforest.forest.trees import Trees
 
 NO_TERM = -1
@@ -51,28 +48,6 @@ def leaves_reached(fitted: Fitted, row: int) -> np.ndarray:
     """The rule that covers a gene in each tree that has it out of bag."""
     leaves = np.empty(fitted.trees.n_trees, np.int64)
     return leaves[: _reach(fitted.matrix, fitted.trees, int(row), leaves)]
-
-
-def cover(fitted: Fitted, leaves: np.ndarray, term: int = NO_TERM) -> tuple[np.ndarray, np.ndarray]:
-    """The out-of-bag genes of each class in each of these rules (in order), and how many of them cover each gene.
-
-    If the rules all need one `term`, naming it spares routing the genes that lack it.
-    """
-    trees, matrix = fitted.trees, fitted.matrix
-    within = matrix.columns[term] if term != NO_TERM else pack_rows(np.ones(matrix.n_rows, np.bool_))
-    used, bounds = np.unique(tree_of(trees, leaves), return_index=True)
-    bounds, codes = np.append(bounds, len(leaves)), fitted.codes.astype(np.uint32)
-    counts = np.zeros((len(leaves), len(fitted.classes)), np.int64)
-
-    def cover_batch(first: int, last: int) -> np.ndarray:
-        router = make_router(trees.take(used[first], used[last - 1] + 1))
-        low, high, times = bounds[first], bounds[last], np.zeros(matrix.n_rows, np.int64)
-        chosen = used[first:last], trees.oob[used[first:last]] & within, leaves[low:high]
-        rule_of = np.full(len(router.runs), -1)
-        _cover(matrix, whole_columns(matrix), trees, *chosen, codes, router, rule_of, counts[low:high], times)
-        return times
-
-    return counts, sum(in_batches(cover_batch, len(used), fitted.n_jobs), np.zeros(matrix.n_rows, np.int64))
 
 
 def presences(fitted: Fitted, leaves: np.ndarray, besides: int = NO_TERM) -> Presences:
@@ -129,37 +104,6 @@ def _reach(matrix: Matrix, trees: Trees, row: int, out: np.ndarray) -> int:
             out[n_out] = leaf
             n_out += 1
     return n_out
-
-
-@kernel
-def _cover(
-    matrix: Matrix,
-    columns: Window,
-    trees: Trees,
-    used: np.ndarray,
-    masks: np.ndarray,
-    leaves: np.ndarray,
-    codes: np.ndarray,
-    router: Router,
-    rule_of: np.ndarray,
-    counts: np.ndarray,
-    times: np.ndarray,
-) -> None:
-    high = 0
-    for k in range(len(used)):
-        low, (_, first_leaf, n_leaves) = high, _root(trees, used[k])
-        while high < len(leaves) and leaves[high] < first_leaf + n_leaves:
-            rule_of[leaves[high] - first_leaf] = high
-            high += 1
-        for word in range(0, columns.stride, WORDS):
-            for i in range(route_block(matrix, slide(columns, word), trees, used[k], masks[k], router)[0]):
-                row, rule = (
-                    (word << 6) + router.rows[i],
-                    rule_of[router.runs[router.ends[i], LEAF] - first_leaf],
-                )
-                if rule >= low:  # else it is left from an earlier tree
-                    counts[rule, codes[row]] += 1
-                    times[row] += 1
 
 
 @step

@@ -1,6 +1,7 @@
 """Getting ready while the user reads the first page."""
 
 import functools
+import importlib
 import threading
 from contextlib import suppress
 
@@ -31,7 +32,7 @@ def warm_up() -> None:
 
 @functools.cache
 def preload_examples() -> None:
-    """Load the examples that are on this machine."""
+    """Load the examples that are on this machine, and the libraries that their rankings need."""
 
     def load() -> None:
         for name, about in EXAMPLES.items():
@@ -40,3 +41,4 @@ def preload_examples() -> None:
                     example(name)
 
     threading.Thread(target=load, name="Loading examples", daemon=True).start()
+    importlib.import_module("goforest.analysis.verdict")  # scikit-learn, which takes a second

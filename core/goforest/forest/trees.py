@@ -52,7 +52,7 @@ class Trees(NamedTuple):
 def join_trees(parts: Iterable[Trees], n_trees: int = 0) -> Trees:
     """One forest of all these forests' trees. Each part is done with before the next is taken.
 
-    Knowing `n_trees`, their number in all, spares copying. Spare room costs no memory, since it is never written.
+    Knowing `n_trees`, their number in all, spares copying.
     """
     stores: dict[int, np.ndarray] = {}
     filled = [0] * len(Trees._fields)
@@ -60,8 +60,9 @@ def join_trees(parts: Iterable[Trees], n_trees: int = 0) -> Trees:
         for k, array in enumerate((np.diff(part.start), *part[1:])):
             end = filled[k] + len(array)
             if k not in stores or end > len(stores[k]):
+                expected = len(array) * n_trees // part.n_trees
                 larger = np.empty(
-                    (int(1.5 * max(end, len(array) * n_trees / part.n_trees)), *array.shape[1:]), array.dtype
+                    (max(end + end // 2, expected + expected // 8), *array.shape[1:]), array.dtype
                 )
                 larger[: filled[k]] = stores.get(k, array)[: filled[k]]
                 stores[k] = larger

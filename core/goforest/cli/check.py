@@ -38,7 +38,9 @@ def check(load_data: Callable[[], Dataset], out: Path) -> None:
         _print_report(error.report, GENES)
         has_results = any((out / name).exists() for name in (GENES_FILE, ANALYSIS_FILE))
         folder = FAILED_CHECK if has_results else INPUT_REPORT
-        _write(out, _report_files(error.report, folder))
+        files = _report_files(error.report, folder)
+        protect_inputs(out, files)
+        _write(out, files)
         click.echo(f"\nWrote {folder}/ to {out}")
         raise
     assert dataset.report is not None
@@ -100,7 +102,6 @@ def _report_files(report: InputReport, folder: str) -> dict[str, bytes]:
 
 
 def _write(out: Path, files: dict[str, bytes]) -> None:
-    protect_inputs(out, files)
     for name, content in files.items():
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         (out / name).write_bytes(content)

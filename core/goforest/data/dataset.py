@@ -84,7 +84,7 @@ class Dataset:
         """Whether this is genes by terms, and not an ordinary table."""
         return is_go_data(self.X, self.features["term"])
 
-    @property
+    @cached_property
     def is_annotated(self) -> bool:
         """Whether rows have or lack the features, so that counting them makes sense."""
         return self.is_go_data or bool((self.X.data == 1).all())

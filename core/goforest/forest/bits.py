@@ -51,12 +51,17 @@ def lowest_bit(_context: Any, _word: Any) -> Any:
     return types.int64(types.uint64), emit
 
 
+def element_address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """For an intrinsic whose first arguments are an array and an index, counted row by row."""
+    return builder.gep(context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]])
+
+
 @intrinsic
 def prefetch(_context: Any, array_type: Any, index_type: Any) -> Any:
     """Ask for array[index] to be brought into the cache, without waiting for it."""
 
-    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        address = builder.gep(context.make_array(array_type)(context, builder, args[0]).data, [args[1]])
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = element_address(context, builder, signature, args)
         integer, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
         kind = ir.FunctionType(ir.VoidType(), [pointer, integer, integer, integer])
         function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)

@@ -12,7 +12,7 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 
-from goforest.forest.bits import ALL, ONE, ZERO, at, intrinsic
+from goforest.forest.bits import ALL, ONE, ZERO, at, element_address, intrinsic
 from goforest.forest.compiling import step
 
 WORDS = 64
@@ -41,8 +41,7 @@ def make_words(n_words: int) -> np.ndarray:
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.bitcast(builder.gep(data, [args[1]]), _VECTOR.as_pointer())
+    return builder.bitcast(element_address(context, builder, signature, args), _VECTOR.as_pointer())
 
 
 @intrinsic

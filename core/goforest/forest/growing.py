@@ -30,9 +30,7 @@ class Workspace(NamedTuple):
     bag: Bag
     search: Search
     sets: Sets
-    pending: (
-        np.ndarray
-    )  # the no branches that wait: where their set starts, their depth, their split, its first leaf
+    pending: np.ndarray  # for each no branch that waits: its start, depth, split and first leaf
     out: Trees  # room for a batch
 
 

@@ -53,6 +53,10 @@ class Shelves:
         shelf = "*" if self.is_owner(key) else self._shelf(key).name
         return list(self.folder.glob(f"{shelf}/*{SUFFIX}"))
 
+    def may_change(self, key: str, path: Path) -> bool:
+        """Whether this key may change the analysis at `path`."""
+        return self.is_owner(key) or path.parent == self._shelf(key)
+
     def sweep(self) -> None:
         """Delete what crashes left half written."""
         for path in self.folder.glob(f"*/.*{PARTIAL}"):

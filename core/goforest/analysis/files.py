@@ -25,7 +25,7 @@ from goforest.forest.trees import Trees, are_well_formed
 from goforest.result import Result
 from goforest.shelves import PARTIAL
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 MAX_MANIFEST_BYTES = 2**24
 MAX_CELLS = 2**31
@@ -105,7 +105,7 @@ def _opened(source: Location) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]
                     f"This analysis was saved by a newer GO Forest (file format {manifest['format']}; this version "
                     f"reads format {FORMAT}). Upgrade GO Forest to open it."
                 )
-            yield archive, manifest
+            yield archive, _migrated(manifest)
     except InputError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
@@ -117,6 +117,13 @@ def _opened(source: Location) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]
         raise InputError(
             "This file is damaged or is not a GO Forest analysis. If it was copied or downloaded, fetch it again."
         ) from error
+
+
+def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
+    """The manifest of a released format, as today's format would have it."""
+    if manifest["format"] == 1:
+        manifest["dataset"]["methods"] = []
+    return manifest
 
 
 def _read_tables(archive: zipfile.ZipFile) -> dict[str, dict[str, pd.DataFrame]]:

@@ -11,7 +11,7 @@ from goforest.data.features import TermFilters, TermTable, context_of
 from goforest.data.labels import Labels
 from goforest.data.match_notes import matching_fault, matching_notes
 from goforest.data.ontology import Ontology
-from goforest.data.report import GENE_COLUMNS, InputReport, UnusableInputError, count
+from goforest.data.report import GENE_COLUMNS, InputReport, UnusableInputError, count, with_left_out
 from goforest.data.roster import Background, match_labels
 
 
@@ -54,7 +54,9 @@ def build_dataset(
 
     used = rows[rows["status"] == "used"]
     X, features, terms, term_notes = table.select(np.searchsorted(candidates, used["row"]))
-    report = InputReport(rows[list(GENE_COLUMNS)], terms, (*notes, *term_notes))
+    report = InputReport(
+        with_left_out(rows[list(GENE_COLUMNS)], labels.left_out), terms, (*notes, *term_notes)
+    )
     if not fault and labels.numeric and used["value"].nunique() < 2:
         fault = f"Every gene that is left has the same {labels.outcome}, so there is nothing to learn."
     if not fault and len(features) == 1:
@@ -90,4 +92,5 @@ def build_dataset(
         sources=tuple(sources),
         outcome=labels.outcome,
         report=report,
+        methods=labels.methods,
     )

@@ -54,6 +54,7 @@ class Dataset:
     class_names: what a short class label stands for, where that is known (O: over-expressed with age).
     outcome: what y is called.
     report: what became of each input gene and term.
+    methods: sentences for a paper, with every choice that turned the input into this dataset.
     """
 
     name: str
@@ -66,6 +67,7 @@ class Dataset:
     class_names: dict[str, str] = field(default_factory=dict)
     outcome: str = "class"
     report: InputReport | None = None
+    methods: tuple[str, ...] = ()
 
     @property
     def task(self) -> Task:

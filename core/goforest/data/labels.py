@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from goforest.data.dataset import Source
-from goforest.data.report import Note
+from goforest.data.report import LeftOut, Note
 
 MAX_IDENTIFIERS = 1_000_000
 REST = "background"
@@ -19,6 +19,8 @@ class Labels:
     values: a class name (empty for none) or a float (NaN for none) for each.
     outcome: what the values are called.
     wants_background: whether these are bare lists, to be compared with the remaining genes by default.
+    left_out: the words and rows of the input that are not among `genes`.
+    methods: sentences for a paper, with every choice that turned the input into these labels.
     """
 
     genes: pd.Series
@@ -27,6 +29,8 @@ class Labels:
     outcome: str = "class"
     wants_background: bool = False
     notes: tuple[Note, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    methods: tuple[str, ...] = ()
 
     @property
     def numeric(self) -> bool:

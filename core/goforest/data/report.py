@@ -1,6 +1,6 @@
 """The input report: what became of every gene and term on the way to a dataset."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,6 +19,9 @@ GENE_STATUSES = {
     "no outcome": "The row has no class or value, or the gene was not tested.",
     "small class": "The gene's class is too small to learn from.",
     "missing cells": "The row of the matrix has an empty cell.",
+    "several genes": "The row measures several genes at once, so it counts for none.",
+    "no identifier": "The text is a title, a label or a remark, or the row names no gene.",
+    "filtered out": "The row does not meet the row filter.",
 }
 _MAIN_COLUMNS = ("given", "matched", "unmatched", "ambiguous", "duplicate", "unannotated", "used")
 TERM_STATUSES = {
@@ -41,6 +44,22 @@ class Note(NamedTuple):
 
     text: str
     warning: bool = False
+
+
+class LeftOut(NamedTuple):
+    """A word or row that a reader set aside before matching. `status` is one of GENE_STATUSES."""
+
+    text: str
+    status: str
+    detail: str = ""
+
+
+def with_left_out(genes: pd.DataFrame, left_out: Sequence[LeftOut]) -> pd.DataFrame:
+    """A report's `genes`, followed by a row for each thing that was set aside."""
+    rows = pd.DataFrame(list(left_out), columns=["gene", "status", "detail"])
+    return pd.concat(
+        [genes, rows.reindex(columns=GENE_COLUMNS, fill_value="").astype("str")], ignore_index=True
+    )
 
 
 @dataclass(frozen=True, eq=False)

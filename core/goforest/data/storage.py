@@ -39,6 +39,7 @@ def dataset_to_parts(dataset: Dataset) -> tuple[dict[str, Any], dict[str, pd.Dat
         "outcome": dataset.outcome,
         "sources": [list(source) for source in dataset.sources],
         "class_names": dict(dataset.class_names),
+        "methods": list(dataset.methods),
     }
     tables = {
         "rows": pd.DataFrame({"entries": np.diff(X.indptr)}),
@@ -76,6 +77,7 @@ def dataset_from_parts(meta: dict[str, Any], tables: dict[str, pd.DataFrame]) ->
             class_names={_text(label): _text(name) for label, name in meta["class_names"].items()},
             outcome=_text(meta["outcome"]),
             report=_report(meta, tables) if "notes" in meta else None,
+            methods=tuple(map(_text, meta["methods"])),
         )
     except InputError:
         raise

@@ -16,7 +16,7 @@ from goforest.data.files import FileLike, InputFile
 from goforest.data.headers import is_column_name, key
 from goforest.data.kinds import TABLES, require_kind
 from goforest.data.numbers import Readings, read_numbers
-from goforest.data.report import Note, count, some
+from goforest.data.report import LeftOut, Note, count, some
 from goforest.data.text import made_unique, matches, tidy
 from goforest.errors import InputError
 
@@ -33,6 +33,7 @@ class Table:
 
     codes: rows by columns, pointing into `pool`. rows: each row's number in the file.
     preamble: the lines above the table, other than comments.
+    left_out: the file's rows that are neither the header nor in the table.
     """
 
     name: str
@@ -43,6 +44,7 @@ class Table:
     has_header: bool
     preamble: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
 
     def __len__(self) -> int:
         return len(self.codes)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from goforest.data import headers
 from goforest.data.report import Note, count
+from goforest.data.result_columns import statistic_columns
 from goforest.data.tables import Table
 from goforest.errors import InputError
 
@@ -21,6 +22,11 @@ class Differential(NamedTuple):
     log_fold: str
     adjusted_p: str | None
     raw_p: str | None
+
+
+def has_test_statistics(table: Table) -> bool:
+    """Whether a table holds effects or p-values, so that its rows are the genes tested and not the hits."""
+    return bool(statistic_columns(table))
 
 
 def recognise_differential(table: Table) -> Differential | None:

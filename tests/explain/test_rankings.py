@@ -157,3 +157,21 @@ def test_by_default_ipm_finds_the_signal_in_a_small_table(n_features):
     y = X[:, 1] + 0.5 * random.normal(size=400) > 0
     shares = ipm(ForestClassifier(200, random_state=0).fit(X, y), X, y).groupby("feature").ipm.mean()
     assert shares[1] > 1.3 * shares.drop(1).max()
+
+
+@pytest.mark.parametrize("options", [{}, {"max_depth": 1}, {"class_weight": "balanced"}])
+def test_a_scikit_learn_forest_is_refused_with_its_rows_in_another_order(options):
+    random = np.random.default_rng(0)
+    X, y = random.integers(0, 2, (200, 30)), random.integers(0, 2, 200)
+    forest, order = RandomForestClassifier(20, random_state=0, **options).fit(X, y), random.permutation(200)
+    assert compact_fv(forest, X, y)["coverage"].sum() > 0
+    for other_X, other_y in ((X[order], y[order]), (X[order], y), (X, y[order])):
+        with pytest.raises(ValueError, match="same order"):
+            compact_fv(forest, other_X, other_y)
+
+
+def test_a_scikit_learn_forest_with_weighted_rows_is_accepted():
+    random = np.random.default_rng(0)
+    X, y = random.integers(0, 2, (200, 30)), random.integers(0, 2, 200)
+    forest = RandomForestClassifier(20, random_state=0).fit(X, y, sample_weight=random.integers(0, 4, 200))
+    assert compact_fv(forest, X, y)["coverage"].sum() > 0

@@ -27,7 +27,7 @@ def test_predictions_are_means_of_leaves():
     X, codes = random_data(3, n_rows=50)
     forest = ForestRegressor(30, oob_score=True, random_state=0).fit(X, codes + X[:, -1])
     trees = nested_trees(forest, 50)
-    leaves = np.array([[rule_for(root, row)[1][0] for row in X] for root, _ in trees])
+    leaves = forest.mean_ + np.array([[rule_for(root, row)[1][0] for row in X] for root, _ in trees])
     out_of_bag = np.array([np.isin(np.arange(50), oob) for _, oob in trees])
     assert forest.predict(X) == pytest.approx(leaves.mean(axis=0), abs=1e-5)
     assert forest.oob_prediction_ == pytest.approx(leaves.mean(axis=0, where=out_of_bag), abs=1e-5)
@@ -102,3 +102,10 @@ def test_shadows_share_one_shuffle_and_copies_do_not():
         columns = dense(matrix).T.tolist()
         assert [columns.index(column) for column in columns] == same_as
         assert columns[0] == sorted(columns[-1]) == list(range(50))
+
+
+def test_a_large_mean_does_not_round_the_predictions_away():
+    X, codes = random_data(3, n_rows=80)
+    near, far = (ForestRegressor(30, oob_score=True, random_state=0).fit(X, codes + add) for add in (0, 1e8))
+    assert far.predict(X) - 1e8 == pytest.approx(near.predict(X), abs=0.05)
+    assert far.oob_score_ == pytest.approx(near.oob_score_, abs=0.02)

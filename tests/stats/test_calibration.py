@@ -133,3 +133,15 @@ def test_the_command(tmp_path):
     rates = pd.read_csv(tmp_path / "calibration.tsv", sep="\t")
     assert rates[["effect", "tested"]].to_numpy().tolist() == [[0, 18], [0, 6], [2, 12]]
     assert rates["rate"].iloc[-1] > 0.5
+
+
+def test_an_interval_is_around_its_own_rate():
+    replicates = pd.DataFrame({"method": "m", "tested": 100, "rejected": [10, 90, 50], "discovered": 0})
+    low, rate, high = rejection_rates(replicates, ["method"]).loc[0, ["low", "rate", "high"]]
+    assert (rate, (low + high) / 2) == pytest.approx((0.5, 0.5))
+
+
+def test_every_chosen_effect_is_planted_however_few_the_features():
+    effects = (0.25, 0.5, 1.0, 2.0, 3.0)
+    study = usual_study(table("numbers", 40, 3), None, ["outcome-air"], 2, effects, Options(5, 4))
+    assert set(rejection_rates(run_study(study).tables["replicates"])["effect"]) == {0, *effects}

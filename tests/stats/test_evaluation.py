@@ -226,3 +226,19 @@ def test_an_interval_is_not_narrow_just_because_a_few_genes_score_alike():
     skill = out_of_bag_skill((np.arange(5000) < 4400).astype(float), positive, None)
     assert skill.p_chance > 0.025
     assert skill.auroc_low < 0.5 < skill.auroc
+
+
+def test_the_column_that_counts_terms_is_the_baseline_and_a_measurement_is_not():
+    random = np.random.default_rng(0)
+    terms = random.random((200, 120)) < random.uniform(0.02, 0.3, (200, 1))
+    total = terms.sum(axis=1) + random.integers(0, 3, 200)
+    y = total + random.normal(0, 3, 200) > np.median(total)
+
+    def baseline(column, **given):
+        X = np.column_stack([terms, column])
+        result = goforest.evaluate(ForestClassifier(5, random_state=0), X, y, folds=2, **given)
+        return result.tables["performance"]["auroc_count"].tolist()
+
+    assert baseline(total) == baseline(total, counts=total)
+    assert min(baseline(total)) > 0.9
+    assert np.isnan(baseline(random.normal(size=200))).all()

@@ -33,7 +33,7 @@ def with_training_data(forest: Any, X: Any, y: Any) -> Fitted:
     from sklearn.utils.validation import check_is_fitted, validate_data
 
     from goforest.forest.classifier import ForestClassifier, checksum
-    from goforest.forest.convert import from_sklearn
+    from goforest.forest.convert import from_sklearn, was_fitted_on
 
     if not isinstance(forest, ForestClassifier | RandomForestClassifier | ExtraTreesClassifier):
         raise TypeError(
@@ -47,7 +47,8 @@ def with_training_data(forest: Any, X: Any, y: Any) -> Fitted:
     if isinstance(forest, ForestClassifier):
         trees, same = forest.trees_, forest.training_checksum_ == checksum(matrix, codes)
     else:
-        trees, same = from_sklearn(forest, matrix.n_rows), True
+        trees = from_sklearn(forest, matrix.n_rows)
+        same = len(classes) == forest.n_classes_ and was_fitted_on(forest, X, codes)
     if not same or not np.array_equal(classes, forest.classes_):
         raise ValueError(
             "X and y are not the data that the forest was fitted on. Out-of-bag measures need the same rows, "

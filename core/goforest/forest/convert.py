@@ -1,5 +1,6 @@
 """A fitted scikit-learn forest in our tree format."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from goforest.forest.bits import pack_rows
 from goforest.forest.compiling import kernel
 from goforest.forest.trees import Trees, join_trees
+
+CHECKED_TREES = 20  # a row is in none of so many bags once in 500 million
 
 
 def from_sklearn(forest: Any, n_rows: int) -> Trees:
@@ -23,6 +26,22 @@ def from_sklearn(forest: Any, n_rows: int) -> Trees:
     return join_trees(
         [_convert(estimator.tree_, np.bincount(drawn, minlength=n_rows) == 0) for estimator, drawn in pairs]
     )
+
+
+def was_fitted_on(forest: Any, X: Any, codes: np.ndarray) -> bool:
+    """Whether these rows and classes, in this order, fill the first trees' leaves as the training data did."""
+    for estimator, drawn in islice(
+        zip(forest.estimators_, forest.estimators_samples_, strict=True), CHECKED_TREES
+    ):
+        tree, found = estimator.tree_, np.zeros(estimator.tree_.value[:, 0].shape)
+        np.add.at(found, (estimator.apply(X)[drawn], codes[drawn]), 1)
+        is_leaf = tree.children_left < 0
+        stored, found = (tree.value[:, 0] * tree.weighted_n_node_samples[:, None])[is_leaf], found[is_leaf]
+        # The forest does not keep the rows' weights, so with weights only the classes in each leaf can be compared.
+        weighted = forest.class_weight is not None or tree.weighted_n_node_samples[0] != len(drawn)
+        if not (found[stored > 0].all() if weighted else np.allclose(found, stored)):
+            return False
+    return True
 
 
 def _convert(tree: Any, out_of_bag: np.ndarray) -> Trees:

@@ -38,10 +38,6 @@ class _MeanForest(Forest):
         matrix = self._pack_new_rows(X)
         return average_leaves(self.trees_, matrix, n_jobs=self.n_jobs)
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Each row's number, or its risk: the higher, the earlier its event is expected."""
-        return self._mean_leaves(X)[:, 0]
-
 
 class ForestRegressor(RegressorMixin, _MeanForest):
     """A random forest for a numeric outcome. Its defaults are ranger's; most parameters are `ForestClassifier`'s.
@@ -58,6 +54,8 @@ class ForestRegressor(RegressorMixin, _MeanForest):
     Attributes
     ----------
     trees_ : Trees
+    mean_ : float
+        The mean outcome. The leaves hold differences from it.
     oob_prediction_ : array of shape (n_rows,)
         NaN for a row that every tree drew. Only with `oob_score`.
     oob_score_ : float
@@ -90,7 +88,16 @@ class ForestRegressor(RegressorMixin, _MeanForest):
         """Grow the forest on an array, sparse matrix or DataFrame X of shape (n_rows, n_features)."""
         self._validate_params()
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float32, y_numeric=True)
-        return self._grow(X, y.astype(np.float64), r2_score, progress)
+        # Leaves are float32, which would round away small differences around a large mean.
+        self.mean_ = float(np.mean(y, dtype=np.float64))
+        self._grow(X, y.astype(np.float64) - self.mean_, r2_score, progress)
+        if self.oob_score:
+            self.oob_prediction_ += self.mean_
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's number."""
+        return self._mean_leaves(X)[:, 0] + self.mean_
 
 
 class SurvivalForest(_MeanForest):
@@ -142,6 +149,10 @@ class SurvivalForest(_MeanForest):
             raise ValueError("Every time is censored. A survival forest needs at least one event.")
         self.times_ = np.unique(np.quantile(times, np.linspace(0, 1, HAZARD_TIMES), method="nearest"))
         return self._grow(X, y, concordance, progress, times=self.times_)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's risk: the higher, the earlier its event is expected."""
+        return self._mean_leaves(X)[:, 0]
 
     def predict_cumulative_hazard(self, X: Any) -> np.ndarray:
         """The mean of the leaves' Nelson-Aalen estimates, of shape (n_rows, len(times_))."""

@@ -135,11 +135,17 @@ def rejection_rates(
         freedom = max(len(group) - 1, 1)
         variance = ((group["rejected"] - rate * group["tested"]) ** 2).sum() / n**2 * len(group) / freedom
         variance *= (stats.t.ppf(0.975, freedom) / stats.norm.ppf(0.975)) ** 2
-        size = max(1, round(min(n, rate * (1 - rate) / variance) if variance > 0 else n))
-        low, high = stats.binomtest(round(rate * size), size).proportion_ci(method="wilson")
+        low, high = _wilson(rate, min(n, rate * (1 - rate) / variance) if variance > 0 else n)
         found = (group["discovered"].dropna() > 0).mean()
-        rows.append((*key, n, rate, min(low, rate), max(high, rate), found))
+        rows.append((*key, n, rate, low, high, found))
     return pd.DataFrame(rows, columns=[*by, "tested", "rate", "low", "high", "any_discovery"])
+
+
+def _wilson(rate: float, trials: float) -> tuple[float, float]:
+    """Wilson's 95% interval. The effective number of trials is no whole number, which SciPy's version needs."""
+    pull = stats.norm.ppf(0.975) ** 2 / trials
+    centre, reach = rate + pull / 2, np.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
+    return np.clip((centre - reach) / (1 + pull), 0, rate), np.clip((centre + reach) / (1 + pull), rate, 1)
 
 
 def p_histogram(p: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from scipy import sparse
 from sklearn.utils import check_X_y
 from sklearn.utils.multiclass import check_classification_targets
 
+from goforest.data.dataset import MANY_TERMS
 from goforest.errors import InputError
 from goforest.forest.classifier import ForestClassifier
 from goforest.forest.settings import ForestSettings
@@ -46,7 +47,8 @@ def evaluate(
     X, y : an array, sparse matrix or DataFrame of shape (n_rows, n_features), and each row's class
     tune : choose mtry and the number of trees within each training set, by an inner 5-fold cross-validation
     compare : also evaluate the forest with `undersample` switched the other way
-    counts : each row's number of annotations, for the baseline; by default its row sum, if X is all 0 and 1
+    counts : each row's number of annotations, for the baseline; by default the column of a GO dataset that
+        counts them, or the row sum if X is all 0 and 1
     checkpoints : a folder that keeps finished forests' answers until the run ends, so that a second call resumes
 
     Returns
@@ -65,8 +67,8 @@ def evaluate(
     X, y = check_X_y(X, y, accept_sparse="csr", dtype=np.float32)
     check_classification_targets(y)
     X = sparse.csr_array(X)
-    if counts is None and np.isin(X.data, (0, 1)).all():
-        counts = X.sum(axis=1)
+    if counts is None:
+        counts = _annotation_counts(X)
     if counts is not None:
         counts = check_X_y(np.reshape(counts, (-1, 1)), y)[0].ravel()
     return cross_validate(
@@ -78,6 +80,16 @@ def evaluate(
         checkpoints=Path(checkpoints) if checkpoints else None,
         n_jobs=forest.n_jobs,
     )
+
+
+def _annotation_counts(X: sparse.csr_array) -> np.ndarray | None:
+    """Each row's number of terms: the column that counts them, else the 1s. None for a table of measurements."""
+    numeric = np.unique(X.indices[~np.isin(X.data, (0, 1))])
+    if len(numeric) != 1:
+        return None if len(numeric) else X.sum(axis=1)
+    total = X[:, numeric].toarray().ravel()
+    ones = X.sum(axis=1) - total
+    return total if X.shape[1] >= MANY_TERMS and (total >= ones).all() else None
 
 
 def check_request(y: np.ndarray, n_features: int, settings: ForestSettings, protocol: Protocol) -> None:

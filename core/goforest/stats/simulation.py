@@ -1,5 +1,6 @@
 """Outcomes with a known truth, simulated on real features as in Nembrini 2019, sections 3.2 and 4.1."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -39,21 +40,23 @@ def usual_effects(subject: Subject) -> tuple[float, ...]:
 
 
 def usual_scenarios(subject: Subject, effects: tuple[float, ...] | None = None) -> list[Scenario]:
-    """No signal, for GO data a signal of being well studied, and effects planted in at most 20 features.
+    """No signal, for GO data a signal of being well studied, and planted effects.
 
-    Each effect is planted up to four times, as long as a third of the features stay irrelevant.
+    Each effect is planted up to four times, as long as a third of the features stay irrelevant. Effects that
+    do not fit in one outcome take turns in several.
     """
     if (n_plantable := len(_plantable(subject))) == 0:
         raise InputError("No feature varies, so there is nothing to plant an effect in.")
     effects, room = effects or usual_effects(subject), max(1, 2 * n_plantable // 3)
     if not all(0 < effect <= MAX_EFFECT for effect in effects):
         raise InputError(f"Effect sizes must be above 0 and at most {MAX_EFFECT}.")
-    planted = (sorted(effects, reverse=True) * max(1, min(4, room // len(effects))))[:room]
+    planted = sorted(effects, reverse=True) * max(1, min(4, room // len(effects)))
+    turns = math.ceil(len(planted) / room)
     studied = [Scenario("Well-studied genes", "studied")] * (subject.counts is not None)
     return [
         Scenario("No signal", "shuffled"),
         *studied,
-        Scenario("Planted effects", "planted", tuple(planted)),
+        *(Scenario("Planted effects", "planted", tuple(planted[turn::turns])) for turn in range(turns)),
     ]
 
 

@@ -76,9 +76,8 @@ def _organism() -> tuple[Annotations | None, Ontology | None]:
         day = downloaded_on(organism)
     if day is None:
         return None, None
-    st.caption(
-        f"Downloaded on {day}.{' There may be a newer release.' * ((date.today() - day).days > KEEP_DAYS)}"
-    )
+    is_old = (date.today() - day).days > KEEP_DAYS
+    st.caption(f"Downloaded on {day}.{' There may be a newer release.' if is_old else ''}")
     return _downloaded(organism, day)
 
 
@@ -86,7 +85,8 @@ def _own_file() -> Annotations | None:
     file = upload(
         "Annotation file",
         "annotations",
-        "Tables from BioMart, UniProt, eggNOG-mapper, InterProScan and topGO work as they are. So do gzip and zip.",
+        "Tables from BioMart, UniProt, eggNOG-mapper, InterProScan, PANNZER, Phytozome and topGO work as they "
+        "are. So do gzip, bzip2, xz, zstd and zip.",
         streamed=True,
     )
     if file is None:

@@ -1,17 +1,17 @@
 """A user's file, on disk or uploaded, packed or not."""
 
-import gzip
 import io
+import re
 import zipfile
-import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import charset_normalizer
+from xopen import xopen
 
 from goforest.data.report import some
 from goforest.errors import InputError
@@ -20,6 +20,7 @@ MB = 1_000_000
 MAX_WHOLE = 400 * MB  # unpacked, for a file that is read at once
 MAX_STREAMED = 30_000 * MB  # unpacked, for GAF, GPAD and gene2go
 MAX_PACKING = 200  # real files unpack to 5 to 30 times their size
+PACKED_SUFFIX = r"(?i:\.(?:gz|bz2|xz|zst|zip))"
 _BLOCK = 8 * MB
 _HEAD = 1 << 18
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -38,7 +39,7 @@ class InputFile:
 
     @property
     def stem(self) -> str:
-        return Path(self.name.removesuffix(".gz").removesuffix(".zip")).stem
+        return Path(re.sub(f"{PACKED_SUFFIX}$", "", self.name)).stem
 
     @cached_property
     def start(self) -> bytes:
@@ -89,29 +90,36 @@ class InputFile:
     @contextmanager
     def _open(self, limit: int) -> Iterator[tuple[Any, Any]]:
         """The unpacked stream and the raw one. A workbook, though a zip, stays packed."""
-        try:
-            with ExitStack() as stack:
-                content = self.content
-                raw = stack.enter_context(
-                    io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
-                )
-                magic = raw.read(4)
-                self.limit(raw.seek(0, io.SEEK_END), limit)
-                raw.seek(0)
-                stream: Any = raw
-                if magic.startswith(b"\x1f\x8b"):
-                    stream = gzip.GzipFile(fileobj=raw)
-                elif magic == b"PK\x03\x04":
+        with self._raw() as raw:
+            if not raw.seekable():
+                raise InputError(f"{self.name} is a pipe, which cannot be read twice. Save it as a file.")
+            is_zip = raw.read(4) == b"PK\x03\x04"
+            self.limit(raw.seek(0, io.SEEK_END), limit)
+            raw.seek(0)
+            try:
+                if is_zip:
                     stream = self._member(zipfile.ZipFile(raw), limit) or raw
                     stream.seek(0)
+                else:
+                    stream = xopen(raw, "rb", threads=0)
                 yield stream, raw
-        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
-            kind = "gzip" if magic.startswith(b"\x1f") else "zip or Excel"
-            raise InputError(
-                f"{self.name} is a {kind} file that is cut off or damaged. Get it again."
-            ) from error
+            except (InputError, MemoryError):
+                raise
+            except Exception as error:  # each format's library has errors of its own
+                kind = "zip or Excel" if is_zip else "bzip2, xz, zstd or gzip"
+                raise InputError(
+                    f"{self.name} is a {kind} file that is cut off or damaged. Get it again."
+                ) from error
+
+    def _raw(self) -> IO[bytes]:
+        if isinstance(self.content, bytes):
+            return io.BytesIO(self.content)
+        try:
+            file = io.FileIO(self.content)
         except OSError as error:
             raise InputError(f"{self.content!s:.300} cannot be read: {error.strerror or error}.") from error
+        file.name = ""  # so that xopen goes by the content: browsers unpack downloads and keep the .gz
+        return io.BufferedReader(file)
 
     def _member(self, archive: zipfile.ZipFile, limit: int) -> IO[bytes] | None:
         self.limit(sum(member.file_size for member in archive.infolist()), limit)

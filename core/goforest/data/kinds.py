@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from goforest.data.files import InputFile
+from goforest.data.files import PACKED_SUFFIX, InputFile
 from goforest.data.headers import is_column_name
 from goforest.data.ontology import GO_ID
 from goforest.errors import InputError
@@ -17,7 +17,7 @@ _DESCRIPTIONS = {
     "json": "a JSON file",
     "pdf": "a PDF document",
     "rtf": "a rich text (RTF) document",
-    "packed": "packed with bzip2, xz, zstd, 7-Zip or tar, or packed twice; only gzip and zip are read",
+    "packed": "packed with 7-Zip or tar, or packed twice; only gzip, bzip2, xz, zstd and zip are read",
     "binary": "a binary file",
     "fasta": "a FASTA file of sequences",
     "eco": "a table that maps ECO IDs to GO evidence codes",
@@ -76,7 +76,7 @@ def kind_of(file: InputFile) -> str:
     for kind, pattern in _ANY_LINE.items():
         if re.search(f"^(?:{pattern})", text, re.MULTILINE):
             return kind
-    return "gmt" if re.search(r"(?i)\.gmt(\.gz|\.zip|\.txt)?$", file.name) else "table"
+    return "gmt" if re.search(rf"(?i)\.gmt(\.txt)?{PACKED_SUFFIX}?$", file.name) else "table"
 
 
 def require_kind(file: InputFile, kinds: Collection[str], wanted: str) -> str:

@@ -57,7 +57,7 @@ def test_annotation_files(shared, name, genes, terms, first):
 @pytest.mark.parametrize(
     ("name", "release", "part_of"),
     [
-        ("go_2024-09-08.obo.gz", "2024-09-08", 7471),
+        ("go_2024-09-08.obo.gz", "2024-09-08", 7471 - 843),
         ("go_2016-10-25.DERIVED-is_a-only.obo.gz", "2016-10-25", 0),
     ],
 )

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import re
+from collections import Counter
 from dataclasses import replace
 
 import pandas as pd
@@ -21,7 +22,7 @@ _HEADER_TAGS = ("data-version:", "date:", "default-namespace:")
 
 
 def read_ontology(file: FileLike) -> Ontology:
-    """Read any OBO file, keeping its is_a and part_of edges."""
+    """Read any OBO file, keeping the is_a and part_of edges that stay within an aspect."""
     import joblib
 
     file = InputFile.of(file)
@@ -40,12 +41,18 @@ def _parse(checksum: str, file: InputFile) -> Ontology:
 
     wanted = (*_TAGS, *_PART_OF, *_HEADER_TAGS)
     kept, inside = ["ontology: user"], True
+    title, subsets = "", Counter[str]()
     for line in map(str.strip, file.lines()):
         if line.startswith("["):
             inside = line.startswith("[Term]")
-            kept += ["", line] * inside
+            if inside:
+                kept += ["", line]
         elif inside and line.startswith(wanted):
             kept.append(line)
+        elif inside and line.startswith("subset:"):
+            subsets[line] += 1
+        elif line.startswith("ontology:"):
+            title = line
     try:
         graph = obonet.read_obo(io.StringIO("\n".join(kept)), ignore_obsolete=False)
     except (ValueError, KeyError) as error:
@@ -71,12 +78,16 @@ def _parse(checksum: str, file: InputFile) -> Ontology:
         if child in rows and parent in rows
     ]
     version = graph.graph.get("data-version", "")
-    slim = "slim" in version.lower() or "/subsets/" in version
+    # A slim says so in its header, or else nearly all its terms are marked as members of one subset.
+    slim = bool(re.search(r"(?i)slim|subsets/", f"{version} {title}"))
+    slim |= max(subsets.values(), default=0) > 0.9 * len(rows)
     if not slim and graph.number_of_edges() - len(edges) > 50 + graph.number_of_edges() / 100:
         raise InputError(
             f"{file.name} seems cut off: many of its terms have a parent that it does not define."
         )
 
+    # go.obo makes functions part of processes. GO advises against propagating over such edges.
+    edges = [edge for edge in edges if len({rows[edge[0]][1], rows[edge[1]][1]} - {""}) < 2]
     rows |= {term: row for term, row in secondary.items() if term not in rows or rows[term][3]}
     columns = ["name", "aspect", "definition", "obsolete", "replaced_by"]
     terms = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="term"), columns).sort_index()

@@ -25,7 +25,7 @@ class Ontology:
 
     terms: indexed by GO ID; columns name, aspect (BP, MF or CC), definition, obsolete (bool) and
         replaced_by (IDs joined by `;`; an alt_id is an obsolete row that is replaced by its main ID).
-    edges: columns child, parent and relation (is_a or part_of).
+    edges: columns child, parent and relation (is_a or part_of). None joins two aspects.
     release: the release date, as text.
     slim: whether this is a GO slim, which lacks the specific terms that annotations name.
     """

@@ -1,15 +1,17 @@
 """Annotations: genes, the names they go by, and their terms."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from goforest.data.dataset import Source
-from goforest.data.report import Note
+from goforest.data.report import Note, count
 
 # How strongly an identifier points at a gene; the lowest rank wins.
 ID, SYMBOL, SYNONYM = range(3)
+NEGATED = "with NOT, which never counts as an annotation"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,14 @@ def link_table(genes: np.ndarray, terms: object, evidence: object = None) -> pd.
         evidence = pd.Categorical.from_codes(np.zeros(len(genes), np.int8), [""])
     columns = {"gene": genes, "term": pd.Categorical(terms), "evidence": pd.Categorical(evidence)}
     return pd.DataFrame(columns).astype({"gene": np.int32})
+
+
+def row_notes(name: str, used: int, skipped: Mapping[str, int]) -> list[Note]:
+    """What became of every row of an annotation file. `skipped` has the number of rows for each reason."""
+    notes = [Note(f"Used {used:,} of the {count(used + sum(skipped.values()), 'row')} of {name}.")]
+    return notes + [
+        Note(f"Skipped {count(rows, 'row')} of {name} {why}.") for why, rows in skipped.items() if rows
+    ]
 
 
 def merge_genes(annotations: Annotations, groups: np.ndarray) -> Annotations:

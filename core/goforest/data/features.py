@@ -71,7 +71,8 @@ class TermTable:
         self, annotations: Annotations, ontology: Ontology, filters: TermFilters, genes: np.ndarray
     ) -> None:
         self.annotations, self.ontology, self.filters = annotations, ontology, filters
-        links = annotations.links[self._passes_evidence()]
+        passes = self._passes_evidence()
+        links, self.rejected = annotations.links[passes], annotations.links["evidence"][~passes]
         self.given = links["term"].cat.categories.astype("str")
         shape = (len(annotations.genes), len(self.given))
         self.direct = incidence(links["gene"].to_numpy(), links["term"].cat.codes.to_numpy(), shape)[genes]
@@ -140,6 +141,11 @@ class TermTable:
             (sizes > 0) & (status != "")
         ]
         notes = []
+        if len(self.rejected):
+            codes = some(sorted(code or "none" for code in self.rejected.unique()), 30)
+            notes.append(
+                Note(f"Left out {count(len(self.rejected), 'annotation')} with the evidence {codes}.")
+            )
         if len(gone := lost[lost["status"] != "replaced"]):
             share, fates = gone["genes"].sum() / sizes.sum(), gone["status"].value_counts()
             verbs = {"not in ontology": "lacks", "obsolete": "has retired"}

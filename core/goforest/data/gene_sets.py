@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from goforest.data.annotations import Annotations, alias_table, gene_table, link_table
+from goforest.data.annotations import Annotations, alias_table, gene_table, link_table, row_notes
 from goforest.data.dataset import Source
 from goforest.data.files import InputFile
 from goforest.data.ontology import GO_ID
@@ -16,8 +16,8 @@ from goforest.errors import InputError
 
 
 def read_gmt(file: InputFile) -> Annotations:
-    rows = [line.split("\t", 2) for line in file.lines() if not line.startswith("#")]
-    rows = [row for row in rows if len(row) == 3 and row[0].strip()]
+    lines = [line.split("\t", 2) for line in file.lines() if line.strip() and not line.startswith("#")]
+    rows = [row for row in lines if len(row) == 3 and row[0].strip()]
     titles = tidy(pa.array([row[0] for row in rows], pa.string())).to_pylist()
     named = [_term_and_name(title, row[1].strip(' "')) for title, row in zip(titles, rows, strict=True)]
     members = split_cells(pd.Series([row[2] for row in rows], dtype="str"), "\t")
@@ -33,7 +33,8 @@ def read_gmt(file: InputFile) -> Annotations:
     genes, ids = pd.factorize(cleaned)
     terms = pd.Series([term for term, _ in named], dtype="category")
 
-    notes = []
+    used = members.index.nunique()
+    notes = row_notes(file.name, used, {"without a set's name or genes": len(lines) - used})
     if len(repeated := terms[terms.duplicated()].unique()):
         text = f"Merged the repeated lines of {count(len(repeated), 'set')} in {file.name}: {some(repeated)}."
         notes.append(Note(text))

@@ -1,18 +1,30 @@
-"""Any table with a gene column and GO IDs in its cells: BioMart, UniProt, eggNOG-mapper, InterProScan, topGO."""
+"""Any table with a gene column and GO IDs in its cells: BioMart, UniProt, eggNOG-mapper, PANNZER and the like."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from goforest.data import headers
-from goforest.data.annotations import ID, SYMBOL, SYNONYM, Annotations, alias_table, gene_table, link_table
+from goforest.data.annotations import (
+    ID,
+    NEGATED,
+    SYMBOL,
+    SYNONYM,
+    Annotations,
+    alias_table,
+    gene_table,
+    link_table,
+    row_notes,
+)
 from goforest.data.dataset import Source
 from goforest.data.evidence import EVIDENCE_CODES
-from goforest.data.report import Note, count, some
+from goforest.data.report import Note, some
 from goforest.data.tables import Table
-from goforest.data.text import matches, split_cells
+from goforest.data.text import matches, split_cells, to_arrow
 from goforest.errors import InputError
 
 _GO_NUMBER = r"(?i)GO[:_] ?(\d{7})\b"
@@ -21,10 +33,19 @@ _QUALIFIER = re.compile(r"(go)?(term)?(qualifiers?|relation(ship)?|negat(ion|ed)
 _VAGUE = ("accession", "id")  # InterProScan's bare `accession` is that of a domain
 # Columns that mention GO IDs without annotating the gene to them.
 _ASIDE = re.compile(r".*(withfrom|extension|definition|comment|parent|ancestor).*|with|notes?|remarks?")
+_GO_COLUMN = re.compile(r"go(term)?(id|number|accession)s?")
+_LOCUS = re.compile(r"locus(name|identifier)")
+# Columns that name a gene's products, of which it may have several.
+_PRODUCT = re.compile(
+    r"(ensembl)?((transcript|isoform|mrna|peptide)(stable)?(name|id)?|protein(stable)?id)(version)?|pacid"
+)
+# Columns that name another species' gene.
+_RELATIVE = re.compile(r".*(hit|ortholog|homolog|arabi|blast).*")
 
 
 def annotations_from_table(table: Table, gene_column: str | None = None) -> Annotations:
     """Every GO ID in a row annotates that row's gene, unless a cell of the row is a NOT qualifier."""
+    table = _with_go_prefix(table)
     has_terms = np.asarray(pc.match_substring_regex(table.pool, _GO_NUMBER))
     places = [i for i in range(len(table.columns)) if has_terms[table.codes[:, i]].any()]
     aside = headers.named(table.columns, _ASIDE)
@@ -35,7 +56,7 @@ def annotations_from_table(table: Table, gene_column: str | None = None) -> Anno
             "Export it with a column of GO IDs, or give other gene sets as a GMT file."
         )
     others = [column for i, column in enumerate(table.columns) if i not in places]
-    id_columns = headers.named(others, headers.IDENTIFIER, headers.SYMBOL)
+    id_columns = headers.named(others, headers.IDENTIFIER, _LOCUS, headers.SYMBOL, _PRODUCT)
     gene_column = table.find(gene_column) if gene_column else _gene_column(table, others, id_columns)
     identifiers = table.text(gene_column)
     named = ~identifiers.isin(["", "-"]).to_numpy()
@@ -56,19 +77,26 @@ def annotations_from_table(table: Table, gene_column: str | None = None) -> Anno
     symbol_columns = headers.named(spare, headers.SYMBOL)
     symbols = names_in(symbol_columns[0]) if symbol_columns else pd.Series([], dtype="str")
     symbols = symbols[~symbols.index.duplicated()]
-    ranked = [(column, ID) for column in headers.named(spare, headers.IDENTIFIER)]
+    ranked = [(column, ID) for column in headers.named(spare, headers.IDENTIFIER, _LOCUS, _PRODUCT)]
     ranked += [(column, SYMBOL) for column in symbol_columns[1:]]
     ranked += [(column, SYNONYM) for column in symbol_columns[:1] + headers.named(spare, headers.SYNONYM)]
+    passed_over = {*dict(ranked), *aside, *headers.named(spare, _RELATIVE)}
+    ranked += [
+        (column, SYNONYM)
+        for column in spare
+        if column not in passed_over and _tells_genes_apart(table.text(column)[named], gene_of_row[named])
+    ]
 
     used = some(dict.fromkeys([gene_column, *(column for column, _ in ranked)]), 8)
     text = f"In {table.name}, genes are named by {used}; GO IDs come from {some(table.columns[i] for i in go_places)}."
-    notes = [Note(text)]
-    for skipped, why in (
-        (~named, "without a gene ID"),
-        (negated, "with NOT, which never counts as an annotation"),
-    ):
-        if skipped.any():
-            notes.append(Note(f"Skipped {count(int(skipped.sum()), 'row')} of {table.name} {why}."))
+    annotating = len(np.unique(rows))
+    skipped = {
+        "without a gene ID": int((~named).sum()),
+        NEGATED: int((named & negated).sum()),
+        "without a GO ID": int((named & ~negated).sum()) - annotating,
+        "outside the table, such as a title or a remark": len(table.left_out),
+    }
+    notes = [Note(text), *row_notes(table.name, annotating, skipped)]
     return Annotations(
         genes=gene_table(ids, symbol=symbols.reindex(range(len(ids)), fill_value="").array),
         aliases=alias_table(*((names_in(column), rank) for column, rank in ranked)),
@@ -78,10 +106,41 @@ def annotations_from_table(table: Table, gene_column: str | None = None) -> Anno
     )
 
 
+def _with_go_prefix(table: Table) -> Table:
+    """PANNZER writes GO:0000902 as 0000902, in a column called goid, and a spreadsheet makes that 902."""
+    for column in headers.named(table.columns, _GO_COLUMN):
+        cells = table.text(column)
+        if (bare := cells.str.fullmatch(r"\d{1,7}").to_numpy()).any():
+            positions, numbers = pd.factorize(cells[bare])
+            codes = table.codes.copy(order="F")
+            codes[bare, table.columns.index(column)] = len(table.pool) + positions
+            pool = pa.concat_arrays([table.pool, to_arrow("GO:" + numbers.str.zfill(7))])
+            table = replace(table, codes=codes, pool=pool)
+    return table
+
+
+def _tells_genes_apart(cells: pd.Series, genes: np.ndarray) -> bool:
+    """Whether a column holds identifiers, whatever it is called: every gene has some, and shares none."""
+    if not cells[:100].str.fullmatch(r"[A-Za-z]\S*").all():
+        return False
+    return not pd.DataFrame({"gene": genes, "cell": cells}).drop_duplicates()["cell"].duplicated().any()
+
+
 def _gene_column(table: Table, others: list[str], id_columns: list[str]) -> str:
-    """A column named like a gene ID, else the first of single words that does not merely number the rows."""
+    """A column named like a gene ID, else the first of single words that does not merely number the rows.
+
+    A column of genes goes before one of their products, so that a gene's transcripts count once.
+    """
     full = [column for column in (*id_columns, *others) if (table.text(column) != "").mean() > 0.5]
-    full.sort(key=lambda column: headers.key(column) in _VAGUE or column not in id_columns)
+    products = headers.named(full, _PRODUCT)
+    patchy = [column for column in headers.named(full, headers.SYMBOL) if table.missing(column).any()]
+    full.sort(
+        key=lambda column: (
+            headers.key(column) in _VAGUE or column not in id_columns,
+            column in patchy,
+            column in products,
+        )
+    )
     for column in full:
         cells = table.text(column)
         counts_rows = column not in id_columns and cells[:50].tolist() in (

@@ -24,12 +24,24 @@ ORGANISMS = {
     "arabidopsis": Organism("Arabidopsis thaliana", "3702", "ARATH-mod.gaf.gz"),
 }
 HUMAN = ORGANISMS["human"].taxon
+# Databases file the yeasts under either the species or its reference strain.
+_REFERENCE_STRAINS = {"4932": ORGANISMS["yeast"].taxon, "4896": ORGANISMS["pombe"].taxon}
+
+
+def usual_taxon(taxon: str) -> str:
+    """The one number that stands for an organism that has several."""
+    return _REFERENCE_STRAINS.get(taxon, taxon)
+
+
+def taxon_numbers(taxon: str) -> list[str]:
+    """Every number of the organism with this usual taxon."""
+    return [taxon, *(species for species, strain in _REFERENCE_STRAINS.items() if strain == taxon)]
 
 
 def find_organism(name: str) -> str:
     """The key in ORGANISMS for a common name, a species name or a taxon number."""
     for common, organism in ORGANISMS.items():
-        if name.strip().lower() in (common, organism.species.lower(), organism.taxon):
+        if usual_taxon(name.strip().lower()) in (common, organism.species.lower(), organism.taxon):
             return common
     raise InputError(f"Unknown organism {name}. Choose from {some(ORGANISMS, 20)}.")
 

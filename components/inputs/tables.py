@@ -1,5 +1,6 @@
 """An uploaded table of classes, or a differential-expression result."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,18 +10,28 @@ from components.inputs.draft import kept, paste, remember, sheet_picker, upload
 from components.text import md, show
 from goforest.data import headers
 from goforest.data.annotations import Annotations
-from goforest.data.differential import FDR, LOG_FOLD, Differential, recognise_differential
+from goforest.data.differential import (
+    NONE,
+    Columns,
+    choose_columns,
+    group_column,
+    recognise_differential,
+)
 from goforest.data.files import InputFile
-from goforest.data.label_columns import class_columns, gene_columns, stated_class_column
-from goforest.data.label_tables import labels_from_table
+from goforest.data.label_columns import class_columns, column_identifiers, gene_columns, stated_class_column
+from goforest.data.label_tables import is_result, labels_from_table
 from goforest.data.labels import Labels
 from goforest.data.report import count
+from goforest.data.result_classes import FDR, LOG_FOLD
+from goforest.data.result_columns import number_columns
 from goforest.data.tables import Condition, Table, read_table
 from goforest.errors import InputError
 from goforest.figures.tables import Column, table_html
 
 MAX_OPTIONS = 2000
 _ONE_LIST = "(none: all genes are one class)"
+_BY_STATISTICS = "(up, down or unchanged, by effect and FDR)"
+_SCALES = {"log2": "log2", "ln": "Natural log", "log10": "log10", "linear": "Linear"}
 _SIGNS = {"is": "=", "is not": "!=", "is below": "<", "is above": ">"}
 
 
@@ -44,7 +55,8 @@ def preview_and_filter(table: Table, name: str, conditions: list[Condition]) -> 
         ]
         if column and sign in ("<", ">"):
             limit = right.number_input("Number", value=None, format="%g", **kept("limit", (about, column)))
-            conditions = conditions + [(column, sign, str(limit))] * (limit is not None)
+            if limit is not None:
+                conditions = [*conditions, (column, sign, str(limit))]
         elif column:
             options = table.text(column).value_counts().index[:MAX_OPTIONS].tolist()
             values = right.multiselect("Values", options, **kept("values", (about, column)))
@@ -54,7 +66,7 @@ def preview_and_filter(table: Table, name: str, conditions: list[Condition]) -> 
 
 def label_table(annotations: Annotations | None) -> Labels | None:
     file = upload(
-        "A table of genes and classes, or a DESeq2, edgeR or limma result",
+        "A table of genes and classes, or a result of DESeq2, edgeR, limma, MAGeCK or the like",
         "labels",
         "CSV, TSV, Excel or Parquet, as you have it: title rows and extra columns do no harm.",
     )
@@ -70,14 +82,11 @@ def label_table(annotations: Annotations | None) -> Labels | None:
     if annotations is None:
         return None
 
-    def guess() -> tuple[list[str], list[str]]:
-        genes = gene_columns(table, annotations)
-        return genes, class_columns(table, genes)
-
-    genes, classes = remember("guesses", (table, annotations), guess)
-    result = None if stated_class_column(table) else recognise_differential(table)
-    if result:
-        st.markdown(f":primary-badge[:material/check: Recognised as a result of {md(result.tool)}]")
+    genes, classes, by_statistics, tool = remember(
+        "guesses", (table, annotations), lambda: _guess(table, annotations)
+    )
+    if tool:
+        st.markdown(f":primary-badge[:material/check: Recognised as a result of {md(tool)}]")
     left, right = st.columns(2)
     options: dict[str, Any] = {}
     options["gene_column"] = left.selectbox(
@@ -88,27 +97,37 @@ def label_table(annotations: Annotations | None) -> Labels | None:
         help="By default, the column whose identifiers match the most genes.",
         **kept("gene-column", about),
     )
-    usual = "up, down or unchanged" if result else classes[0] if len(classes) == 1 else "one class"
+    if by_statistics:
+        usual = None if stated_class_column(table) else "up, down or unchanged"
+    else:
+        usual = classes[0] if len(classes) == 1 else None if classes else "one class"
     outcome = right.selectbox(
         "Class column",
-        list(dict.fromkeys([*classes, *table.columns[:MAX_OPTIONS], _ONE_LIST])),
+        list(dict.fromkeys([*classes, _BY_STATISTICS, *table.columns[:MAX_OPTIONS], _ONE_LIST])),
         None,
-        placeholder="Choose a column" if len(classes) > 1 and not result else f"Automatic: {usual}",
+        placeholder=f"Automatic: {usual}" if usual else "Choose a column",
         help="A column of class names. A column of numbers, such as a log fold change, is a numeric outcome.",
         **kept("class-column", about),
     )
     if outcome == _ONE_LIST:
         options["one_list"] = True
-    elif outcome:
-        options |= {"outcome": outcome, "task": task_picker(table, outcome, about)}
-    elif result:
-        options |= _thresholds(result)
+    elif outcome == _BY_STATISTICS or (not outcome and by_statistics and usual):
+        table = _one_group(table, [options["gene_column"]] if options["gene_column"] else genes, about)
+        options |= _result_options(table, about)
+    elif column := outcome or (classes[0] if len(classes) == 1 and not by_statistics else None):
+        options |= {"outcome": outcome, "task": task_picker(table, column, about)}
     return remember(
         "labels",
         (table, annotations, options),
         lambda: labels_from_table(table, annotations, **options),
         "Matching",
     )
+
+
+def _guess(table: Table, annotations: Annotations) -> tuple[list[str], list[str], bool, str | None]:
+    """The likely gene columns and class columns, whether the table is a result, and of which tool."""
+    genes, result = gene_columns(table, annotations), recognise_differential(table)
+    return genes, class_columns(table, genes), is_result(table, genes), result.tool if result else None
 
 
 def task_picker(table: Table, column: str, about: Any) -> Any:
@@ -144,26 +163,94 @@ def _organism_filter(table: Table, about: Any) -> list[Condition]:
     return []
 
 
-def _thresholds(result: Differential) -> dict[str, float]:
+def _one_group(table: Table, genes: list[str], about: Any) -> Table:
+    """The rows of the chosen comparison, if several are stacked."""
+
+    def find() -> str | None:
+        return group_column(table, column_identifiers(table, genes)[0])
+
+    if not (column := remember("group-column", (table, genes), find)):
+        return table
+    groups = [name for name in table.text(column).unique() if name]
+    group = st.selectbox(
+        f"Group, from the column {md(column)}", groups, None, placeholder="Choose one", **kept("group", about)
+    )
+    if group is None:
+        raise InputError(f"Which group do you want? The column {column} has {len(groups)}.")
+    return remember("group", (table, column, group), lambda: table.where([(column, "=", group)]))
+
+
+def _result_options(table: Table, about: Any) -> dict[str, Any]:
+    """The effect, its scale, the FDR and the thresholds. The boxes are drawn before anything is asked."""
+    keys = [kept(name, about) for name in ("effect-column", "fdr-column", "scale")]
+    chosen = [st.session_state.get(key["key"]) for key in keys]
+
+    def choose() -> Columns:
+        return remember("result-columns", (table, *chosen), lambda: choose_columns(table, *chosen))
+
+    numbers = [*remember("number-columns", (table,), lambda: number_columns(table)), NONE]
+    automatic = ["", "", ""]
+    with suppress(InputError):
+        columns = choose()
+        automatic = [
+            columns.effect or NONE,
+            ", ".join(columns.fdrs or columns.p_values),
+            _SCALES[columns.scale],
+        ]
+    hints = [f"Automatic: {name}" if name else "Automatic" for name in automatic]
     left, right = st.columns(2)
-    fdr = left.number_input(
-        "FDR below",
-        0.0,
-        1.0,
-        FDR,
-        0.01,
-        "%g",
-        help="The adjusted p-value that up and down need.",
-        **kept("fdr"),
-    )
-    log_fold = right.number_input(
-        "Log2 fold change of at least",
-        0.0,
+    effect = left.selectbox(
+        "Effect column",
+        numbers,
         None,
-        LOG_FOLD,
-        0.25,
-        "%g",
-        help=f"In either direction, from the column {md(result.log_fold)}. 1 is a doubling or a halving.",
-        **kept("log-fold"),
+        placeholder=hints[0],
+        help="The fold change. With none, the FDR alone decides.",
+        **keys[0],
     )
-    return {"fdr": fdr, "log_fold": log_fold}
+    fdr = right.selectbox(
+        "FDR column",
+        numbers,
+        None,
+        placeholder=hints[1],
+        help="The adjusted p-value. With none, the effect alone decides.",
+        **keys[1],
+    )
+    scale = left.selectbox(
+        "Scale of the effect",
+        list(_SCALES),
+        None,
+        format_func=_SCALES.__getitem__,
+        placeholder=hints[2],
+        help="A doubling is 1 in log2, 0.69 as a natural log, 0.3 in log10, and 2 as a linear fold change.",
+        **keys[2],
+    )
+    chosen[:] = effect, fdr, scale
+    return {"effect_column": effect, "fdr_column": fdr, "scale": scale} | _thresholds(choose())
+
+
+def _thresholds(columns: Columns) -> dict[str, float]:
+    left, right = st.columns(2)
+    thresholds = {}
+    if columns.fdrs or columns.p_values:
+        thresholds["fdr"] = left.number_input(
+            "FDR below",
+            0.0,
+            1.0,
+            FDR,
+            0.01,
+            "%g",
+            help="The adjusted p-value that a hit needs.",
+            **kept("fdr"),
+        )
+    if columns.effect:
+        thresholds["log_fold"] = right.number_input(
+            "Log2 fold change of at least",
+            0.0,
+            None,
+            LOG_FOLD,
+            0.25,
+            "%g",
+            help="In either direction, whatever the column's own scale. 1 is a doubling or a halving.",
+            **kept("log-fold"),
+        )
+    return thresholds

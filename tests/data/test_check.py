@@ -1,6 +1,7 @@
 """`goforest check`, and the built-in data."""
 
 import pandas as pd
+import pytest
 from click.testing import CliRunner
 
 from goforest.cli import main
@@ -85,3 +86,21 @@ def test_an_input_is_never_overwritten(study):
     labels = study.write("genes.tsv", "\n".join(study.labels))
     result = check(**study.options(labels=labels, out=study.folder))
     assert (result.exit_code, labels.read_text()) == (2, "\n".join(study.labels))
+
+
+@pytest.mark.parametrize("option", ["annotations", "ontology", "labels", "min_genes", "out"])
+def test_a_second_value_never_replaces_the_first(study, option):
+    options = study.options(out=study.folder / "out")
+    flag = f"--{option.replace('_', '-')}"
+    result = check(flag, str(options[option]), **options)
+    assert result.exit_code == 2
+    assert f"{flag} takes one value" in result.stderr
+
+
+def test_the_columns_of_a_result_can_be_named(study):
+    rows = (f"G{i},{4 if i < 15 else 1.1},{0.01 if i < 20 else 0.7}" for i in range(40))
+    labels = study.write("result.csv", "\n".join(["gene,x,w", *rows]))
+    options = study.options(labels=labels, out=study.folder / "out")
+    assert check(**options).exit_code == 2
+    assert check(de_effect_column="x", de_fdr_column="w", de_scale="linear", **options).exit_code == 0
+    assert read(study.folder / "out" / "genes.tsv")["class"].tolist() == ["up"] * 15 + ["unchanged"] * 25

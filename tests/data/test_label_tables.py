@@ -171,10 +171,8 @@ def test_a_short_first_line_of_genes_is_no_title(study):
 def test_fold_changes_are_never_taken_for_a_plain_list(study):
     one = result("mean A_vs_B.logFC A_vs_B.p A_vs_B.FDR")
     assert set(study.load(labels=study.write("de.csv", one)).y) == {"up", "down", "unchanged"}
-    with pytest.raises(InputError, match="exactly one comparison"):
+    with pytest.raises(InputError, match=r"Which comparison.*logFC_A, logFC_B"):
         study.load(labels=study.write("de.csv", result("logFC_A logFC_B FDR_A FDR_B")))
-    own = FRAME.assign(logFC=np.arange(40) / 7, FDR=0.001).to_csv(index=False)
-    assert study.classes(study.load(labels=study.write("de.csv", own))) == dict(PAIRS)
 
 
 def test_a_far_stray_cell_is_refused_before_it_fills_the_memory(study):

@@ -97,6 +97,10 @@ def test_genage_worm_genes(shared):
 def test_deseq2_worm_table(shared):
     dataset = load_dataset(labels=shared / "labels/deseq2_worm_writecsv.csv", annotations=shared / WORM)
     assert len(dataset.y) >= 12_500
+    with pytest.raises(InputError, match=r"no hits.* is 1.17 in size, and the threshold is 2"):
+        load_dataset(
+            labels=shared / "labels/deseq2_worm_writecsv.csv", annotations=shared / WORM, de_log_fold=2
+        )
 
 
 def test_other_label_files(shared):
@@ -107,7 +111,11 @@ def test_other_label_files(shared):
     palmer = load_dataset(
         labels=shared / "labels/palmer_TablesS3-S6_Overexpressed.xlsx", sheet="TableS4-Over.Brain"
     )
-    assert {"SEPTIN4", "SEPTIN9", "GFAP"} <= set(palmer.genes["symbol"][palmer.y != "background"])
+    # The sheet has 787 genes with a p-value below 0.05, of which 147 have an FDR below it.
+    assert (palmer.y == "significant").sum() == 147
+    assert {"SEPTIN4", "SEPTIN9", "GFAP"} <= set(
+        palmer.report.genes.query("`class` != 'background'")["symbol"]
+    )
 
 
 @pytest.mark.parametrize(

@@ -55,11 +55,7 @@ _OPTIONS: list[tuple[str, str | dict[str, Any], str]] = [
         {"type": click.Choice(["androgen", "paper"])},
         "An example; paper is downloaded on first use.",
     ),
-    (
-        "--labels",
-        {"metavar": "FILE", **_MANY},
-        "A gene and class table, a DESeq2, edgeR or limma result, or a list.",
-    ),
+    ("--labels", "FILE", "A gene and class table, the result of a test such as DESeq2's, or a list."),
     (
         "--list lists",
         {"metavar": "[NAME=]FILE", "multiple": True, "callback": _lists},
@@ -78,7 +74,7 @@ _OPTIONS: list[tuple[str, str | dict[str, Any], str]] = [
     (
         "--task",
         {"type": click.Choice(["classes", "numbers"])},
-        "How to read a numeric outcome. numbers takes a DE result's log fold change.",
+        "How to read a numeric outcome. numbers takes a result's log2 fold change.",
     ),
     ("--where", {"metavar": "COLUMN=VALUE", **_MANY}, "Keep only these rows; also != < <= > >=. Repeatable."),
     ("--drop", {"metavar": "COLUMN", **_MANY}, "Leave out a column of a matrix. Repeatable."),
@@ -86,6 +82,13 @@ _OPTIONS: list[tuple[str, str | dict[str, Any], str]] = [
         "--missing",
         {"type": click.Choice(["fill", "drop-rows", "refuse"])},
         "For empty cells of a matrix.  [default: fill]",
+    ),
+    ("--de-effect-column", "COLUMN|none", "The fold change of a result.  [default: recognised]"),
+    ("--de-fdr-column", "COLUMN|none", "The FDR, or adjusted p-value, of a result.  [default: recognised]"),
+    (
+        "--de-scale",
+        {"type": click.Choice(["log2", "ln", "log10", "linear"])},
+        "The scale of the fold change.  [default: recognised]",
     ),
     ("--de-fdr", {"type": float, "metavar": "Q"}, "Up and down have an FDR below this.  [default: 0.05]"),
     (
@@ -139,26 +142,42 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(**arguments, load_data=functools.partial(_load, given))
 
     # click collects a command's options here, last first.
-    with_data.__click_params__ = [*getattr(command, "__click_params__", []), *reversed(options)]  # type: ignore[attr-defined]
+    parameters = [*getattr(command, "__click_params__", []), *reversed(options)]
+    for parameter in parameters:
+        if isinstance(parameter, click.Option) and not (parameter.multiple or parameter.is_flag):
+            _refuse_repeats(parameter)
+    with_data.__click_params__ = parameters  # type: ignore[attr-defined]
     return with_data
+
+
+def _refuse_repeats(option: click.Option) -> None:
+    """click keeps only the last value of a repeated option, so collect them all and insist on one."""
+    callback = option.callback
+
+    def only(context: click.Context, parameter: click.Parameter, given: tuple[Any, ...]) -> Any:
+        if len(given) > 1:
+            hint = " For a file for each class, use --list NAME=FILE." if option.name == "labels" else ""
+            values = " and ".join(map(str, given))
+            raise InputError(f"{option.opts[0]} takes one value, and was given {values}.{hint}")
+        value = given[0] if given else None
+        return callback(context, parameter, value) if callback else value
+
+    option.multiple, option.callback = True, only
+    if isinstance(option.default, str | float | int | Path):
+        option.default = (option.default,)
 
 
 def _load(options: dict[Any, Any]) -> Dataset:
     from goforest.data import load_dataset
 
-    labels = options["labels"] or [None]
-    if len(labels) > 1:
-        raise InputError(
-            "--labels takes one file. For a file for each class, use --list NAME=FILE several times."
-        )
-    return load_dataset(**options | {"labels": labels[0]})
+    return load_dataset(**options)
 
 
 def protect_inputs(out: Path, written: Iterable[str]) -> None:
     """Refuse to write these files to `out` if a DATA option of the running command names one of them."""
     given = click.get_current_context().params
-    names = [*(given["labels"] or ()), *(given["lists"] or {}).values()]
-    names += [given[name] for name in ("matrix", "background", "annotations", "ontology")]
+    names = list((given["lists"] or {}).values())
+    names += [given[name] for name in ("labels", "matrix", "background", "annotations", "ontology")]
     inputs = [Path(name) for name in names if name and Path(name).is_file()]
     for path in (out / name for name in written):
         if path.exists() and any(map(path.samefile, inputs)):

@@ -2,8 +2,10 @@
 
 import pandas as pd
 
+from goforest.data.labels import REST
 from goforest.data.report import Note, count, some
 
+UNCHANGED = "unchanged"
 MIN_CLASS_SIZE = 10
 MAX_CLASSES = 50
 _SMALLEST_RIVAL = 5
@@ -23,6 +25,8 @@ def judge_classes(classes: pd.Series, minimum: int | None, unit: str) -> tuple[l
     def listed(part: pd.Series) -> str:
         return some((f"{name} ({count(size, unit)})" for name, size in part.items()), 8)
 
+    if set(sizes.index) == {UNCHANGED, REST}:
+        return [], [], f"No hit is left, only {listed(sizes)}. Those two say nothing about what changed."
     if len(sizes) < 2:
         found = (
             f"Only one class is left: {listed(sizes)}" if len(sizes) else f"No {unit} with a class is left"
@@ -34,7 +38,7 @@ def judge_classes(classes: pd.Series, minimum: int | None, unit: str) -> tuple[l
         minimum = max(floor, min(wanted, sizes.iloc[1]))
     small, kept = sizes[sizes < minimum], sizes[sizes >= minimum]
     why = "Each tree is grown on as many of every class as the smallest class has"
-    if len(kept) < 2:
+    if len(kept) < 2 or set(kept.index) == {UNCHANGED, REST}:
         return (
             small.index.tolist(),
             [],

@@ -23,14 +23,13 @@ CLASS = re.compile(
     r"(gene|true)?(class|label|group|cluster|category|outcome|target|phenotype|direction|regulation|status"
     r"|module|response|diagnosis|condition)(e?s|name|label|id)?|y|diffexpressed|deg?"
 )
+NUMBERED_CLASS = re.compile(
+    r".*(cluster|module|leiden|louvain|kmeans|community|snnres).*|(gene|true)?(class|label|group|category)(es|s|id|no|number)?"
+)
 REMARKS = re.compile(r"(remark|comment|note|description)s?")
 ORGANISM = re.compile(r"organism|species|taxon(id)?|taxid")
 LOG_FOLD = re.compile(r"(avg)?log2?(fc|foldchange)|lfc")
-PART_LOG_FOLD = re.compile(r".*log2?(fc|foldchange)(?!se).*")
-PART_ADJUSTED_P = re.compile(r".*(padj|fdr|adjp|pvaladj|qval).*")
-ANY_FOLD = re.compile(r".*(log2?fc|foldchange).*|l?fc")
 ADJUSTED_P = re.compile(r"padj|fdr|adjp(val(ue)?)?|pvaladj|padjust(ed)?|adjustedp(val(ue)?)?|qval(ue)?")
-RAW_P = re.compile(r"p(val(ue)?)?")
 _ANY = (
     IDENTIFIER,
     SYMBOL,

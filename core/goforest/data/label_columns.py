@@ -11,6 +11,7 @@ from goforest.data.classes import MAX_CLASSES
 from goforest.data.matching import DATE, matcher_for
 from goforest.data.outcomes import class_labels
 from goforest.data.report import Note, count, some
+from goforest.data.result_columns import number_columns, words
 from goforest.data.tables import Table
 
 _SAMPLE = 2000  # rows on which columns are compared
@@ -55,8 +56,19 @@ def gene_columns(table: Table, annotations: Annotations) -> list[str]:
 
 
 def stated_class_column(table: Table) -> str | None:
-    """The column that is plainly called class or label. It outranks a table's fold changes."""
-    return next((column for column in table.columns if headers.key(column) in ("class", "label")), None)
+    """The column that is plainly called class or label, unless every row has the same."""
+    called = (column for column in table.columns if headers.key(column) in ("class", "label"))
+    return next((column for column in called if table.text(column).nunique() > 1), None)
+
+
+def measured_columns(table: Table, genes: Sequence[str]) -> list[str]:
+    """The columns of numbers that neither identify nor count the rows. A plain list has none."""
+    taken = {*genes, *_id_columns(table)}
+    return [
+        column
+        for column in number_columns(table)
+        if column not in taken and not words(column).endswith(" id") and not _numbers_rows(table, column)
+    ]
 
 
 def class_columns(table: Table, genes: Sequence[str]) -> list[str]:
@@ -122,4 +134,6 @@ def _numbers_rows(table: Table, column: str) -> bool:
     if not table.text(column).str.fullmatch(r"\d+\.?").all():
         return False
     numbers = table.loose_numbers(column)
-    return len(numbers) > 3 and bool(numbers[0] <= 1 and (np.diff(numbers) == 1).mean() > 0.8)
+    if len(numbers) <= 3 or len(np.unique(numbers)) <= len(numbers) / 2:  # numbered classes repeat
+        return False
+    return bool(numbers[0] <= 1 and (np.diff(numbers) == 1).mean() > 0.8)

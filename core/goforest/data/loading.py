@@ -15,7 +15,7 @@ from goforest.data.examples import EXAMPLES, androgen_labels, load_example
 from goforest.data.features import TermFilters
 from goforest.data.files import FileLike
 from goforest.data.gene_lists import labels_from_lists, read_gene_list
-from goforest.data.label_tables import labels_from_table
+from goforest.data.label_tables import ResultOptions, labels_from_table
 from goforest.data.labels import Labels
 from goforest.data.matrix import matrix_dataset, open_matrix
 from goforest.data.obo import read_ontology
@@ -27,7 +27,8 @@ from goforest.errors import InputError
 _FILTERS = tuple(field.name for field in fields(TermFilters))
 _ANNOTATION_FILE = ("taxon", "annotation_gene_column", "annotation_sheet")
 _GENES = ("annotations", "organism", "ontology", "background", "min_class_size", *_FILTERS, *_ANNOTATION_FILE)
-_OUTCOME = ("outcome", "task", "de_fdr", "de_log_fold")
+_RESULT = tuple(f"de_{name}" for name in ResultOptions._fields)
+_OUTCOME = ("outcome", "task", *_RESULT)
 _MATRIX = ("outcome", "event", "task", "gene_column", "drop", "missing", "min_class_size")
 # The options that go with each source of genes.
 _OPTIONS = {
@@ -57,7 +58,9 @@ def load_dataset(**options: Any) -> Dataset:
     source, given = chosen[0], options.pop(chosen[0])
     allowed = () if source == "example" and given != "androgen" else _OPTIONS[source]
     if stray := [name for name in options if name not in allowed]:
-        raise InputError(f"{_flag(stray[0])} does not go with {_flag(source)}{f' {given}' * (not allowed)}.")
+        raise InputError(
+            f"{_flag(stray[0])} does not go with {_flag(source)}{'' if allowed else f' {given}'}."
+        )
     if source == "example" and not options:
         return load_example(given)
     if source == "matrix":
@@ -129,5 +132,5 @@ def _labels(table: Table | None, given: Any, options: dict[str, Any], annotation
         lists = {name: _genes(genes, annotations, options.get("sheet")) for name, genes in given.items()}
         return labels_from_lists(lists, " and ".join(lists) if len(lists) < 3 else "Gene lists")
     reading = _part(options, ("gene_column", "outcome", "task"))
-    reading |= {"fdr": options.get("de_fdr"), "log_fold": options.get("de_log_fold")}
+    reading |= {name.removeprefix("de_"): value for name, value in _part(options, _RESULT).items()}
     return androgen_labels(**reading) if table is None else labels_from_table(table, annotations, **reading)

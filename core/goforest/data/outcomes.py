@@ -5,6 +5,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from goforest.data import headers
+from goforest.data.classes import MAX_CLASSES
 from goforest.data.numbers import MISSING
 from goforest.data.report import Note, some
 from goforest.errors import InputError
@@ -46,6 +48,28 @@ def are_numbered_classes(numbers: np.ndarray) -> bool:
     return len(distinct) <= min(MAX_NUMBERED_CLASSES, len(present) / 2) and bool(
         (distinct == distinct.round()).all()
     )
+
+
+def numbered_outcome_kind(numbers: np.ndarray, column: str) -> OutcomeKind:
+    """How to read an outcome of numbers. Many numbered clusters look like counts, so the name decides or the user."""
+    distinct, sizes = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+    if are_numbered_classes(numbers):
+        return "classes"
+    if (distinct != distinct.round()).any() or sizes.sum() < 2 * len(distinct):
+        return "numbers"
+    if headers.named([column], headers.NUMBERED_CLASS):
+        return "classes"
+    if (
+        0 < len(distinct) <= MAX_CLASSES
+        and distinct[0] in (0, 1)
+        and (np.diff(distinct) == 1).all()
+        and sizes.min() >= 5
+    ):
+        raise InputError(
+            f"Which does the column {column} hold: {len(distinct)} numbered classes, or amounts from "
+            f"{distinct[0]:g} to {distinct[-1]:g}? Choose classes or numbers (--task)."
+        )
+    return "numbers"
 
 
 def read_events(values: pd.Series, column: str, event: str | None) -> np.ndarray:

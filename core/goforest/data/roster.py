@@ -11,6 +11,7 @@ from goforest.data.dataset import ALL_GENES
 from goforest.data.labels import MAX_IDENTIFIERS, REST, Labels
 from goforest.data.matching import AMBIGUOUS, UNMATCHED, Matcher, matcher_for
 from goforest.data.report import GENE_COLUMNS, some
+from goforest.data.result_classes import ResultLabels
 from goforest.data.text import is_among
 from goforest.errors import InputError
 
@@ -29,7 +30,13 @@ def match_labels(labels: Labels, annotations: Annotations, background: Backgroun
     else:
         rows["class"] = values
     rows.loc[(rows["class"] == "") & (rows["status"] == "used"), "status"] = "no outcome"
-    _count_once(rows, labels.numeric)
+    if isinstance(labels, ResultLabels):
+        rows["detail"] = rows["detail"].mask(
+            rows["status"] == "no outcome", labels.statistics["detail"].to_numpy()
+        )
+        _keep_best(rows, labels.ranks())
+    else:
+        _count_once(rows, labels.numeric)
 
     if background is None:
         alone = not labels.numeric and (labels.wants_background or values[values != ""].nunique() == 1)
@@ -67,6 +74,15 @@ def _look_up(identifiers: pd.Series, matcher: Matcher) -> tuple[pd.DataFrame, np
     status = np.select([row == UNMATCHED, row == AMBIGUOUS], ["unmatched", "ambiguous"], "used")
     columns = {"gene": identifiers, "row": row, "status": status, "detail": matches["detail"]}
     return pd.DataFrame(columns).assign(given=True, rest=False), doubtful
+
+
+def _keep_best(rows: pd.DataFrame, ranks: pd.Series) -> None:
+    """Keep each gene's best row. A probe that shows no change does not contradict one that does."""
+    live = rows.loc[ranks[rows["status"] == "used"].sort_values().index]
+    repeats = live.index[live.duplicated("row")]
+    best = live.groupby("row")["gene"].transform("first")
+    rows.loc[repeats, "status"] = "duplicate"
+    rows.loc[repeats, "detail"] = "a more significant row stands for " + best[repeats]
 
 
 def _count_once(rows: pd.DataFrame, numeric: bool) -> None:

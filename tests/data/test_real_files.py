@@ -124,7 +124,7 @@ def test_other_label_files(shared):
         ("wpbc", {"drop": ["time"]}, "classes", (198, 32)),
         ("saheart", {"outcome": "chd"}, "classes", (462, 9)),
         ("parkinsons", {}, "classes", (195, 22)),
-        ("bloodbrain", {"outcome": "logBBB"}, "numbers", (208, 134)),
+        ("bloodbrain", {"outcome": "logBBB"}, "numbers", (207, 134)),  # one compound is listed twice
         ("prostate", {"outcome": "lpsa", "drop": ["train"]}, "numbers", (97, 8)),
         ("nki70", {"outcome": "time", "event": "event"}, "survival", (144, 77)),
         ("gbsg2", {"outcome": "time", "event": "cens"}, "survival", (686, 10)),

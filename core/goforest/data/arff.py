@@ -48,7 +48,9 @@ class _Reader:
         if not parts:
             raise InputError(f"{self.name} has no rows of data.")
         levels = {column: list(known) or [""] for column, known in self.levels.items()}
-        notes = [Note("The rows' weights are ignored: every row counts once.", warning=True)] * self.weighted
+        notes = []
+        if self.weighted:
+            notes.append(Note("The rows' weights are ignored: every row counts once.", warning=True))
         return Grid(
             self.name, made_unique(self.columns), sparse.vstack(parts).tocsc(), levels, notes, declared=True
         )

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from goforest.data.outcomes import NO, YES, unify_spellings
+from goforest.data.categories import categories
+from goforest.data.outcomes import NO, YES
 from goforest.data.report import Note
 from goforest.data.tables import Table
 
@@ -61,13 +62,14 @@ class Grid:
 def grid_of(table: Table, verbatim: Collection[str | None], skipped: Collection[str]) -> Grid:
     """Type a table's columns. Those in `verbatim` stay text as written; those in `skipped` are not read."""
     levels, yes_words, indices, data = {}, {}, [], []
+    notes = list(table.notes)
     values: np.ndarray | None
     for position, column in enumerate(table.columns):
         if column in skipped:
             values = np.zeros(0)
         elif column in verbatim or (values := _numbers(table, column)) is None:
             text = table.text(column)
-            codes, names = pd.factorize(text if column in verbatim else unify_spellings(text)[0])
+            codes, names = pd.factorize(text if column in verbatim else categories(text, column, notes))
             levels[position] = names.tolist()
             values = np.where(np.asarray(names == "")[codes], np.nan, codes)
         elif (yes := values == 1).any() and (word := table.cell(int(yes.argmax()), column)).lower() in YES:
@@ -78,7 +80,7 @@ def grid_of(table: Table, verbatim: Collection[str | None], skipped: Collection[
     matrix = sparse.csc_array(
         (np.concatenate(data), np.concatenate(indices), indptr), shape=table.codes.shape
     )
-    return Grid(table.name, table.columns, matrix, levels, list(table.notes), yes_words=yes_words)
+    return Grid(table.name, table.columns, matrix, levels, notes, yes_words=yes_words)
 
 
 def _numbers(table: Table, column: str) -> np.ndarray | None:

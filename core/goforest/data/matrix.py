@@ -8,6 +8,7 @@ from scipy import sparse
 
 from goforest.data.arff import read_arff
 from goforest.data.builtin import builtin_ontology
+from goforest.data.categories import categories
 from goforest.data.classes import judge_classes
 from goforest.data.dataset import SURVIVAL, TOTAL, TOTAL_NAME, Dataset, Source, is_go_data
 from goforest.data.features import context_of, describe_features
@@ -15,10 +16,12 @@ from goforest.data.files import FileLike, InputFile
 from goforest.data.grid import Grid, grid_of
 from goforest.data.grid_features import MissingRule, feature_columns, incomplete_rows, learnable_columns
 from goforest.data.kinds import TABLES, require_kind
-from goforest.data.matrix_roles import Roles, assign_roles
+from goforest.data.matrix_methods import matrix_methods
+from goforest.data.matrix_roles import Roles, assign_roles, identities
 from goforest.data.ontology import Ontology
-from goforest.data.outcomes import OutcomeKind, are_numbered_classes, class_labels, read_events
-from goforest.data.report import InputReport, Note, UnusableInputError, some
+from goforest.data.outcomes import OutcomeKind, are_numbered_classes, read_events
+from goforest.data.repeats import count_once
+from goforest.data.report import InputReport, Note, UnusableInputError, some, with_left_out
 from goforest.data.tables import Table, read_table
 from goforest.data.text import made_unique
 from goforest.errors import InputError
@@ -51,40 +54,44 @@ def matrix_dataset(
     event: makes `outcome` a survival time; a column, or COLUMN=VALUE to name the value that means an event.
     task: whether a numeric outcome is classes or numbers; by default a few whole numbers are classes.
     missing: `fill` gives an empty cell its column's median, or for text a category of its own.
+
+    Rows with one name, and copies of a row, count once.
     """
     roles, ontology = assign_roles(matrix, outcome, event, gene_column, drop), ontology or builtin_ontology()
     grid = _typed(matrix, roles, task) if isinstance(matrix, Table) else matrix
     notes = list(grid.notes)
     y, classes = _outcome(grid, roles, task, notes)
     genes = _row_names(grid, roles.names, notes)
-    status = np.where(classes == "", "no outcome", "used").astype(object)
+    status = np.where(classes == "", "no outcome", "used")
+    rows = pd.DataFrame(
+        {"gene": genes, "class": classes, "status": status, "id": genes, "symbol": "", "detail": ""}
+    )
 
     reserved = set(roles.columns)
     columns = [position for position, column in enumerate(grid.columns) if column not in reserved]
     columns, unusable = learnable_columns(grid, columns, notes)
     if missing != "fill":
-        status[incomplete_rows(grid, columns, missing, notes) & (status == "used")] = "missing cells"
-    fault = ""
+        _leave_out(rows, incomplete_rows(grid, columns, missing, notes), "missing cells")
+    repeats = count_once(rows, grid, columns, y, identities(matrix, roles))
+    notes += repeats
+    used, fault = (rows["status"] == "used").to_numpy(), ""
     if y.dtype.kind == "U":
-        small, class_notes, fault = judge_classes(classes[status == "used"], min_class_size, "row")
-        status[classes.isin(small).to_numpy() & (status == "used")] = "small class"
+        small, class_notes, fault = judge_classes(classes[used], min_class_size, "row")
+        used = _leave_out(rows, classes.isin(small).to_numpy(), "small class")
         notes += class_notes
-    elif len(np.unique(y[status == "used"])) < 2:
+    elif len(np.unique(y[used])) < 2:
         fault = f"{grid.name} has fewer than two different values of {roles.outcome}, so there is nothing to learn."
-    used = status == "used"
     X, terms = feature_columns(grid, columns, used, notes)
     features = _describe(X, terms, grid, ontology, notes)
     if roles.dropped:
         notes.append(Note(f"Not used as features: {some(roles.dropped, 12)}."))
 
-    rows = pd.DataFrame(
-        {"gene": genes, "class": classes, "status": status, "id": genes, "symbol": "", "detail": ""}
-    )
-    report = InputReport(rows.astype("str"), _term_fates(X, features, roles.dropped + unusable), tuple(notes))
-    if fault or not X.shape[1]:
-        raise UnusableInputError(
-            fault or f"{grid.name} has no column to learn from, besides the outcome.", report
-        )
+    rows = with_left_out(rows.astype("str"), matrix.left_out if isinstance(matrix, Table) else ())
+    report = InputReport(rows, _term_fates(X, features, roles.dropped + unusable), tuple(notes))
+    if fault:
+        raise UnusableInputError(" ".join([fault, *(note.text for note in repeats)]), report)
+    if not X.shape[1]:
+        raise UnusableInputError(f"{grid.name} has no column to learn from, besides the outcome.", report)
     context, sources = context_of(features, ontology), [Source("Matrix", grid.name)]
     if context:
         sources.append(Source("Ontology", ontology.name, ontology.release, ontology.credit))
@@ -99,7 +106,14 @@ def matrix_dataset(
         sources=tuple(sources),
         outcome=roles.outcome,
         report=report,
+        methods=matrix_methods(matrix, roles, y[used], missing, report),
     )
+
+
+def _leave_out(rows: pd.DataFrame, marked: np.ndarray, status: str) -> np.ndarray:
+    """Give the marked rows this status, unless they are left out already. Returns which rows remain."""
+    rows.loc[marked & (rows["status"] == "used"), "status"] = status
+    return (rows["status"] == "used").to_numpy()
 
 
 def _typed(table: Table, roles: Roles, task: OutcomeKind | None) -> Grid:
@@ -166,8 +180,7 @@ def _outcome(
     notes.append(Note(f"The outcome is the column {outcome}, read as {task}."))
     if task == "numbers":
         return numbers, pd.Series(np.where(np.isnan(numbers), "", ALL_ROWS), dtype="str")
-    classes, class_notes = (grid.text(column), []) if grid.declared else class_labels(grid.text(column))
-    notes += class_notes
+    classes = grid.text(column) if grid.declared else categories(grid.text(column), outcome, notes)
     return np.array(classes.tolist(), str), classes
 
 
@@ -178,10 +191,4 @@ def _row_names(grid: Grid, column: str | None, notes: list[Note]) -> pd.Series:
     names = grid.text(grid.columns.index(column))
     names = names.mask(names == "", numbered)
     notes.append(Note(f"The rows are named by {column}."))
-    if len(repeated := names[names.duplicated()].unique()):
-        text = (
-            f"Several rows share a name in {column} ({some(repeated)}). Each row counts "
-            "by itself; if they describe one gene or subject, performance will look better than it is."
-        )
-        notes.append(Note(text, warning=True))
     return pd.Series(made_unique(names.tolist()), dtype="str")

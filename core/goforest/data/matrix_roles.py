@@ -4,12 +4,17 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from goforest.data import headers
 from goforest.data.grid import MAX_LEVELS, Grid
+from goforest.data.numbers import MISSING
 from goforest.data.report import some
 from goforest.data.tables import Table, find_column
 from goforest.errors import InputError
+
+_FEWEST_SUBJECTS = 10
+_ALSO_MEASUREMENTS = ("index", "protein", "proteins")
 
 
 class Roles(NamedTuple):
@@ -18,6 +23,7 @@ class Roles(NamedTuple):
     event_value: str | None
     names: str | None
     dropped: list[str]
+    further_names: tuple[str, ...] = ()  # the dropped columns that were found to be identifiers
 
     @property
     def columns(self) -> list[str]:
@@ -52,7 +58,7 @@ def assign_roles(
     others = [column for column in matrix.columns if column not in taken]
     suspects = headers.named(others, headers.IDENTIFIER, headers.SAMPLE) + list(filter(_is_unnamed, others))
     spare = [column for column in suspects if _names_rows(matrix, column, called=True)]
-    return roles._replace(dropped=roles.dropped + spare)
+    return roles._replace(dropped=roles.dropped + spare, further_names=tuple(spare))
 
 
 def guess_outcome(matrix: Table | Grid) -> str | None:
@@ -78,20 +84,44 @@ def guess_names(matrix: Table | Grid, taken: Collection[str] = ()) -> str | None
     return next((column for column in candidates if _names_rows(matrix, column, column in called)), None)
 
 
+def identities(matrix: Table | Grid, roles: Roles) -> dict[str, pd.Series]:
+    """By column of identifiers, the gene or subject that each row describes; empty where that is not given."""
+    columns = {column: _cells(matrix, column) for column in (roles.names, *roles.further_names) if column}
+    return {
+        column: cells.mask(cells.str.fullmatch(MISSING), "")
+        for column, cells in columns.items()
+        if not _is_row_numbers(column, cells)
+    }
+
+
+def _cells(matrix: Table | Grid, column: str) -> pd.Series:
+    return matrix.text(matrix.columns.index(column)) if isinstance(matrix, Grid) else matrix.text(column)
+
+
+def _is_whole(cells: pd.Series) -> bool:
+    return bool(cells.str.fullmatch(r"\d+(\.0)?").all())
+
+
+def _is_row_numbers(column: str, cells: pd.Series) -> bool:
+    """Whether these are what R or pandas number rows by. They start again where two tables were joined."""
+    is_index = _is_unnamed(column) or headers.key(column) in ("x", "index", "indexlevel0", "row", "rownumber")
+    return is_index and _is_whole(cells) and (cells.is_unique or cells.astype(float).max() <= len(cells))
+
+
 def _names_rows(matrix: Table | Grid, column: str, called: bool) -> bool:
     """Whether a column's cells can be row names. Numbers and repeats can only if it is `called` like such."""
+    cells, called = _cells(matrix, column), called or _is_unnamed(column)
     if isinstance(matrix, Grid):
-        position = matrix.columns.index(column)
-        cells, is_words = matrix.text(position), position in matrix.levels
+        is_words = matrix.columns.index(column) in matrix.levels
     else:
-        cells = matrix.text(column)
         is_words = cells.str.contains("[A-Za-z]{2}|^[A-Za-z]").mean() > 0.9
-    if is_words:
-        return cells.nunique() > (min(MAX_LEVELS, len(cells) / 2) if called else 0.9 * len(cells))
-    if column == "X":  # what R's read.csv calls the row numbers of write.csv
+    if column == "X" and not is_words:  # what R's read.csv calls the row numbers of write.csv
         return cells.tolist() == [str(row + 1) for row in range(len(cells))]
-    is_whole = cells.str.fullmatch(r"\d+(\.0)?").all()
-    return bool(is_whole and (called or _is_unnamed(column)) and cells.nunique() > 0.9 * len(cells))
+    if not is_words and not (called and _is_whole(cells)):
+        return False
+    if called and (is_words or headers.key(column) not in _ALSO_MEASUREMENTS):
+        return cells.nunique() >= min(_FEWEST_SUBJECTS, (len(cells) + 1) / 2)
+    return cells.nunique() > 0.9 * len(cells)
 
 
 def _is_unnamed(column: str) -> bool:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from components.store import store
 from components.view import view
-from goforest.shelves import is_token, new_token
+from goforest.shelves import new_token
 
 COOKIE = "goforest_key"
 _YEAR = 365 * 24 * 3600
@@ -15,15 +15,21 @@ def browser_key() -> str:
     offered = st.query_params.get("key")
     if offered is not None:
         del st.query_params["key"]
-    if store().shelves.is_owner(offered):
+    shelves = store().shelves
+    if shelves.is_owner(offered):
         st.session_state[COOKIE] = offered
-    elif COOKIE not in st.session_state:
-        kept = st.context.cookies.get(COOKIE)
-        st.session_state[COOKIE] = kept if is_token(kept) else new_token()
+    elif not shelves.is_valid(st.session_state.get(COOKIE)):
+        # A browser that has only a cookie with the plain name, from an earlier version, keeps its analyses.
+        kept = st.context.cookies.get(_cookie_name(), st.context.cookies.get(COOKIE))
+        st.session_state[COOKIE] = kept if shelves.is_valid(kept) else new_token()
     return st.session_state[COOKIE]
 
 
 def remember_browser() -> None:
-    view(
-        "", key="remember-browser", cookie=f"{COOKIE}={browser_key()}; max-age={_YEAR}; path=/; samesite=lax"
-    )
+    cookie = f"{_cookie_name()}={browser_key()}; max-age={_YEAR}; path=/; samesite=lax"
+    view("", key="remember-browser", cookie=cookie)
+
+
+def _cookie_name() -> str:
+    """All ports of a host share their cookies, so each folder of analyses names its own."""
+    return f"{COOKIE}_{store().shelves.id[:12]}"

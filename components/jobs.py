@@ -23,6 +23,7 @@ class Job:
         self.label = label
         self.running = True
         self.cancelled = False
+        self.place: int | None = None  # in the queue, from 1, while it waits
         self.error: str | None = None
         self.stage, self.fraction = label, 0.0
         self._since = (time.monotonic(), 0.0)
@@ -43,9 +44,11 @@ class Job:
         spent, progress = time.monotonic() - self._since[0], self.fraction - self._since[1]
         return spent / progress * (1 - self.fraction) if progress > 0 and spent > 1 else None
 
-    def start(self, work: Callable[["Job"], None], *, holds_exit: bool = False) -> None:
-        """With `holds_exit`, a server that is stopped waits for the work."""
-        threading.Thread(target=self._run, args=(work,), name=self.label, daemon=not holds_exit).start()
+    def refuse(self, reason: str) -> None:
+        self.error, self.running = reason, False
+
+    def start(self, work: Callable[["Job"], None]) -> None:
+        threading.Thread(target=self._run, args=(work,), name=self.label, daemon=True).start()
 
     def _run(self, work: Callable[["Job"], None]) -> None:
         if sys.platform == "linux":
@@ -59,9 +62,7 @@ class Job:
         except MemoryError:
             self.error = "The server ran out of memory. Try fewer trees."
         except OSError as error:
-            self.error = (
-                f"The analysis could not be saved: {error.strerror}. Download it from Save and share."
-            )
+            self.error = f"The server could not use its disk: {error.strerror}."
         except Exception:
             _log.exception("%s failed", self.label)
             self.error = "Something went wrong in GO Forest. The server's log has the details."

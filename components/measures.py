@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from components.chart import chart
+from components.ownership import own
 from components.page import Page
 from components.table import table
 from components.term import pick_term
@@ -52,8 +53,9 @@ def is_ready(page: Page, key: str) -> bool:
 
 
 def compute_measures(page: Page, *keys: str) -> None:
+    entry = own(page.entry)
     for key in keys:
-        page.entry.compute(MEASURE + key, MEASURES[key].label, functools.partial(_compute, key))
+        entry.compute(MEASURE + key, MEASURES[key].label, functools.partial(_compute, key))
 
 
 def _compute(key: str, analysis: Analysis, report: Reporter) -> Result:

@@ -6,9 +6,11 @@ import streamlit as st
 
 from components import selection
 from components.browser import remember_browser
+from components.text import md
 from components.view import ASSETS
 from components.warmup import warm_up
 from components.words import say
+from goforest.errors import InputError
 from goforest.figures.markup import asset
 
 _FRAMED = "framed"
@@ -46,6 +48,13 @@ def _navigate() -> st.Page:
 
 
 def run_app() -> None:
+    try:
+        _draw()
+    except InputError as error:
+        st.error(md(error), icon=":material/error:")
+
+
+def _draw() -> None:
     page = _navigate()
     st.set_page_config(
         f"{say(page.title)} · GO Forest", str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=224

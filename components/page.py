@@ -9,7 +9,8 @@ import streamlit as st
 
 from components import selection
 from components.navigation import PAGES, ensure_frame
-from components.progress import show_jobs
+from components.ownership import is_own, show_notices
+from components.progress import show_jobs, show_unsaved
 from components.store import Entry, store
 from components.text import md, show
 from components.training import TRAINING, continue_training
@@ -122,10 +123,14 @@ def begin_page(
     with st.container(key="status"):
         entry = _selected_entry()
         if entry is None:
+            show_notices()
+            show_unsaved()
             return None
         if selected_words() is not words:  # the menu and the title were drawn before the analysis was open
             st.rerun()
         running, version, analysis = set(entry.running()), entry.version, entry.analysis
+        show_notices()
+        show_unsaved()
         show_jobs(entry, version, running)
     with st.sidebar:
         summary = (
@@ -136,6 +141,8 @@ def begin_page(
         show(
             html('<div class="current"><b>{}</b><br><small>{}</small></div>', analysis.dataset.name, summary)
         )
+        if not is_own(entry):
+            st.caption("Shared with you. Anything that you run goes into a copy of your own.")
     return Page(entry, analysis, running, version)
 
 
@@ -187,9 +194,7 @@ def _selected_entry() -> Entry | None:
 def _explain_unfinished(page: Page) -> None:
     analysis, training = page.analysis, TRAINING in page.running
     if analysis.model is None and training:
-        st.info(
-            "The first trees are growing. Results appear here in a moment.", icon=":material/hourglass_top:"
-        )
+        st.info("Results appear here once the first trees have grown.", icon=":material/hourglass_top:")
         st.stop()
     if analysis.model is None:
         dead_end(say("These genes have no forest yet. Train one first."), "train")

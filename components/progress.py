@@ -1,7 +1,10 @@
-"""Showing an analysis's jobs, and drawing the page again when they have changed it."""
+"""Showing jobs and failed saves, and drawing the page again when they change."""
 
 import streamlit as st
 
+from components.entry import SAVING
+from components.jobs import Job
+from components.ownership import is_own, may_stop
 from components.store import Entry, store
 from components.text import md
 from components.words import say
@@ -16,25 +19,67 @@ def show_jobs(entry: Entry, version: int, running: set[str]) -> None:
         if job.error:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.error(md(f"{job.label}: {job.error}"), icon=":material/error:")
-                st.button("Dismiss", key=f"dismiss-{name}", on_click=entry.dismiss, args=(name,))
+                if is_own(entry):
+                    st.button("Dismiss", key=f"dismiss-{name}", on_click=entry.dismiss, args=(name,))
     if running:
         _watch(entry.id, version, running)
 
 
+def show_unsaved() -> None:
+    """Say what could not be saved, of all this browser's analyses."""
+    failed = _failed_saves()
+    for message in failed:
+        st.error(md(message), icon=":material/sync_problem:")
+    if failed:
+        _watch_saves(failed)
+
+
+def _failed_saves() -> list[str]:
+    return [
+        f"Not saved in “{entry.analysis.dataset.name}”: {', '.join(entry.unsaved_parts())}. {reason}. "
+        "GO Forest keeps trying. To be safe, download the analysis file from Save and share."
+        for entry in store().entries()
+        if (reason := entry.save_error) and is_own(entry)
+    ]
+
+
+@st.fragment(run_every=1)
+def _watch_saves(shown: list[str]) -> None:
+    if _failed_saves() != shown:
+        st.rerun()
+
+
 @st.fragment(run_every=POLL_SECONDS)
 def _watch(analysis_id: str, version: int, running: set[str]) -> None:
-    entry = store().get(analysis_id)
+    entry = store().already_open(analysis_id)
     if entry is None or entry.version != version or set(entry.running()) != running:
         st.rerun()
     for name, job in entry.running().items():
-        left = job.seconds_left()
-        text = (
-            "Stopping"
-            if job.cancelled
-            else say(job.stage) + (f", about {duration(left)} left" if left else "")
-        )
         with st.container(horizontal=True, vertical_alignment="bottom", key=f"job-{name}"):
-            st.progress(job.fraction, md(text))
-            st.button(
-                "Cancel", key=f"cancel-{name}", on_click=job.cancel, disabled=job.cancelled, size="small"
-            )
+            st.progress(job.fraction, md(_describe(job)))
+            if name != SAVING and may_stop(entry):
+                st.button(
+                    "Cancel",
+                    key=f"cancel-{name}",
+                    on_click=_cancel,
+                    args=(entry, job),
+                    disabled=job.cancelled,
+                    size="small",
+                )
+
+
+def _cancel(entry: Entry, job: Job) -> None:
+    if may_stop(entry):
+        job.cancel()
+
+
+def _describe(job: Job) -> str:
+    if job.cancelled:
+        return "Stopping"
+    if place := job.place:
+        return (
+            f"{say(job.label)}: number {place} in the queue. It starts by itself, also if you leave the page."
+        )
+    if left := job.seconds_left():
+        return f"{say(job.stage)}, about {duration(left)} left"
+    return say(job.stage)

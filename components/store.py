@@ -1,155 +1,144 @@
 """The analyses that are open. They belong to the server, not to a browser tab, and each change is saved."""
 
 import functools
+import gc
+import logging
 import threading
+import time
 from collections import OrderedDict
-from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from components.jobs import Job
-from goforest.analysis import Analysis, load_analysis, save_analysis
-from goforest.result import Result
-from goforest.shelves import Shelves
+from components.capacity import Capacity, memory_of
+from components.entry import Entry, file_stamp
+from components.queueing import JobQueue
+from goforest.analysis import Analysis, load_analysis
+from goforest.errors import InputError
+from goforest.shelves import Shelves, lock_path
 
-SAVING = "saving"
+__all__ = ["Entry", "Store", "store"]
+
 KEEP_OPEN = 8
 KEEP_BYTES = 2 * 2**30
+STOP_SECONDS = 20
 
-
-class Entry:
-    """One analysis as it is now, with its jobs."""
-
-    def __init__(self, path: Path, analysis: Analysis, *, saved: bool) -> None:
-        self.id, self.path, self.analysis = path.stem, path, analysis
-        self.jobs: dict[str, Job] = {}
-        self.version, self._saved_version, self.deleted = 0, 0 if saved else -1, False
-        self._changing, self._saving = threading.RLock(), threading.Lock()
-
-    @property
-    def unsaved(self) -> bool:
-        return self.version != self._saved_version
-
-    def running(self) -> dict[str, Job]:
-        return {name: job for name, job in list(self.jobs.items()) if job.running}
-
-    def change(self, edit: Callable[[Analysis], Analysis]) -> None:
-        with self._changing:
-            self.analysis = edit(self.analysis)
-            self.version += 1
-
-    def save(self) -> None:
-        with self._saving:
-            version = self.version
-            if self.unsaved and not self.deleted:
-                save_analysis(self.analysis, self.path)
-                self._saved_version = version
-
-    def keep(self, name: str, result: Result) -> None:
-        """Add a result and save."""
-        self.change(lambda analysis: analysis.with_result(name, result))
-        self.save()
-
-    def start_job(self, name: str, label: str, work: Callable[[Job], None]) -> None:
-        """Run `work` in the background, unless a job of this name is running. What it changed is always saved."""
-
-        def work_and_save(job: Job) -> None:
-            try:
-                work(job)
-            finally:
-                self.save()
-
-        with self._changing:
-            if name not in self.running():
-                self.jobs[name] = Job(label)
-                self.jobs[name].start(work_and_save)
-
-    def start_saving(self, label: str = "Saving the analysis") -> None:
-        """Save in the background. A save that is under way may have missed a change, so this one queues behind it."""
-        with self._changing:
-            self.jobs[SAVING] = Job(label)
-            self.jobs[SAVING].start(lambda _: self.save(), holds_exit=True)
-
-    def change_and_save(self, edit: Callable[[Analysis], Analysis]) -> None:
-        """For a change that no job follows."""
-        self.change(edit)
-        self.start_saving()
-
-    def compute(self, name: str, label: str, function: Callable[[Analysis, Job], Result]) -> None:
-        """Start a job that keeps function(analysis, report) as the result `name`."""
-
-        def work(job: Job) -> None:
-            before = self.analysis
-            result = function(before, job)
-            self.change(lambda now: now.with_result(name, result, computed_on=before))
-
-        self.start_job(name, label, work)
-
-    def dismiss(self, name: str) -> None:
-        """Forget a job that has failed."""
-        if name not in self.running():
-            self.jobs.pop(name, None)
-
-    def delete(self) -> None:
-        for job in self.running().values():
-            job.cancel()
-        with self._saving:
-            self.deleted = True
-            self.path.unlink(missing_ok=True)
+_log = logging.getLogger(__name__)
 
 
 class Store:
     def __init__(self) -> None:
-        self.shelves = Shelves()
+        self.shelves, self.capacity = Shelves(), Capacity.from_environment()
         self.shelves.sweep()
+        self.queue = JobQueue(self.capacity.jobs)
         self._open: OrderedDict[str, Entry] = OrderedDict()
         # Closed ones too, while a page has them.
         self._alive: WeakValueDictionary[str, Entry] = WeakValueDictionary()
         self._lock, self._loading = threading.Lock(), threading.Lock()
+        # `atexit` is too late: by then Python has shut the thread pools that training and saving use.
+        threading._register_atexit(self.close)  # type: ignore[attr-defined]
 
     def add(self, analysis: Analysis, browser_key: str) -> Entry:
-        """Open a new analysis. The caller saves it, or starts a job on it."""
-        return self._remember(Entry(self.shelves.new_path(browser_key), analysis, saved=False))
+        """Open a new analysis, which the caller saves or starts a job on. Raises InputError if there is no room."""
+        shelf = self.shelves.shelf(browser_key)
+        self.queue.check_room(shelf.name)
+        self._check_room(shelf / "new")
+        try:
+            path = self.shelves.new_path(browser_key)
+        except OSError as error:
+            raise InputError(f"The server cannot keep a new analysis: {error.strerror}.") from error
+        return self._remember(Entry(path, analysis, None, self.queue, self._check_room))
 
     def get(self, analysis_id: str) -> Entry | None:
-        """The analysis with this ID, opened from its file if need be. Raises InputError if that is damaged."""
-        if entry := self._alive.get(analysis_id):
-            return self._remember(entry)
-        with self._loading:
-            if entry := self._alive.get(analysis_id):
-                return self._remember(entry)
-            path = self.shelves.find(analysis_id)
-            return self._remember(Entry(path, load_analysis(path), saved=True)) if path else None
+        """The analysis with this ID, as its file has it. Raises InputError if that is damaged, or has no room."""
+        entry = self._alive.get(analysis_id) or self._load(analysis_id)
+        if entry is None:
+            return None
+        entry.refresh()
+        if entry.deleted:
+            self._forget(analysis_id)
+            return None
+        return self._remember(entry)
 
     def already_open(self, analysis_id: str) -> Entry | None:
         return self._alive.get(analysis_id)
 
+    def entries(self) -> list[Entry]:
+        """All that are in memory."""
+        with self._lock:
+            return list(self._alive.values())
+
     def delete(self, analysis_id: str, browser_key: str) -> None:
-        """Delete an analysis if it is on this browser's shelf."""
+        """Delete an analysis if this browser lists it."""
         for path in self.shelves.paths(browser_key):
             if path.stem == analysis_id:
-                with self._loading, self._lock:
-                    entry = self._alive.pop(analysis_id, None)
-                    self._open.pop(analysis_id, None)
-                if entry:
-                    entry.delete()
-                path.unlink(missing_ok=True)
+                with self._loading:
+                    if entry := self._forget(analysis_id):
+                        entry.discard()
+                    path.unlink(missing_ok=True)
+                with suppress(OSError):  # Windows keeps a file that is open
+                    lock_path(path).unlink()
+
+    def close(self) -> None:
+        """Stop the jobs, and save all that they have shown."""
+        self.queue.close()
+        for entry in self.entries():
+            entry.save()
+        deadline = time.monotonic() + STOP_SECONDS
+        while any(entry.running() for entry in self.entries()) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        for entry in self.entries():
+            if entry.save_error:
+                _log.error("%s could not be saved: %s", entry.path, entry.save_error)
+
+    def _load(self, analysis_id: str) -> Entry | None:
+        with self._loading:
+            if entry := self._alive.get(analysis_id):
+                return entry
+            if (path := self.shelves.find(analysis_id)) is None:
+                return None
+            self._check_memory(path)
+            stamp = file_stamp(path)
+            return self._remember(Entry(path, load_analysis(path), stamp, self.queue, self._check_room))
+
+    def _check_room(self, path: Path) -> None:
+        """Refuse new work on the analysis at `path` if the disk or the memory is at its limit."""
+        if not self.shelves.is_owners(path.parent):
+            self.capacity.check_disk(path.parent)
+        self._check_memory(path)
+
+    def _check_memory(self, path: Path) -> None:
+        def others() -> int:
+            return memory_of(entry.analysis for entry in self.entries() if entry.path != path)
+
+        if others() > self.capacity.memory:
+            self._close_idle(keep=0)
+            gc.collect()
+            self.capacity.check_memory(others())
+
+    def _forget(self, analysis_id: str) -> Entry | None:
+        with self._lock:
+            self._open.pop(analysis_id, None)
+            return self._alive.pop(analysis_id, None)
 
     def _remember(self, entry: Entry) -> Entry:
-        """Note the use of an entry, and close the saved, idle ones that were used longest ago."""
         with self._lock:
             self._open[entry.id] = self._alive[entry.id] = entry
             self._open.move_to_end(entry.id)
-            for oldest in list(self._open.values())[:-1]:
-                forests = (other.analysis.trees for other in self._open.values())
+        self._close_idle(keep=KEEP_OPEN, spare=entry)
+        return entry
+
+    def _close_idle(self, keep: int, spare: Entry | None = None) -> None:
+        """Close the saved, idle analyses that were used longest ago."""
+        with self._lock:
+            for oldest in list(self._open.values()):
                 if (
-                    len(self._open) <= KEEP_OPEN
-                    and sum(trees.nbytes for trees in forests if trees) <= KEEP_BYTES
+                    len(self._open) <= keep
+                    and memory_of(e.analysis for e in self._open.values()) <= KEEP_BYTES
                 ):
                     break
-                if not oldest.unsaved and not oldest.running():
+                if oldest is not spare and not oldest.unsaved and not oldest.running():
                     del self._open[oldest.id]
-        return entry
 
 
 _making = threading.Lock()

@@ -41,3 +41,19 @@ def new_tab(browser, server):
 @pytest.fixture
 def tab(new_tab):
     return new_tab()
+
+
+@pytest.fixture
+def new_server(browser, tmp_path):
+    """Starts a server for this test alone, with these environment variables."""
+    servers = []
+
+    def start_one(folder="analyses", **environment):
+        servers.append(Server(tmp_path / folder, **environment))
+        return servers[-1]
+
+    yield start_one
+    for one in servers:
+        one.kill()
+    for one in servers:
+        assert "Traceback" not in one.log, one.log[-3000:]

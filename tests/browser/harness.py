@@ -56,13 +56,17 @@ class Server:
     def log(self):
         return (self.folder / "server.log").read_text()
 
-    def add(self, analysis):
-        """Put an Analysis, or a copy of a saved one, on the server. Returns its ID."""
-        from goforest.analysis import save_analysis
-        from goforest.shelves import new_token
+    @property
+    def shelves(self):
+        from goforest.shelves import Shelves
 
-        path = self.folder / "shelf" / f"{new_token()}.goforest"
-        path.parent.mkdir(exist_ok=True)
+        return Shelves(self.folder)
+
+    def add(self, analysis, key=None):
+        """Put an Analysis, or a copy of a saved one, on this key's shelf, else on the owner's. Returns its ID."""
+        from goforest.analysis import save_analysis
+
+        path = self.shelves.new_path(key or self.shelves.owner_key())
         shutil.copy(analysis, path) if isinstance(analysis, str | Path) else save_analysis(analysis, path)
         return path.stem
 
@@ -85,6 +89,13 @@ class Tab:
         self.page.goto(f"{self.server.url}/{name}?{urlencode(selection)}")
         expect(self.page.locator("h1")).to_be_visible()
         return self.settle()
+
+    def add(self, analysis):
+        """Put an analysis on the server as this browser's own. Returns its ID."""
+        name = f"goforest_key_{self.server.shelves.id[:12]}"
+        while not (keys := [cookie["value"] for cookie in self.context.cookies() if cookie["name"] == name]):
+            self.open("saved")
+        return self.server.add(analysis, keys[0])
 
     def visit(self, title):
         """Go to a page through the menu."""

@@ -2,15 +2,15 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 from goforest.analysis import Analysis, load_analysis, save_analysis
-from tests.browser.harness import Server
+from goforest.result import EVALUATION
 from tests.samples import PLANTED, go_dataset, trained
 
 
@@ -27,16 +27,8 @@ def saved(server, tab):
     return load_analysis(next(server.folder.glob(f"*/{tab.selection['analysis']}.goforest")))
 
 
-@pytest.fixture
-def own_server(tmp_path):
-    server = Server(tmp_path)
-    yield server
-    server.kill()
-    assert "Traceback" not in server.log, server.log[-3000:]
-
-
 def test_training_survives_a_reload_and_can_be_cancelled_and_continued(tab, server):
-    train(tab.open("train", analysis=server.add(Analysis.of(go_dataset(3000)))), 200_000)
+    train(tab.open("train", analysis=tab.add(Analysis.of(go_dataset(3000)))), 200_000)
     expect(tab.main).to_contain_text("Provisional")
     tab.page.reload()
     expect(tab.page.locator(".st-key-job-training")).to_contain_text("Growing 200,000 trees")
@@ -79,7 +71,8 @@ def test_two_users_train_at_once_and_each_lists_only_their_own(new_tab, server):
     assert load_analysis(next(server.folder.glob(f"*/{common}.goforest"))).n_trees == 200
 
 
-def test_analyses_reopen_after_the_server_is_killed(new_tab, own_server):
+def test_analyses_reopen_after_the_server_is_killed(new_tab, new_server):
+    own_server = new_server()
     tab = new_tab(own_server).open("train", analysis=own_server.add(trained()))
     train(tab, 500, seed=3)
     expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("500 trees")
@@ -89,6 +82,34 @@ def test_analyses_reopen_after_the_server_is_killed(new_tab, own_server):
     tab.open().rows("shelf").click()
     expect(tab.rows("ranking-left")).to_have_count(20)
     expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("seed 3")
+
+
+def test_the_first_forest_joins_the_cross_validation_made_before_it(tab, server):
+    analysis = tab.add(Analysis.of(go_dataset()))
+    tab.open("performance", analysis=analysis).page.get_by_role("button", name="Start").click()
+    expect(tab.rows("performance").first).to_be_visible()
+    train(tab.wait_for_jobs().visit("Train"), 100)
+    expect(tab.page.get_by_role("button", name="Grow 1,000 more trees")).to_be_enabled()
+    assert tab.wait_for_jobs().selection["analysis"] == analysis
+    assert (saved(server, tab).n_trees, EVALUATION in saved(server, tab).results) == (100, True)
+
+
+def test_cancelling_more_trees_leaves_the_finished_forest(tab, server):
+    tab.open("train", analysis=tab.add(trained(trees=40_000)))
+    tab.page.get_by_role("button", name="Grow 40,000 more trees").click()
+    tab.page.locator(".st-key-cancel-training button").click()
+    expect(tab.wait_for_jobs().page.get_by_role("button", name="Grow 40,000 more trees")).to_be_enabled()
+    expect(tab.main).not_to_contain_text("Provisional")
+    assert (saved(server, tab).n_trees, saved(server, tab).settings.trees) == (40_000, 40_000)
+
+
+def test_ctrl_c_keeps_the_trees_that_were_shown(new_tab, new_server):
+    tab = new_tab(server := new_server())
+    train(tab.open("train", analysis=tab.add(Analysis.of(go_dataset(3000)))), 200_000)
+    expect(tab.page.get_by_test_id("stSidebar")).to_contain_text(re.compile("(1|7|37),500 trees"))
+    server.process.send_signal(signal.SIGINT)
+    assert server.process.wait() == 0
+    assert 1500 <= saved(server, tab).n_trees < 200_000
 
 
 def test_the_command_serves_on_localhost_and_opens_a_saved_analysis(tab, tmp_path):

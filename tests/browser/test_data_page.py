@@ -141,3 +141,30 @@ def test_no_uploader_promises_more_than_the_host_allows(new_tab, tmp_path):
         }
     finally:
         small.kill()
+
+
+def test_a_result_that_leaves_things_open_is_asked_about(tab, tmp_path):
+    human = builtin_annotations()
+    genes = human.genes["symbol"][human.links["gene"].unique()[100:200]]
+    one = pd.DataFrame(
+        {"gene": genes, "shift": [-1.5] * 20 + [0.8] * 30 + [0.1] * 50, "label": ["a", "b"] * 50}
+    )
+    one["FDR"] = [1e-5] * 50 + [0.9] * 50
+    table = pd.concat([one.assign(contrast="early", shift=0.1), one.assign(contrast="late")])
+    table.to_csv(tmp_path / "result.csv", index=False)
+    click(tab.open("data"), "Table or DE result")
+    upload(tab, "labels", tmp_path / "result.csv")
+    expect(tab.main).to_contain_text("Which classes of result.csv do you want?")
+    choose(tab, "Class column", "up, down or unchanged")
+    choose(tab, "Group", "late")
+    expect(tab.main).to_contain_text("holds the effect")
+    choose(tab, "Effect column", "shift")
+    expect(tab.main).to_contain_text("Which scale is the column shift")
+    choose(tab, "Scale of the effect", "Natural log")
+    expect(report(tab)).to_contain_text("down (20)")
+    expect(report(tab)).to_contain_text("up (30)")
+    fold = tab.main.get_by_role("spinbutton", name="Log2 fold change")
+    fold.fill("3")
+    fold.press("Enter")
+    expect(tab.main).to_contain_text("there are no hits to learn from")
+    assert report(tab).get_by_role("button", name="Continue to training").count() == 0

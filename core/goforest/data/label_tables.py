@@ -95,9 +95,9 @@ def labels_from_table(
     if not (genes != "").any():
         raise InputError(f"The gene column {candidates[0]} of {table.name} is empty.")
     if told or (not (outcome or one_list) and is_result(table, candidates)):
-        _require_one_comparison(table, genes, options)
         if not (told or task == "numbers"):
-            _require_no_rival_classes(table)
+            _require_no_rival_classes(table, genes)
+        _require_one_comparison(table, genes, options)
         labels = (
             _result_numbers(table, genes, options)
             if task == "numbers"
@@ -180,12 +180,12 @@ def _require_one_comparison(table: Table, genes: pd.Series, options: ResultOptio
         )
 
 
-def _require_no_rival_classes(table: Table) -> None:
-    if column := stated_class_column(table):
+def _require_no_rival_classes(table: Table, genes: pd.Series) -> None:
+    column = stated_class_column(table)
+    if column and column != group_column(table, genes):
         raise InputError(
             f"Which classes of {table.name} do you want? It has both a column {column} and test statistics. Choose "
-            f"{column} as the outcome (--outcome), or up, down and unchanged by naming the effect column "
-            "(--de-effect-column)."
+            f"{column} as the class column (--outcome), or up, down and unchanged by the effect (--de-effect-column)."
         )
 
 

@@ -6,12 +6,15 @@ which would otherwise cost more than the work in a small node.
 
 import functools
 import hashlib
+import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
 import platformdirs
+from numba.core import caching, serialize
 from numba.extending import overload
 
 _OPTIONS: Any = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -20,24 +23,69 @@ _CONFIG: Any = numba.config
 
 
 @functools.cache
-def _cache_folder(package: Path) -> str:
-    """A folder named after the source of the engine and of a kernel's own package.
+def _source_hash(package: Path) -> str:
+    """A hash of the source of the engine and of a kernel's own package.
 
     numba notices a change to a kernel's own file, but not to the files of the kernels that it calls.
     """
     paths = sorted({*Path(__file__).parent.glob("*.py"), *package.glob("*.py")})
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
-    return str(platformdirs.user_cache_path("goforest") / "kernels" / digest[:16])
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
+
+
+class _Checksummed(caching.CompileResultCacheImpl):
+    """numba would run damaged machine code as it finds it."""
+
+    def reduce(self, compiled: Any) -> tuple[bytes, bytes]:
+        content = serialize.dumps(super().reduce(compiled))
+        return content, hashlib.sha256(content).digest()
+
+    def rebuild(self, context: Any, stored: tuple[bytes, bytes]) -> Any:
+        content, checksum = stored
+        if hashlib.sha256(content).digest() != checksum:
+            raise ValueError("the cached kernel is damaged")
+        return super().rebuild(context, pickle.loads(content))
+
+
+class _KernelCache(caching.FunctionCache):
+    """A cache that only saves time: a kernel that is stale, damaged or cannot be stored is compiled again."""
+
+    _impl_class = _Checksummed
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.source = _source_hash(Path(function.__code__.co_filename).parent)
+        theirs = _CONFIG.CACHE_DIR
+        _CONFIG.CACHE_DIR = str(
+            Path(theirs or platformdirs.user_cache_path("goforest"), "kernels", self.source)
+        )
+        try:
+            super().__init__(function)
+        finally:
+            _CONFIG.CACHE_DIR = theirs
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # numba turns to a folder of its own if ours is read-only, so the folder's name is not enough.
+        return super()._index_key(signature, codegen), self.source
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # a damaged pickle can raise anything
+            try:
+                self.flush()
+            except OSError:
+                self.disable()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    theirs = _CONFIG.CACHE_DIR
-    _CONFIG.CACHE_DIR = theirs or _cache_folder(Path(function.__code__.co_filename).parent)
-    try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
-    finally:
-        _CONFIG.CACHE_DIR = theirs
+    compiled = numba.njit(**_OPTIONS)(function)
+    compiled._cache = _KernelCache(function)
+    return compiled
 
 
 def step(function: Callable[..., Any]) -> Any:

@@ -8,7 +8,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from goforest import ForestClassifier, InputError
-from goforest.forest import growing
+from goforest.forest import memory
 from goforest.forest.convert import from_sklearn
 from goforest.forest.matrix import pack
 from goforest.forest.voting import sum_votes, to_probabilities
@@ -90,6 +90,6 @@ def test_settings_that_cannot_work_are_refused(monkeypatch):
     X, y = random_data(0)
     with pytest.raises(InputError, match="only 15 features"):
         ForestClassifier(5, max_features=16).fit(X, y)
-    monkeypatch.setattr(growing, "MAX_FOREST_BYTES", 10**6)
+    monkeypatch.setattr(memory, "MAX_BYTES", memory.PROGRAM_BYTES + memory.THREADS_BYTES + 10**6)
     with pytest.raises(InputError, match="past the limit"):
         ForestClassifier(1_000_000).fit(X, y)

@@ -1,13 +1,13 @@
 """An analysis as one file: a zip of a JSON manifest and Parquet tables. Nothing in it is ever executed."""
 
 import dataclasses
+import functools
 import json
-import secrets
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os import PathLike, fsync
+from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,28 +23,21 @@ from goforest.errors import InputError
 from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import Trees, are_well_formed
 from goforest.result import Result
-from goforest.shelves import PARTIAL
+from goforest.writing import write_whole
 
 FORMAT = 2
 MANIFEST = "manifest.json"
 MAX_MANIFEST_BYTES = 2**24
 MAX_CELLS = 2**31
+PIECE_CELLS = 2**21  # a forest is written and read in pieces, so that it is never in memory twice
+FOREST = "forest"
 
 Location = str | PathLike[str] | IO[bytes]
 
 
 def save_analysis(analysis: Analysis, path: str | PathLike[str]) -> None:
     """Write the file whole or not at all: an earlier file at this path survives a crash."""
-    path = Path(path)
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}{PARTIAL}")
-    try:
-        with partial.open("wb") as file:
-            write_analysis(analysis, file)
-            file.flush()
-            fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    write_whole(Path(path).parent, {Path(path).name: functools.partial(write_analysis, analysis)})
 
 
 def write_analysis(analysis: Analysis, file: IO[bytes]) -> None:
@@ -61,26 +54,27 @@ def write_analysis(analysis: Analysis, file: IO[bytes]) -> None:
     folders = {"dataset": dataset_tables} | {
         f"results/{name}": r.tables for name, r in analysis.results.items()
     }
-    if analysis.trees:
-        folders["forest"] = _forest_tables(analysis.trees)
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1, default=lambda value: value.tolist()))
         for folder, tables in folders.items():
             for name, table in tables.items():
                 with archive.open(f"{folder}/{name}.parquet", "w", force_zip64=True) as member:
                     table.to_parquet(member, index=False, compression="zstd", write_statistics=False)
+        if analysis.trees:
+            _write_trees(archive, analysis.trees)
 
 
 def load_analysis(source: Location, *, n_jobs: int | None = -1) -> Analysis:
     """Open a saved analysis. Its rankings are tallied again from its trees."""
     with _opened(source) as (archive, manifest):
+        _check_tables(archive)
         folders = _read_tables(archive)
         prepared = Prepared(dataset_from_parts(manifest["dataset"], folders["dataset"]))
         results = {
             name: Result(dict(meta), folders.get(f"results/{name}", {}))
             for name, meta in manifest["results"].items()
         }
-        trees = _trees(folders.pop("forest"), prepared) if manifest["trees"] else None
+        trees = _read_trees(archive, prepared) if manifest["trees"] else None
         settings, versions = ForestSettings(**manifest["settings"]), dict(manifest["versions"])
         created = pd.Timestamp(manifest["created"]).isoformat()
     return Analysis(
@@ -126,45 +120,86 @@ def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
     return manifest
 
 
-def _read_tables(archive: zipfile.ZipFile) -> dict[str, dict[str, pd.DataFrame]]:
-    folders: dict[str, dict[str, pd.DataFrame]] = {}
+def _table_members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    return [member for member in archive.infolist() if member.filename.endswith(".parquet")]
+
+
+@contextmanager
+def _parquet(archive: zipfile.ZipFile, member: zipfile.ZipInfo | str) -> Iterator[pq.ParquetFile]:
+    with archive.open(member) as file:
+        yield pq.ParquetFile(file, pre_buffer=False)
+
+
+def _check_tables(archive: zipfile.ZipFile) -> None:
+    if any(
+        member.file_size > 10 * member.compress_size + MAX_MANIFEST_BYTES for member in archive.infolist()
+    ):
+        raise ValueError("Parquet tables are compressed already, so this is not one")
+    if archive.testzip():  # reading a member in pieces skips its checksum
+        raise ValueError("a checksum is wrong")
     cells = 0
-    for member in archive.infolist():
-        if member.filename.endswith(".parquet"):
-            if member.file_size > 10 * member.compress_size + MAX_MANIFEST_BYTES:
-                raise ValueError("Parquet tables are compressed already, so this is not one")
-            parquet = pq.ParquetFile(pa.BufferReader(archive.read(member)))
+    for member in _table_members(archive):
+        with _parquet(archive, member) as parquet:
             cells += parquet.metadata.num_rows * parquet.metadata.num_columns
-            if cells > MAX_CELLS:
-                raise InputError(
-                    f"This analysis unpacks to more than the limit of {MAX_CELLS:,} table cells."
-                )
-            folder, name = member.filename.removesuffix(".parquet").rsplit("/", 1)
-            folders.setdefault(folder, {})[name] = parquet.read().to_pandas(
-                split_blocks=True, self_destruct=True
-            )
+    if cells > MAX_CELLS:
+        raise InputError(f"This analysis unpacks to more than the limit of {MAX_CELLS:,} table cells.")
+
+
+def _read_tables(archive: zipfile.ZipFile) -> dict[str, dict[str, pd.DataFrame]]:
+    """All but the forest's."""
+    folders: dict[str, dict[str, pd.DataFrame]] = {}
+    for member in _table_members(archive):
+        folder, name = member.filename.removesuffix(".parquet").rsplit("/", 1)
+        if folder != FOREST:
+            table = pq.ParquetFile(pa.BufferReader(archive.read(member))).read()
+            folders.setdefault(folder, {})[name] = table.to_pandas(split_blocks=True, self_destruct=True)
     return folders
 
 
-def _forest_tables(trees: Trees) -> dict[str, pd.DataFrame]:
+def _write_trees(archive: zipfile.ZipFile, trees: Trees) -> None:
     tables = {
         "trees": {"splits": np.diff(trees.start)},
         "splits": {"feature": trees.feature, "threshold": trees.threshold, "yes_leaves": trees.yes_leaves},
         "leaves": {str(c): counts for c, counts in enumerate(trees.value.T)},
         "out_of_bag": {"bits": trees.oob.ravel()},
     }
-    return {name: pd.DataFrame(columns, copy=False) for name, columns in tables.items()}
+    for name, columns in tables.items():
+        schema = pa.schema({key: pa.from_numpy_dtype(values.dtype) for key, values in columns.items()})
+        n_rows, step = len(columns[schema.names[0]]), PIECE_CELLS // len(columns)
+        with (
+            archive.open(f"{FOREST}/{name}.parquet", "w", force_zip64=True) as member,
+            pq.ParquetWriter(member, schema, compression="zstd", write_statistics=False) as writer,
+        ):
+            for low in range(0, n_rows, step):
+                writer.write_table(
+                    pa.table([values[low : low + step] for values in columns.values()], schema=schema)
+                )
 
 
-def _trees(tables: dict[str, pd.DataFrame], prepared: Prepared) -> Trees:
-    sizes, splits = tables["trees"]["splits"].to_numpy(np.int64), tables["splits"]
+def _read_columns(archive: zipfile.ZipFile, table: str, dtype: type, name: str | None = None) -> np.ndarray:
+    """One column of a table of the forest, or all: (rows, columns)."""
+    with _parquet(archive, f"{FOREST}/{table}.parquet") as parquet:
+        names = [name] if name else parquet.schema_arrow.names
+        values, filled = np.empty((parquet.metadata.num_rows, len(names)), dtype), 0
+        for group in range(parquet.num_row_groups):
+            for piece in parquet.iter_batches(row_groups=[group], columns=names, use_threads=False):
+                columns = [piece[key].to_numpy() for key in names]
+                values[filled : filled + len(piece)] = np.transpose(columns)
+                filled += len(piece)
+    if filled != len(values):
+        raise ValueError("the table has fewer rows than it says")
+    return values
+
+
+def _read_trees(archive: zipfile.ZipFile, prepared: Prepared) -> Trees:
+    sizes = _read_columns(archive, "trees", np.int64, "splits").ravel()
     trees = Trees(
         start=np.append(0, np.cumsum(sizes)),
-        feature=np.array(splits["feature"], np.int32),
-        threshold=np.array(splits["threshold"], np.float32),
-        yes_leaves=np.array(splits["yes_leaves"], np.int32),
-        value=np.stack([counts for _, counts in tables["leaves"].items()], axis=1, dtype=np.float32),
-        oob=np.array(tables["out_of_bag"]["bits"], np.uint64).reshape(len(sizes), -1),
+        feature=_read_columns(archive, "splits", np.int32, "feature").ravel(),
+        threshold=_read_columns(archive, "splits", np.float32, "threshold").ravel(),
+        yes_leaves=_read_columns(archive, "splits", np.int32, "yes_leaves").ravel(),
+        value=_read_columns(archive, "leaves", np.float32),
+        oob=_read_columns(archive, "out_of_bag", np.uint64, "bits").reshape(len(sizes), -1),
     )
     if trees.value.shape[1] != len(prepared.classes) or not are_well_formed(trees, *prepared.dataset.X.shape):
         raise ValueError("the trees do not fit the dataset")

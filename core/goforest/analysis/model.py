@@ -13,7 +13,7 @@ from goforest.data import Dataset
 from goforest.explain.compact import precision_intervals
 from goforest.explain.fitted import Fitted
 from goforest.explain.rankings import WHOLE_NUMBERS, ranking_columns
-from goforest.explain.tally import Tally, gene_weights, tally_trees
+from goforest.explain.tally import Tally, gene_weights, tally_bytes, tally_trees
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.threads import Progress
 from goforest.forest.trees import Trees
@@ -22,6 +22,7 @@ from goforest.stats.agreement import top_of
 from goforest.stats.significance import default_method
 
 SETTLED = 0.7  # the share of their top features that the halves of a settled forest have in common
+ROW_BYTES = 1000  # for a row of the rankings, with the copies that sorting and writing it make
 FIRST_COLUMNS = [
     "class",
     "term",
@@ -130,6 +131,12 @@ class Model:
             by_gene = self.fitted.matrix.by_term(self.tally.covered[code])
             self._intervals[code] = precision_intervals(by_gene, self.fitted.codes == code)
         return self._intervals[code]
+
+
+def model_bytes(prepared: Prepared) -> int:
+    """The memory that `build_model` and its rankings need beside the trees, with an earlier model still on show."""
+    matrix, n_classes = prepared.matrix, len(prepared.classes)
+    return 3 * tally_bytes(matrix, n_classes) + ROW_BYTES * n_classes * matrix.n_features
 
 
 def build_model(

@@ -1,17 +1,16 @@
 """Growing an analysis's forest."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from goforest.analysis.model import Model, build_model
+from goforest.analysis.model import Model, build_model, model_bytes
 from goforest.analysis.state import Analysis
 from goforest.analysis.warmup import exercise_growing
 from goforest.data import Dataset
 from goforest.errors import InputError
 from goforest.explain.tally import check_tally_size
-from goforest.forest.growing import check_size
-from goforest.forest.impurity import grow_class_trees
-from goforest.forest.trees import join_trees
+from goforest.forest.growing import grow_stages
+from goforest.forest.impurity import impurity_recipe
+from goforest.forest.memory import check_size
 from goforest.result import STARTING, Reporter, counting, silent
 
 FIRST_LOOK = 300
@@ -34,6 +33,12 @@ def train(analysis: Analysis, *, n_jobs: int | None = -1, report: Reporter = sil
     return analysis
 
 
+def check_growth(analysis: Analysis, n_trees: int) -> None:
+    """Refuse, before any work, to grow a trained analysis to `n_trees` if that would be past the limit."""
+    trees = analysis.trained.trees
+    check_size(trees, n_trees, model_bytes(analysis.prepared) + trees.nbytes)
+
+
 def preview_stages(n_trees: int) -> list[int]:
     """Forest sizes at which to show rankings on the way to `n_trees`."""
     stages, size = [], FIRST_LOOK
@@ -48,7 +53,7 @@ def grow_in_stages(
 ) -> Iterator[Model]:
     """Yield the forest at each of these sizes that it has not reached yet. The stages do not change the last one."""
     require_classes(analysis.dataset, "Rankings")
-    trees, stages = analysis.trees, [size for size in stages if size > analysis.n_trees]
+    stages = [size for size in stages if size > analysis.n_trees]
     if not stages:
         return
     report(STARTING, 0, 0)
@@ -56,14 +61,16 @@ def grow_in_stages(
     exercise_growing()
     work = stages[-1] - analysis.n_trees + sum(stages)  # a tree is grown once, and tallied at every stage
     advance = counting(report, f"Growing {analysis.settings.trees:,} trees and ranking terms", work)
-    for size in stages:
-        settings, first = replace(analysis.settings, trees=size), trees.n_trees if trees else 0
-        more = grow_class_trees(
-            analysis.matrix, analysis.codes, settings, first=first, n_jobs=n_jobs, progress=advance
-        )
-        check_size(more, analysis.settings.trees)
-        trees = join_trees([trees, more], size) if trees else more
-        del more
+    for trees in grow_stages(
+        analysis.matrix,
+        impurity_recipe(analysis.matrix, analysis.codes, analysis.settings),
+        analysis.settings,
+        [analysis.n_trees, *stages],
+        onto=analysis.trees,
+        beside=model_bytes(analysis.prepared),
+        n_jobs=n_jobs,
+        progress=advance,
+    ):
         if len(trees.feature) == 0:
             raise InputError(
                 "No tree could split its genes, so there is nothing to rank. Allow smaller leaves, or check that the "

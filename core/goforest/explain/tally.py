@@ -8,8 +8,10 @@ import numpy as np
 from goforest.errors import InputError
 from goforest.explain.covering import Cover, add_cover, count_covered, make_cover
 from goforest.forest.bits import at, unpack_rows
+from goforest.forest.blocks import ROWS
 from goforest.forest.compiling import kernel, step
 from goforest.forest.matrix import Matrix
+from goforest.forest.memory import threads_that_fit
 from goforest.forest.routing import BRANCH, DEPTH, FEATURE, RUN, Router, Window, make_router, route_block
 from goforest.forest.sweeping import sweep
 from goforest.forest.threads import Progress
@@ -50,6 +52,19 @@ def check_tally_size(matrix: Matrix, n_classes: int) -> None:
         )
 
 
+def tally_bytes(matrix: Matrix, n_classes: int) -> int:
+    """The size of a Tally."""
+    return n_classes * (4 * len(matrix.row_terms) + 16 * matrix.n_features + 8 * matrix.n_rows)
+
+
+def _thread_bytes(trees: Trees, matrix: Matrix) -> int:
+    """A block's counters, its columns, the routes through the largest tree, and the sums of three tasks."""
+    n_classes, n_leaves = trees.value.shape[1], np.diff(trees.start).max() + 1
+    n_entries = np.diff(matrix.row_start[[*range(0, matrix.n_rows, ROWS), matrix.n_rows]]).max()
+    by_class = 2 * int(n_entries) + 16 * n_leaves + 3 * (16 * matrix.n_features + 8 * ROWS)
+    return n_classes * by_class + (matrix.n_features + n_leaves) * ROWS // 5
+
+
 def tally_trees(
     trees: Trees,
     matrix: Matrix,
@@ -78,7 +93,8 @@ def tally_trees(
         return sums
 
     usage, votes = blank_sums(matrix.n_rows)
-    for rows, (block_usage, block_votes) in sweep(tally_block, trees, matrix, n_jobs, progress):
+    n_threads = threads_that_fit(n_jobs, _thread_bytes(trees, matrix))
+    for rows, (block_usage, block_votes) in sweep(tally_block, trees, matrix, n_threads, progress):
         usage += block_usage
         votes[rows] += block_votes
     return Tally(covered, usage, votes)

@@ -2,25 +2,23 @@
 
 import functools
 import threading
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from goforest.errors import InputError
 from goforest.forest.bits import GOLDEN, at, scramble, words_for
 from goforest.forest.compiling import kernel, step
 from goforest.forest.matrix import Matrix
+from goforest.forest.memory import check_size, growing_bytes, threads_that_fit
 from goforest.forest.sampling import Bag, draw_bag, make_bag
 from goforest.forest.search import Search, choose_split, make_search
 from goforest.forest.sets import Sets, divide, make_sets, mark_above, mark_annotated, open_set
 from goforest.forest.settings import ForestSettings
 from goforest.forest.splitting import Recipe, open_node, write_leaf
 from goforest.forest.threads import BATCH, Progress, in_batches
-from goforest.forest.trees import Trees, join_trees
-
-MAX_FOREST_BYTES = 4 * 2**30
+from goforest.forest.trees import Trees, join_in_stages
 
 
 class Workspace(NamedTuple):
@@ -44,11 +42,37 @@ def grow_trees(
     progress: Progress | None = None,
 ) -> Trees:
     """Grow a forest, or its trees from number `first` on. A tree depends on the seed and its number alone."""
-    running = grow_batches(matrix, recipe, settings, first=first, n_jobs=n_jobs, progress=progress)
-    batches = (batch for batch, _ in running)
-    sample = next(batches)
-    check_size(sample, settings.trees)
-    return join_trees(chain([sample], batches), settings.trees - first)
+    sizes = [first, settings.trees]
+    return next(grow_stages(matrix, recipe, settings, sizes, n_jobs=n_jobs, progress=progress))
+
+
+def grow_stages(
+    matrix: Matrix,
+    recipe: Recipe,
+    settings: ForestSettings,
+    sizes: list[int],
+    *,
+    onto: Trees | None = None,
+    beside: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Trees]:
+    """Grow trees from number `sizes[0]` on, and yield those so far, after `onto`'s, at each of the other sizes.
+
+    `beside` is the bytes that the caller needs meanwhile, which count towards the limit.
+    """
+    grow, first = _grower(matrix, recipe, settings), sizes[0]
+    sample, _ = grow(first, 0, min(BATCH, sizes[1] - first))
+    check_size(sample, settings.trees, beside + (onto.nbytes if onto else 0))
+    n_threads = threads_that_fit(n_jobs, growing_bytes(sample))
+    if progress:
+        progress(sample.n_trees)
+    stages: list[Iterator[Trees]] = [
+        (batch for batch, _ in in_batches(functools.partial(grow, low), high - low, n_threads, progress))
+        for low, high in pairwise([first + sample.n_trees, *sizes[1:]])
+    ]
+    stages[0] = chain([onto, sample] if onto else [sample], stages[0])
+    return join_in_stages(stages, sizes[-1] - first + (onto.n_trees if onto else 0))
 
 
 def grow_batches(
@@ -61,19 +85,26 @@ def grow_batches(
     progress: Progress | None = None,
 ) -> Iterator[tuple[Trees, np.ndarray]]:
     """Yield a forest's trees a few at a time, with the sum of their splits' gains for each feature."""
+    grow = functools.partial(_grower(matrix, recipe, settings), first)
+    return in_batches(grow, settings.trees - first, n_jobs, progress)
+
+
+def _grower(
+    matrix: Matrix, recipe: Recipe, settings: ForestSettings
+) -> Callable[[int, int, int], tuple[Trees, np.ndarray]]:
+    """A function that grows the trees from number first + low up to first + high, on any thread."""
     max_depth = int(settings.max_depth or matrix.n_rows)
+    own = threading.local()  # a thread's buffers end with it
 
-    @functools.cache
-    def workspace(_thread: int) -> Workspace:
-        return _make_workspace(matrix, recipe, settings)
-
-    def grow_batch(low: int, high: int) -> tuple[Trees, np.ndarray]:
-        work = workspace(threading.get_ident())
+    def grow_batch(first: int, low: int, high: int) -> tuple[Trees, np.ndarray]:
+        if not hasattr(own, "work"):
+            own.work = _make_workspace(matrix, recipe, settings)
+        work = own.work
         work.search.credit.fill(0)
         _grow(matrix, work, max_depth, np.uint64(settings.seed), first + low, high - low)
         return Trees(*(array.copy() for array in work.out.take(0, high - low))), work.search.credit.copy()
 
-    return in_batches(grow_batch, settings.trees - first, n_jobs, progress)
+    return grow_batch
 
 
 def _make_workspace(matrix: Matrix, recipe: Recipe, settings: ForestSettings) -> Workspace:
@@ -94,17 +125,6 @@ def _make_workspace(matrix: Matrix, recipe: Recipe, settings: ForestSettings) ->
             oob=np.empty((BATCH, words_for(n_rows)), np.uint64),
         ),
     )
-
-
-def check_size(sample: Trees, n_trees: int) -> None:
-    """Refuse a forest of `n_trees` trees like these if it would be past the limit."""
-    per_tree = sample.nbytes / sample.n_trees
-    if per_tree * n_trees > MAX_FOREST_BYTES:
-        raise InputError(
-            f"{n_trees:,} trees on these data would take {per_tree * n_trees / 2**30:.1f} GB, past the limit of "
-            f"{MAX_FOREST_BYTES // 2**30} GB. Ask for at most {int(0.95 * MAX_FOREST_BYTES / per_tree):,} trees, "
-            "or for larger leaves."
-        )
 
 
 @kernel

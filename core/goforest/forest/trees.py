@@ -1,6 +1,6 @@
 """The one tree format."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -54,21 +54,30 @@ def join_trees(parts: Iterable[Trees], n_trees: int = 0) -> Trees:
 
     Knowing `n_trees`, their number in all, spares copying.
     """
+    return next(join_in_stages([parts], n_trees))
+
+
+def join_in_stages(stages: Iterable[Iterable[Trees]], n_trees: int) -> Iterator[Trees]:
+    """Yield the forest of all parts so far, after each stage's parts. These forests share their memory."""
     stores: dict[int, np.ndarray] = {}
     filled = [0] * len(Trees._fields)
-    for part in parts:
+
+    def add(part: Trees) -> None:
         for k, array in enumerate((np.diff(part.start), *part[1:])):
             end = filled[k] + len(array)
             if k not in stores or end > len(stores[k]):
-                expected = len(array) * n_trees // part.n_trees
-                larger = np.empty(
-                    (max(end + end // 2, expected + expected // 8), *array.shape[1:]), array.dtype
-                )
+                # Room that is never written takes no memory, whereas running out of room costs a copy.
+                expected = max(end, len(array) * n_trees // part.n_trees)
+                larger = np.empty((expected + expected // 4, *array.shape[1:]), array.dtype)
                 larger[: filled[k]] = stores.get(k, array)[: filled[k]]
                 stores[k] = larger
             stores[k][filled[k] : end], filled[k] = array, end
-    sizes, *rest = (stores[k][:end] for k, end in enumerate(filled))
-    return Trees(np.append(0, np.cumsum(sizes)), *rest)
+
+    for parts in stages:
+        for part in parts:
+            add(part)
+        sizes, *rest = (stores[k][:end] for k, end in enumerate(filled))
+        yield Trees(np.append(0, np.cumsum(sizes)), *rest)
 
 
 @step

@@ -93,7 +93,9 @@ def test_the_built_in_example_ranks_offline_and_sets_other_results_aside(run, tm
 
 
 def files(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+    return {
+        path.name: path.read_bytes() for path in folder.iterdir() if path.is_file() and path.suffix != ".lock"
+    }
 
 
 RANK, TEST, EVALUATE = "rank --trees 20", "test --method decoy --trees 20", "evaluate --trees 10 --folds 2"
@@ -122,6 +124,7 @@ def test_other_settings_set_aside_what_they_outdate_and_lose_nothing(run, tmp_pa
     [earlier] = out.glob("earlier-*")
     assert earlier.name in result.stdout
     assert files(earlier) == first
+    left = left.replace("significance", "significance significance-decoy")
     assert set(files(out)) == {"analysis.goforest", *(f"{name}.tsv" for name in left.split())}
     results = load_analysis(out / "analysis.goforest").results
     assert ("test-decoy" in results, "evaluation" in results) == (

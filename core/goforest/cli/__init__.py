@@ -8,6 +8,7 @@ import click
 
 import goforest
 from goforest.cli.dashboard import serve, server_options
+from goforest.cli.interrupts import stopping_at_once
 from goforest.errors import InputError
 
 # Each command is the function of its name in the module of its name.
@@ -54,3 +55,5 @@ def main(
     """
     if context.invoked_subcommand is None:
         serve(port, address, not no_browser, saved)
+    else:
+        context.with_resource(stopping_at_once())

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING
 import click
 
 from goforest.cli.data_options import data_options, protect_inputs
+from goforest.cli.interrupts import uninterrupted
 from goforest.cli.shared import ANALYSIS_FILE, GENES_FILE, INPUT_REPORT, out_option
 from goforest.errors import InputError
 from goforest.words import GENES, Words
+from goforest.writing import write_whole
 
 if TYPE_CHECKING:
     from goforest.data import Dataset, InputReport
@@ -28,6 +30,7 @@ def check(load_data: Callable[[], Dataset], out: Path) -> None:
 
     Writes genes.tsv, and the report's lists and plot in the folder input-report.
     """
+    from goforest.cli.claiming import claim
     from goforest.data.report import UnusableInputError, count
     from goforest.export import to_tsv
     from goforest.figures.inputs import annotation_count_figure
@@ -36,6 +39,7 @@ def check(load_data: Callable[[], Dataset], out: Path) -> None:
         dataset = load_data()
     except UnusableInputError as error:
         _print_report(error.report, GENES)
+        claim(out, [])
         has_results = any((out / name).exists() for name in (GENES_FILE, ANALYSIS_FILE))
         folder = FAILED_CHECK if has_results else INPUT_REPORT
         files = _report_files(error.report, folder)
@@ -56,10 +60,14 @@ def check(load_data: Callable[[], Dataset], out: Path) -> None:
         click.echo(dataset.words("\nMedian number of [terms|1s] per gene: {}", ", ".join(medians)))
         files[f"{INPUT_REPORT}/annotation_counts.html"] = annotation_count_figure(dataset).to_html().encode()
     protect_inputs(out, files)
+    claim(out, files)
     _protect_own_list(out / GENES_FILE)
     if (out / ANALYSIS_FILE).exists():
-        _clear_other_results(out, dataset)
-    _write(out, files)
+        from goforest.cli.folder import Folder
+
+        click.echo(Folder(out, dataset).write(files), nl=False)
+    else:
+        _write(out, files)
     click.echo(f"\nWrote genes.tsv and {INPUT_REPORT}/ to {out}")
 
 
@@ -67,13 +75,6 @@ def _protect_own_list(path: Path) -> None:
     """genes.tsv is a likely name for a file of the user's own."""
     if path.exists() and not path.read_bytes().partition(b"\n")[0].rstrip().endswith(b"terms\tsymbol\tname"):
         raise InputError(f"{path} is not from GO Forest, and would be overwritten. Choose another --out.")
-
-
-def _clear_other_results(out: Path, dataset: Dataset) -> None:
-    from goforest.cli.folder import Folder
-
-    if (folder := Folder(out, dataset)).saved is None:
-        click.echo(folder.clear_other_data(), nl=False)
 
 
 def _print_report(report: InputReport, say: Words) -> None:
@@ -102,6 +103,5 @@ def _report_files(report: InputReport, folder: str) -> dict[str, bytes]:
 
 
 def _write(out: Path, files: dict[str, bytes]) -> None:
-    for name, content in files.items():
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (out / name).write_bytes(content)
+    with uninterrupted():
+        write_whole(out, files)

@@ -59,6 +59,7 @@ def evaluate(
     from goforest.analysis.performance import Performance, run_evaluation, tuned_settings
     from goforest.cli.folder import Folder
     from goforest.result import EVALUATION
+    from goforest.stats.checkpoint import keeping_checkpoints
     from goforest.stats.estimate import Estimator
     from goforest.stats.evaluation import check_request, written_performance
     from goforest.stats.planning import duration
@@ -75,7 +76,7 @@ def evaluate(
         click.echo("Warning: --tune chooses the number of trees and mtry, so yours are not used.", err=True)
     seconds = Estimator(analysis.matrix, analysis.codes).seconds(settings, protocol, jobs)
     click.echo(f"On this machine, the whole evaluation takes about {duration(seconds)}.", err=True)
-    with progress_bars(dataset.words) as report:
+    with keeping_checkpoints(), progress_bars(dataset.words) as report:
         result = run_evaluation(
             analysis, settings, protocol, checkpoints=out / CHECKPOINTS, n_jobs=jobs, report=report
         )
@@ -88,10 +89,11 @@ def evaluate(
             final = train(final, n_jobs=jobs, report=report)
             tables |= {"tuning.tsv": result.tables["tuning"], "tuned_rankings.tsv": final.rankings_table()}
             analysis = analysis if analysis.model else final
+        analysis = analysis.with_result(EVALUATION, result)
+        written = folder.save(analysis, tables)
     with suppress(OSError):  # it still holds another unfinished run
         (out / CHECKPOINTS).rmdir()
-    analysis = analysis.with_result(EVALUATION, result)
-    written, shown = folder.save(analysis, tables), Performance(analysis)
+    shown = Performance(analysis)
     click.echo(f"\n{shown.method()}\n\n{_as_text(shown)}\n{written}")
 
 

@@ -1,36 +1,47 @@
 """The --out folder. It holds one analysis and that analysis's tables; what a run outdates goes to earlier-TIME."""
 
+import functools
 import itertools
 import json
 import shutil
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from typing import IO
 
 import click
 import pandas as pd
 
-from goforest.analysis import Analysis, load_analysis, save_analysis
+from goforest.analysis import Analysis, load_analysis
 from goforest.analysis.compare import same_data
+from goforest.analysis.files import write_analysis
 from goforest.analysis.reuse import differing_settings, with_settings
 from goforest.analysis.wording import describe_dataset, describe_sources
+from goforest.cli.claiming import claim
 from goforest.cli.data_options import protect_inputs
+from goforest.cli.interrupts import uninterrupted
 from goforest.cli.shared import ANALYSIS_FILE, GENES_FILE, INPUT_REPORT, REPORT_FILE
 from goforest.data import Dataset
 from goforest.errors import InputError
 from goforest.export import to_tsv
 from goforest.forest.settings import ForestSettings
 from goforest.result import CALIBRATION, EVALUATION, TEST, Result
+from goforest.stats.methods import METHODS
+from goforest.writing import Content, blaming, write_whole
 
 RANKINGS = "rankings.tsv"
 FOREST_TABLES = [RANKINGS, "importance.tsv", "agreement.tsv"]
-# By how the name of their result starts.
+LATEST_TEST = "significance.tsv"
+TEST_TABLES = {TEST + method: f"significance-{method}.tsv" for method in METHODS}
 RESULT_TABLES = {
     EVALUATION: ["performance.tsv", "folds.tsv", "tuning.tsv", "tuned_rankings.tsv"],
-    TEST: ["significance.tsv"],
     CALIBRATION: ["calibration.tsv"],
+    **{name: [LATEST_TEST, table] for name, table in TEST_TABLES.items()},
 }
-RESULT_FILES = [*FOREST_TABLES, *itertools.chain(*RESULT_TABLES.values()), REPORT_FILE, ANALYSIS_FILE]
+RESULT_FILES = list(
+    dict.fromkeys(itertools.chain(FOREST_TABLES, *RESULT_TABLES.values(), [REPORT_FILE, ANALYSIS_FILE]))
+)
 
 
 class Folder:
@@ -39,7 +50,7 @@ class Folder:
     def __init__(self, path: Path, dataset: Dataset) -> None:
         self.path, self.dataset = path, dataset
         protect_inputs(path, RESULT_FILES)
-        path.mkdir(parents=True, exist_ok=True)
+        claim(path, RESULT_FILES)
         try:
             saved = load_analysis(path / ANALYSIS_FILE) if (path / ANALYSIS_FILE).exists() else None
         except InputError as error:
@@ -47,6 +58,7 @@ class Folder:
                 f"{path / ANALYSIS_FILE}: {error} Or move it away, or choose another --out."
             ) from error
         self.saved = saved if saved and same_data(saved.dataset, dataset) else None
+        self._forest_dropped = False
 
     def begin(self, settings: ForestSettings, unused: Collection[str] = ()) -> Analysis:
         """The analysis to add to, as `with_settings` leaves it. Prints the dataset's sources and warnings."""
@@ -54,36 +66,57 @@ class Folder:
         click.echo(f"{dataset.name}: {describe_dataset(dataset)}\n{describe_sources(dataset)}")
         for warning in dataset.report.warnings if dataset.report else ():
             click.echo(f"Warning: {warning}", err=True)
-        return with_settings(self.saved, settings, unused) if self.saved else Analysis.of(dataset, settings)
+        if self.saved is None:
+            return Analysis.of(dataset, settings)
+        analysis = with_settings(self.saved, settings, unused)
+        if self.saved.model is not analysis.model:  # its memory is needed for the next forest
+            self.saved, self._forest_dropped = replace(self.saved, model=None), True
+        return analysis
 
     def save(self, analysis: Analysis, tables: Mapping[str, pd.DataFrame]) -> str:
         """Write the analysis, and each table under its file name. Returns what to tell the user.
 
         Call it before printing any result, since printing ends the command if its reader, such as `head`, has left.
         """
-        moved = ""
-        if self.saved is None:
-            moved = self.clear_other_data()
-        elif outdated := self._outdated(self.saved, analysis):
+        files: dict[str, Content] = {
+            name: functools.partial(_write_table, table) for name, table in tables.items()
+        }
+        files[ANALYSIS_FILE] = functools.partial(write_analysis, analysis)
+        outdated, origin = None, ""
+        if self.saved and (outdated := self._outdated(self.saved, analysis)):
             changes = differing_settings(self.saved, analysis.settings)
             told = "; ".join(f"{name} was {old}, and is now {new}" for name, (old, new) in changes.items())
-            moved = self._set_aside([*outdated, REPORT_FILE], f"other settings{told and f' ({told})'}")
-        save_analysis(analysis, self.path / ANALYSIS_FILE)
-        for name, table in tables.items():
-            (self.path / name).write_bytes(to_tsv(table))
-        update = (
-            f"\nRun `goforest report` again to bring {REPORT_FILE} up to date."
-            * (self.path / REPORT_FILE).exists()
-        )
-        return f"\n{moved}Wrote {', '.join([*tables, ANALYSIS_FILE])} to {self.path}{update}"
+            outdated, origin = [*outdated, REPORT_FILE], f"other settings{told and f' ({told})'}"
+        written = f"\n{self.write(files, outdated, origin)}Wrote {', '.join(files)} to {self.path}"
+        if (self.path / REPORT_FILE).exists():
+            written += f"\nRun `goforest report` again to bring {REPORT_FILE} up to date."
+        return written
 
-    def clear_other_data(self) -> str:
-        """Set aside the results, and what `check` wrote unless that is of this dataset. Returns a line, or none."""
+    def write(self, files: Mapping[str, Content], outdated: list[str] | None = None, origin: str = "") -> str:
+        """Write these files and set aside what is `outdated` or of other data, or else change nothing.
+
+        Returns a line on what was set aside, or none.
+        """
+        if self.saved is None:
+            outdated, origin = self._of_other_data(), "another analysis"
+        told: list[str] = []
+
+        def set_aside() -> None:
+            if outdated:
+                told.append(self._set_aside(outdated, origin))
+
+        with uninterrupted():
+            write_whole(self.path, files, set_aside)
+        return "".join(told)
+
+    def _of_other_data(self) -> list[str]:
+        """The results, and what `check` wrote unless that is of this dataset."""
         genes = self.path / GENES_FILE
         checked = genes.exists() and (self.path / INPUT_REPORT).exists()
-        other = checked and genes.read_bytes() != to_tsv(self.dataset.gene_table())
-        protect_inputs(self.path, [GENES_FILE] * other)
-        return self._set_aside(RESULT_FILES + [GENES_FILE, INPUT_REPORT] * other, "another analysis")
+        if checked and genes.read_bytes() != to_tsv(self.dataset.gene_table()):
+            protect_inputs(self.path, [GENES_FILE])
+            return [*RESULT_FILES, GENES_FILE, INPUT_REPORT]
+        return RESULT_FILES
 
     def _outdated(self, saved: Analysis, analysis: Analysis) -> list[str]:
         """The tables that show a part of `saved` that `analysis` lacks, or has with other settings."""
@@ -92,11 +125,12 @@ class Folder:
             for name, result in saved.results.items()
             if name not in analysis.results or _settings(result) != _settings(analysis.results[name])
         }
-        names = FOREST_TABLES * (saved.model is not None and saved.model is not analysis.model)
-        for start, tables in RESULT_TABLES.items():
-            names += tables * any(name.startswith(start) for name in lost)
-        quoted = any(result is saved.test for result in lost.values()) and self._rankings_have_fdr()
-        return names + [RANKINGS] * quoted
+        names = [table for name in lost for table in RESULT_TABLES.get(name, [])]
+        if self._forest_dropped or (saved.model and saved.model is not analysis.model):
+            names += FOREST_TABLES
+        if any(result is saved.test for result in lost.values()) and self._rankings_have_fdr():
+            names.append(RANKINGS)
+        return names
 
     def _rankings_have_fdr(self) -> bool:
         path = self.path / RANKINGS
@@ -112,13 +146,22 @@ class Folder:
         places = (self.path / (f"{stem}-{n}" if n > 1 else stem) for n in itertools.count(1))
         earlier = next(place for place in places if not place.exists())
         earlier.mkdir()
-        for name in copied:
-            shutil.copy2(self.path / name, earlier)
+        try:
+            with blaming(earlier):
+                for name in copied:
+                    shutil.copy2(self.path / name, earlier)
+        except OSError:
+            shutil.rmtree(earlier)
+            raise
         for name in moved:
             (self.path / name).rename(earlier / name)
         return (
             f"{self.path} held results of {origin}. They are now in {earlier}: {', '.join(moved or copied)}\n"
         )
+
+
+def _write_table(table: pd.DataFrame, file: IO[bytes]) -> None:
+    file.write(to_tsv(table))
 
 
 def _settings(result: Result) -> str:

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import click
 
+from goforest.cli.interrupts import uninterrupted
 from goforest.cli.shared import REPORT_FILE, progress_bars, saved_file
+from goforest.writing import write_whole
 
 
 @click.command()
@@ -17,11 +19,20 @@ def report(folder: Path) -> None:
     """
     from goforest.analysis import load_analysis, train
     from goforest.analysis.report import render_report
+    from goforest.cli.claiming import check_writable, claim
 
-    analysis = load_analysis(saved_file(folder))
+    saved = saved_file(folder)
+    if folder.is_dir():
+        path = folder / REPORT_FILE
+        claim(folder, [path.name])
+    else:
+        path = folder.with_name(f"{folder.stem}.report.html")
+        check_writable(path.parent, [path.name])
+    analysis = load_analysis(saved)
     if analysis.model is None and analysis.dataset.task == "classes":
         with progress_bars(analysis.dataset.words) as bars:
             analysis = train(analysis, report=bars)
-    path = folder / REPORT_FILE if folder.is_dir() else folder.with_name(f"{folder.stem}.report.html")
-    path.write_text(render_report(analysis), encoding="utf-8")
+    page = render_report(analysis).encode()
+    with uninterrupted():
+        write_whole(path.parent, {path.name: page})
     click.echo(f"Wrote {path}")

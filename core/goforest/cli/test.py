@@ -111,9 +111,10 @@ def test(
 ) -> None:
     """Test which features matter more than chance would have it.
 
-    The outcome may be classes, a number or a survival time. Writes significance.tsv and the saved analysis.
+    The outcome may be classes, a number or a survival time. Writes significance.tsv and the saved analysis. Each
+    method's table also stays as significance-METHOD.tsv.
     """
-    from goforest.cli.folder import Folder
+    from goforest.cli.folder import LATEST_TEST, TEST_TABLES, Folder
     from goforest.result import TEST
     from goforest.stats.planning import default_for, plan_test
     from goforest.stats.significance import run_plan, significance_table, verdict
@@ -134,8 +135,14 @@ def test(
     click.echo(f"\n{outline}")
     with progress_bars(dataset.words) as report:
         result = run_plan(plan, subject, n_jobs=jobs, report=report)
-    table = significance_table(result, dataset)
-    written = folder.save(analysis.with_result(TEST + plan.method, result), {"significance.tsv": table})
+    analysis = analysis.with_result(TEST + plan.method, result)
+    tables = {
+        file: significance_table(analysis.results[name], dataset)
+        for name, file in TEST_TABLES.items()
+        if name in analysis.results
+    }
+    table = tables[TEST_TABLES[TEST + plan.method]]
+    written = folder.save(analysis, {LATEST_TEST: table} | tables)
     for label, rows in table.groupby("class"):
         click.echo(f"\n{f'Class {label}: ' if label else ''}{dataset.words(verdict(rows))}")
         _print_top(rows.dropna(subset="p").head(SHOWN), dataset.words)

@@ -1,10 +1,11 @@
 """Keeping the answers of finished tasks on disk, so that an interrupted run goes on where it stopped."""
 
-import secrets
+import functools
 import shutil
 import time
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,24 @@ import numpy as np
 import goforest
 from goforest.result import Reporter
 from goforest.stats.parallel import run_tasks
+from goforest.writing import write_whole
 
 KEPT_DAYS = 30
+
+_finished: ContextVar[list["Checkpoint"] | None] = ContextVar("finished", default=None)
+
+
+@contextmanager
+def keeping_checkpoints() -> Iterator[None]:
+    """Discard finished runs' answers only once this block, which saves their results, has ended well."""
+    finished: list[Checkpoint] = []
+    token = _finished.set(finished)
+    try:
+        yield
+    finally:
+        _finished.reset(token)
+    for checkpoint in finished:
+        checkpoint.discard()
 
 
 class Checkpoint:
@@ -46,17 +63,18 @@ class Checkpoint:
         files = ["-".join(map(str, [name, *task])) + ".npy" for task in tasks]
         kept = [self._read(file) for file in files]
         missing = [task for task, answer in zip(tasks, kept, strict=True) if answer is None]
-        resumed = f" (resumed with {len(tasks) - len(missing)} of {len(tasks)} done)" * (
-            len(missing) < len(tasks)
-        )
-        fresh = run_tasks(function, shared, missing, n_jobs=n_jobs, report=report, stage=stage + resumed)
+        if len(missing) < len(tasks):
+            stage += f" (resumed with {len(tasks) - len(missing)} of {len(tasks)} done)"
+        fresh = run_tasks(function, shared, missing, n_jobs=n_jobs, report=report, stage=stage)
         with closing(fresh):
             for file, answer in zip(files, kept, strict=True):
                 yield self._write(file, next(fresh)) if answer is None else answer
             next(fresh, None)  # for its last report
 
     def discard(self) -> None:
-        if self.folder:
+        if (finished := _finished.get()) is not None:
+            finished.append(self)
+        elif self.folder:
             shutil.rmtree(self.folder, ignore_errors=True)
 
     def _read(self, file: str) -> np.ndarray | None:
@@ -69,7 +87,5 @@ class Checkpoint:
         if self.folder:
             with suppress(FileNotFoundError):  # an identical run has just finished, and discarded the folder
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                partial = self.folder / f"{secrets.token_hex(4)}.npy"
-                np.save(partial, answer)
-                partial.replace(self.folder / file)
+                write_whole(self.folder, {file: functools.partial(np.save, arr=answer)})
         return answer

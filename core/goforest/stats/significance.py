@@ -134,12 +134,13 @@ def _run_decoys(plan: Plan, subject: Subject, n_jobs: int | None, report: Report
 
 
 def significance_table(result: Result, dataset: Dataset) -> pd.DataFrame:
-    """A test's table as it is written and downloaded: with each feature's ID and name, the best first."""
+    """A test's table as it is written and downloaded: with IDs, names and the method, the best first."""
     table = result.tables["significance"]
     table = table.join(dataset.features[["term", "name"]].reset_index(drop=True), on="feature")
     first = ["class", "term", "statistic", "p", "fdr", "name"]
     table = table.sort_values(["class", "p", "statistic"], ascending=[True, True, False], ignore_index=True)
-    return table[first + [name for name in table if name not in (*first, "feature")]]
+    table = table[first + [name for name in table if name not in (*first, "feature")]]
+    return table.assign(method=result.meta["method"])
 
 
 def verdict(rows: pd.DataFrame) -> str:

@@ -30,7 +30,7 @@ from goforest.figures.tables import Column, table_html
 
 MAX_OPTIONS = 2000
 _ONE_LIST = "(none: all genes are one class)"
-_BY_STATISTICS = "(up, down or unchanged, by effect and FDR)"
+_BY_STATISTICS = "(up, down or unchanged)"
 _SCALES = {"log2": "log2", "ln": "Natural log", "log10": "log10", "linear": "Linear"}
 _SIGNS = {"is": "=", "is not": "!=", "is below": "<", "is above": ">"}
 

@@ -85,7 +85,7 @@ def labels_from_table(
     if may_be_lists and (lists := lists_in(table, annotations)):
         labels = labels_from_lists(lists, table.name)
         note = Note(f"Read as {count(len(lists), 'gene list')}: {some(lists)}.")
-        return replace(labels, notes=(*table.notes, note), left_out=table.left_out)
+        return replace(labels, notes=(*table.notes, note))
 
     candidates = [table.find(gene_column)] if gene_column else gene_columns(table, annotations)
     candidates = [column for column in candidates if column != outcome]

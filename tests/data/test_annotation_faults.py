@@ -147,8 +147,8 @@ def test_content_decides_whether_a_file_is_packed(study):
 
 @pytest.mark.parametrize("digits", ["07", ""])
 def test_go_ids_without_their_prefix(study, digits):
-    rows = [f"G{i}\tBP\t{2 + i % 2:{digits}}\tsome words\t0000005" for i in range(40)]
-    file = study.write("GO.out", "\n".join(["qpid\tontology\tgoid\tdesc\trank", *rows]))
+    rows = [f"BP\tG{i}\t{2 + i % 2:{digits}}\tsome words\t0000005" for i in range(40)]
+    file = study.write("GO.out", "\n".join(["ontology\tqpid\tgoid\tdesc\trank", *rows]))
     assert study.terms(study.load(annotations=file)) == {f"G{i}": {1, 2 + i % 2} for i in range(40)}
 
 

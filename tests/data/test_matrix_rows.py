@@ -90,7 +90,7 @@ def test_a_name_in_two_classes_is_in_neither():
     given = noise("numbers", 40).assign(**{"class": list("ab") * 20})
     names = ["g0", "g0", "NA", "NA", *(f"g{i}" for i in range(4, 40))]
     assert fates(load(given.assign(gene=names))) == {"used": 38, "conflicting": 2}
-    with pytest.raises(InputError, match=r"share a name in patient.*--drop"):
+    with pytest.raises(InputError, match=r"share a name in patient.*leave out that column"):
         load(given.assign(patient=[f"P{i // 2}" for i in range(40)]))
 
 
@@ -146,6 +146,13 @@ def test_case_is_kept_only_where_it_is_meant(cells, categories):
     assert sorted(set(load(given, outcome="kind", min_class_size=2).y)) == categories
     features = frame(load(given)).filter(like="kind").columns.str.removeprefix("kind: ").tolist()
     assert features == (categories if len(categories) > 2 else categories[1:])
+
+
+def test_many_numbered_clusters_are_no_amounts():
+    given = noise("numbers", 120).drop(columns="class")
+    assert set(load(given.assign(cluster=np.arange(120) % 12)).y) == set(map(str, range(12)))
+    with pytest.raises(InputError, match="12 numbered classes, or amounts"):
+        load(given.assign(y=np.arange(120) % 12))
 
 
 def test_the_shared_genotypes(shared):

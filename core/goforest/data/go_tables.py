@@ -34,7 +34,7 @@ _VAGUE = ("accession", "id")  # InterProScan's bare `accession` is that of a dom
 # Columns that mention GO IDs without annotating the gene to them.
 _ASIDE = re.compile(r".*(withfrom|extension|definition|comment|parent|ancestor).*|with|notes?|remarks?")
 _GO_COLUMN = re.compile(r"go(term)?(id|number|accession)s?")
-_LOCUS = re.compile(r"locus(name|identifier)")
+_LOCUS = re.compile(r"locus(name|identifier)|qpid")  # Phytozome, TAIR and PANNZER
 # Columns that name a gene's products, of which it may have several.
 _PRODUCT = re.compile(
     r"(ensembl)?((transcript|isoform|mrna|peptide)(stable)?(name|id)?|protein(stable)?id)(version)?|pacid"

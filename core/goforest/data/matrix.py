@@ -19,7 +19,7 @@ from goforest.data.kinds import TABLES, require_kind
 from goforest.data.matrix_methods import matrix_methods
 from goforest.data.matrix_roles import Roles, assign_roles, identities
 from goforest.data.ontology import Ontology
-from goforest.data.outcomes import OutcomeKind, are_numbered_classes, read_events
+from goforest.data.outcomes import OutcomeKind, numbered_outcome_kind, read_events
 from goforest.data.repeats import count_once
 from goforest.data.report import InputReport, Note, UnusableInputError, some, with_left_out
 from goforest.data.tables import Table, read_table
@@ -52,7 +52,7 @@ def matrix_dataset(
 
     ontology: gives names and context to the columns that are GO IDs; the built-in GO if left out.
     event: makes `outcome` a survival time; a column, or COLUMN=VALUE to name the value that means an event.
-    task: whether a numeric outcome is classes or numbers; by default a few whole numbers are classes.
+    task: whether a numeric outcome is classes or numbers; see `numbered_outcome_kind` for the default.
     missing: `fill` gives an empty cell its column's median, or for text a category of its own.
 
     Rows with one name, and copies of a row, count once.
@@ -176,7 +176,7 @@ def _outcome(
         notes.append(Note(f"The outcome is survival: the time is {outcome} and the event is {event}."))
         groups = np.select([np.isnan(numbers + seen), seen == 1], ["", "event"], "censored")
         return y, pd.Series(groups, dtype="str")
-    task = task or ("classes" if column in grid.levels or are_numbered_classes(numbers) else "numbers")
+    task = task or ("classes" if column in grid.levels else numbered_outcome_kind(numbers, outcome))
     notes.append(Note(f"The outcome is the column {outcome}, read as {task}."))
     if task == "numbers":
         return numbers, pd.Series(np.where(np.isnan(numbers), "", ALL_ROWS), dtype="str")

@@ -44,7 +44,7 @@ def _count_names_once(
         fate += f", and none of the {names[torn].nunique():,} with several classes"
     text = (
         f"Several rows share a name in {column} ({some(names.unique())}). {fate}, since they would make "
-        f"performance look better than it is. If the rows are independent, leave out {column} (--drop)."
+        f"performance look better than it is. If the rows are independent, leave out that column."
     )
     notes.append(Note(text, warning=True))
 

@@ -7,7 +7,10 @@ import streamlit as st
 
 from components import selection
 from components.browser import browser_key
+from components.buttons import button
+from components.choices import own_with_choices
 from components.jobs import Job
+from components.ownership import is_own, own
 from components.page import Page
 from components.store import Entry, store
 from components.text import md
@@ -23,7 +26,7 @@ from goforest.result import EVALUATION, Result
 from goforest.stats.estimate import Estimator
 from goforest.stats.evaluation import check_request
 from goforest.stats.planning import duration
-from goforest.stats.protocol import EVALUATION_TREES, MAX_FOLDS, MAX_REPEATS, Protocol, sampling_name
+from goforest.stats.protocol import EVALUATION_TREES, MAX_FOLDS, Protocol, sampling_name
 
 UNFINISHED = "evaluation-unfinished"  # a result without tables, which remembers what was asked for
 MAX_TREES = 100_000
@@ -42,24 +45,22 @@ def evaluation_form(page: Page) -> None:
                 "hidden ones. Each part, or fold, has its turn."
             )
         )
-        settings, protocol = _choose(analysis, page.entry.id)
+        request = None
         try:
-            check_request(analysis.dataset.y, analysis.dataset.X.shape[1], settings, protocol)
+            request = _choose(analysis, page.entry.id)
         except InputError as error:
-            st.warning(md(error), icon=":material/warning:")
-            return
+            fault = md(error)
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button(
-                "Start",
-                key="evaluate",
-                type="primary",
-                icon=":material/play_arrow:",
-                disabled=running,
-                on_click=_start,
-                args=(page.entry, settings, protocol),
+            clicked = button(
+                "Start", key="evaluate", type="primary", icon=":material/play_arrow:", disabled=running
             )
-            if not running:
-                seconds = _estimator(page.entry.id, analysis).seconds(settings, protocol)
+            if request is None:
+                st.warning(fault, icon=":material/warning:")
+            elif clicked:
+                _start(page.entry, *request)
+                st.rerun()
+            elif not running:
+                seconds = _estimator(page.entry.id, analysis).seconds(*request)
                 st.caption(f"About {duration(seconds)}. It goes on if you leave the page.")
 
 
@@ -85,31 +86,26 @@ def final_forest_button(page: Page, result: Result) -> None:
 
 
 def _choose(analysis: Analysis, key: str) -> tuple[ForestSettings, Protocol]:
+    """Raises InputError for what cannot be cross-validated."""
     most_folds = int(np.clip(np.bincount(analysis.codes).min(), 2, MAX_FOLDS))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         folds = st.number_input(
             "Folds",
-            2,
-            most_folds,
-            min(Protocol.folds, most_folds),
+            value=min(Protocol.folds, most_folds),
             key=f"folds-{key}",
             width=130,
             help=say("The number of parts into which the genes are dealt."),
         )
         repeats = st.number_input(
             "Repeats",
-            1,
-            MAX_REPEATS,
-            Protocol.repeats,
+            value=Protocol.repeats,
             key=f"repeats-{key}",
             width=130,
             help=say("How often the genes are dealt anew. More repeats steady the result; the paper has 30."),
         )
         trees = st.number_input(
             "Trees",
-            1,
-            MAX_TREES,
-            min(analysis.settings.trees, EVALUATION_TREES),
+            value=min(analysis.settings.trees, EVALUATION_TREES),
             step=100,
             key=f"trees-{key}",
             width=150,
@@ -131,7 +127,11 @@ def _choose(analysis: Analysis, key: str) -> tuple[ForestSettings, Protocol]:
                     "all genes, which is far slower where one class is large."
                 ),
             )
-    return replace(analysis.settings, trees=trees), Protocol(folds, repeats, tune, compare)
+    if not 1 <= trees <= MAX_TREES:
+        raise InputError(f"The number of trees must be from 1 to {MAX_TREES:,}, not {trees:,}.")
+    settings, protocol = replace(analysis.settings, trees=trees), Protocol(folds, repeats, tune, compare)
+    check_request(analysis.dataset.y, analysis.dataset.X.shape[1], settings, protocol)
+    return settings, protocol
 
 
 @st.cache_resource(max_entries=4, ttl=600, show_spinner=False)
@@ -141,24 +141,26 @@ def _estimator(analysis_id: str, _analysis: Analysis) -> Estimator:
 
 def _offer_to_resume(entry: Entry, request: Result) -> None:
     settings, protocol = ForestSettings(**request.meta["settings"]), Protocol(**request.meta["protocol"])
-    asked = f"{protocol.folds} folds, {count(protocol.repeats, 'repeat')}{', tuned' * protocol.tune}"
+    asked = f"{protocol.folds} folds, {count(protocol.repeats, 'repeat')}{', tuned' if protocol.tune else ''}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f":orange-badge[Unfinished] A cross-validation ({asked}) was stopped. Its finished forests are kept.",
             width="content",
         )
         st.button("Resume", key="resume", on_click=_start, args=(entry, settings, protocol), size="small")
-        st.button(
-            "Discard",
-            key="discard",
-            on_click=entry.change_and_save,
-            args=(_without_request,),
-            size="small",
-            type="tertiary",
-        )
+        if is_own(entry):
+            st.button(
+                "Discard", key="discard", on_click=_discard, args=(entry,), size="small", type="tertiary"
+            )
 
 
-def _start(entry: Entry, settings: ForestSettings, protocol: Protocol) -> None:
+def _discard(entry: Entry) -> None:
+    own(entry).change_and_save(_without_request)
+
+
+def _start(shown: Entry, settings: ForestSettings, protocol: Protocol) -> None:
+    entry = own_with_choices(shown, "folds", "repeats", "trees", "tune", "compare")
+
     def work(job: Job) -> None:
         entry.keep(UNFINISHED, Result({"settings": asdict(settings), "protocol": asdict(protocol)}, {}))
         checkpoints = analyses_folder() / "unfinished"

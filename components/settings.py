@@ -1,11 +1,14 @@
 """The forest's settings: a preset, with the details folded away."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from components.words import say
-from goforest.forest.settings import DEFAULT_TREES, MAX_SEED, MAX_TREES, ForestSettings
+from goforest.data.report import count
+from goforest.forest.settings import DEFAULT_TREES, ForestSettings
 
-PAPER, OWN = "The paper's settings", "Your own settings"
+PAPER, OWN = "The paper's size", "Your own size"
 PRESETS = {
     "Quick look": (1000, "1,000 trees. The top of the ranking will shift a little from run to run."),
     "Reliable": (
@@ -17,13 +20,14 @@ PRESETS = {
 
 
 def choose_settings(current: ForestSettings, n_features: int, about: str) -> tuple[ForestSettings, str, bool]:
-    """The settings, their preset, and whether to test the terms afterwards. `about` keeps analyses' choices apart."""
+    """The settings, their preset, and whether to test the terms afterwards. `about` keeps analyses' choices apart.
+
+    A preset sets the number of trees and nothing else. Raises InputError for a setting out of bounds.
+    """
     presets = dict(PRESETS)
-    own = next(
-        (name for name in presets if ForestSettings(presets[name][0], seed=current.seed) == current), OWN
-    )
+    own = next((name for name in presets if presets[name][0] == current.trees), OWN)
     if own == OWN:
-        presets[OWN] = (current.trees, "As set under Details.")
+        presets[OWN] = (current.trees, f"{count(current.trees, 'tree')}, or as set under Details.")
     captions = [say(text) for _, text in presets.values()]
     preset = st.radio(
         "How thorough?",
@@ -32,70 +36,59 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
         captions=captions,
         key=f"preset-{about}-{own}",
     )
-    start, key = (
-        current if preset == own else ForestSettings(PRESETS[preset][0]),
-        f"{about}-{preset}-{current.trees}",
-    )
-    usual = start.mtry_for(n_features)
-    with st.expander("Details", icon=":material/tune:"):
+    usual = current.mtry_for(n_features)
+    with st.expander("Details", icon=":material/tune:", key="details"):
         left, right = st.columns(2)
         trees = left.number_input(
             "Trees",
-            1,
-            MAX_TREES,
-            start.trees,
-            500,
-            key=f"trees-{key}",
+            value=presets[preset][0],
+            step=500,
+            key=f"trees-{about}-{preset}-{current.trees}",
             help="More trees give a steadier ranking, and never a worse one.",
         )
         mtry = right.number_input(
             say("Terms tried at each step"),
-            1,
-            n_features,
-            usual,
-            key=f"mtry-{key}",
+            value=usual,
+            key=f"mtry-{about}",
             help=say(
                 "Known as mtry. A tree picks its next question from this many terms, drawn at random. The "
                 "default is half the square root of the number of terms, and a little more if they are under 100."
             ),
         )
+        # Only a field whose default is empty can be emptied again.
+        st.session_state.setdefault(f"depth-{about}", current.max_depth)
         depth = left.number_input(
             "Greatest depth",
-            1,
-            10_000,
-            start.max_depth,
+            value=None,
+            step=1,
             placeholder="no limit",
-            key=f"depth-{key}",
+            key=f"depth-{about}",
             help="The most questions that a rule may have.",
         )
         leaf = right.number_input(
             "Smallest leaf",
-            1,
-            1_000_000,
-            start.min_leaf,
-            key=f"leaf-{key}",
+            value=current.min_leaf,
+            key=f"leaf-{about}",
             help=say("The fewest genes of a tree's sample that a rule may rest on."),
         )
         criteria = ["entropy", "gini"]
         criterion = left.selectbox(
             "Split by",
             criteria,
-            criteria.index(start.criterion),
-            key=f"criterion-{key}",
+            criteria.index(current.criterion),
+            key=f"criterion-{about}",
             help="How a tree judges a question. The choice rarely matters.",
         )
         seed = right.number_input(
             "Seed",
-            0,
-            MAX_SEED,
-            start.seed,
-            key=f"seed-{key}",
+            value=current.seed,
+            key=f"seed-{about}",
             help="The same seed gives the same forest. Try another to see what is luck.",
         )
         undersample = st.toggle(
             "Even out the classes",
-            start.undersample,
-            key=f"undersample-{key}",
+            current.undersample,
+            key=f"undersample-{about}",
             help=say(
                 "Under-sampling: each tree learns from equally many genes of every class. Without it, "
                 "small classes are rarely predicted, and training is much slower."
@@ -108,14 +101,15 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
             persist_state="session",
             help="It runs in the background, in forests of its own, while you explore.",
         )
-    settings = ForestSettings(
+    settings = replace(
+        current,
         trees=trees,
-        mtry=start.mtry if mtry == usual else mtry,
+        mtry=current.mtry if mtry == usual else mtry,
         undersample=undersample,
         criterion=criterion,
         max_depth=depth,
-        min_split=start.min_split,
         min_leaf=leaf,
         seed=seed,
     )
+    settings.mtry_for(n_features)
     return settings, preset, test

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 from markupsafe import Markup
 
+from components.buttons import download_button
 from components.view import view
 from components.words import selected_words
 from goforest.export import to_excel, to_tsv
@@ -79,15 +80,7 @@ def download_buttons(make_table: Callable[[], pd.DataFrame], key: str, name: str
     }
     with st.container(horizontal=True, horizontal_alignment="right", key=f"downloads-{key}"):
         for label, (suffix, make) in formats.items():
-            st.download_button(
-                label,
-                make,
-                f"{name}.{suffix}",
-                key=f"{key}-{suffix}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
+            download_button(label, make, f"{name}.{suffix}", key=f"{key}-{suffix}", type="tertiary")
 
 
 def _pager(page: int, page_size: int, n_rows: int) -> Markup:

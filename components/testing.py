@@ -6,14 +6,16 @@ from dataclasses import replace
 
 import streamlit as st
 
+from components.buttons import button
+from components.choices import own_with_choices
 from components.page import Page
 from components.text import md
 from components.words import say
 from goforest.errors import InputError
 from goforest.forest.outcomes import CRITERIA, kind_of
-from goforest.forest.settings import MAX_SEED, MAX_TREES, ForestSettings
+from goforest.forest.settings import ForestSettings
 from goforest.result import Result
-from goforest.stats.methods import CRITERION_NAMES, MAX_PERMUTATIONS, METHODS, Options
+from goforest.stats.methods import CRITERION_NAMES, METHODS, Options
 from goforest.stats.subject import Subject, subject_of
 
 USUAL = "usual"
@@ -32,17 +34,15 @@ def size_inputs(key: str, *, permutations: bool = True) -> dict[str, int | None]
     """The trees and permutations, as keywords of `Options`."""
     help_trees = "In each of the test's forests. More give steadier importances."
     trees = st.number_input(
-        "Trees", 1, MAX_TREES, None, 100, placeholder=USUAL, key=f"trees-{key}", help=help_trees
+        "Trees", value=None, step=100, placeholder=USUAL, key=f"trees-{key}", help=help_trees
     )
     if not permutations:
         return {"trees": trees}
     help_draws = "Shuffles, or xForest's copies of each feature. More allow smaller p-values."
     draws = st.number_input(
         "Permutations",
-        2,
-        MAX_PERMUTATIONS,
-        None,
-        50,
+        value=None,
+        step=50,
         placeholder=USUAL,
         key=f"permutations-{key}",
         help=help_draws,
@@ -79,9 +79,7 @@ def ask_settings(method: str, subject: Subject, settings: ForestSettings) -> tup
             help="Compare a feature with its own copies alone, as in the paper. Otherwise features with the same "
             "pattern of values share their copies, which allows much smaller p-values.",
         )
-        seed = st.number_input(
-            "Seed", 0, MAX_SEED, settings.seed, help="The same seed gives the same result."
-        )
+        seed = st.number_input("Seed", value=settings.seed, help="The same seed gives the same result.")
     options = Options(
         sizes["trees"], sizes.get("permutations"), criterion, own_copies=own_copies, stop_early=stop_early
     )
@@ -97,13 +95,19 @@ def show_outlook(text: str, *, can_run: bool) -> None:
 
 
 def run_button(page: Page, name: str, label: str, work: Callable[..., Result] | None, what: str) -> None:
-    """Start work(report=...) as the job and result `name`. Without work, or while it runs, the button is off."""
+    """Start work(report=...) as the job and result `name`.
+
+    Without work the button stays on, because a number that mends the request may have been typed just before.
+    """
     done = name in page.analysis.results
-    st.button(
+    clicked = button(
         "Run again" if done else f"Run the {what}",
+        key=f"run-{what}",
         type="secondary" if done else "primary",
         icon=":material/play_arrow:",
-        disabled=work is None or name in page.running,
-        on_click=page.entry.compute,
-        args=(name, label, work and (lambda _, report: work(report=report))),
+        disabled=name in page.running,
     )
+    if clicked and work:
+        entry = own_with_choices(page.entry, "method", "tests")
+        entry.compute(name, label, lambda _, report: work(report=report))
+        st.rerun()

@@ -1,5 +1,6 @@
 """How the significance tests behave on outcomes simulated for the user's own features."""
 
+from dataclasses import asdict
 from functools import partial
 
 import streamlit as st
@@ -11,13 +12,25 @@ from components.testing import USUAL, open_subject, run_button, show_outlook, si
 from components.words import say
 from goforest.errors import InputError
 from goforest.figures import calibration as figures
-from goforest.result import CALIBRATION
+from goforest.result import CALIBRATION, Reporter, Result
 from goforest.stats import calibration
 from goforest.stats.methods import METHODS, Options
 from goforest.stats.planning import duration
 from goforest.stats.simulation import usual_effects
 
 EFFECTS = [0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0]
+
+
+def simulate(study: calibration.Study, report: Reporter) -> Result:
+    """Here the decoy test takes the analysis's settings, so the methods paragraph needs them."""
+    found = calibration.run_study(study, report=report)
+    return found._replace(meta=found.meta | {"settings": asdict(study.settings)})
+
+
+def introduce(title: str, caption: str) -> None:
+    st.subheader(title, anchor=False)
+    st.caption(caption)
+
 
 page = open_page(
     "calibration", "Can a test be trusted on your data? Try it on outcomes whose truth is known.", "dataset"
@@ -43,10 +56,8 @@ with st.container(border=True):
         with st.popover("Settings", icon=":material/tune:"):
             replicates = st.number_input(
                 "Replicates",
-                2,
-                calibration.MAX_REPLICATES,
-                None,
-                10,
+                value=None,
+                step=10,
                 placeholder=USUAL,
                 help="Outcomes simulated in each scenario. More give narrower intervals.",
             )
@@ -72,7 +83,7 @@ with st.container(border=True):
                 f"{duration(calibration.study_seconds(study))} of processor time. To save time, the tests run "
                 "smaller here than on the Significance page unless you set their size."
             )
-            work = partial(calibration.run_study, study)
+            work = partial(simulate, study)
         except InputError as error:
             outlook = str(error)
         run_button(page, CALIBRATION, "Simulating", work, "simulation")
@@ -90,33 +101,24 @@ if result is None:
     st.stop()
 
 rates = calibration.rejection_rates(result.tables["replicates"])
+errors, power, shapes = figures.captions(result)
 left, right = st.columns(2, gap="medium")
 with left:
-    st.subheader("False alarms (type I error)", anchor=False)
-    st.caption(
-        "A valid test stays on or under the dashed line. "
-        f"Bars are 95% intervals from {result.meta['replicates']:,} replicates."
-    )
+    introduce(*errors)
     chart(
         figures.error_figure(rates),
         key="type-1-error",
         alt="The share of irrelevant features that each test calls significant.",
     )
 with right:
-    st.subheader("Effects found (power)", anchor=False)
-    st.caption("Higher is better, but only among the tests that keep their false alarms under the line.")
+    introduce(*power)
     chart(
         figures.power_figure(rates),
         key="power",
         alt="The share of planted features that each test finds, by effect size.",
     )
 
-st.subheader("The shape of the p-values", anchor=False)
-st.caption(
-    "For irrelevant features the bars should follow the dashed line. A pile on the left means false alarms, and one "
-    f"on the right a cautious test{', as the decoy test is by design' * ('decoy' in result.meta['tests'])}. "
-    "For planted features, a pile on the left is good."
-)
+introduce(*shapes)
 chart(
     figures.histogram_figure(result.tables["histograms"]),
     key="p-value-shapes",

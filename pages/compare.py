@@ -1,6 +1,7 @@
 """Two analyses side by side: which terms hold up when the seed, the settings or the data change."""
 
 import re
+from collections import Counter
 
 import streamlit as st
 
@@ -11,21 +12,22 @@ from components.store import store
 from components.table import table
 from components.term import pick_term
 from components.text import md
-from components.words import say
-from goforest.analysis.compare import compare_rankings, describe_differences
+from goforest.analysis.compare import compare_rankings, describe_differences, describe_overlap
 from goforest.analysis.wording import describe_forest, describe_sources
 from goforest.errors import InputError
 from goforest.figures.columns import columns
 from goforest.figures.rankings import IPM, PRECISION, SCORE, Axis, rank_against_rank
 from goforest.figures.style import class_colours
 from goforest.figures.tables import Column
-from goforest.stats.agreement import top_of
 
 page = open_page("compare", "See which terms hold up when the seed, the settings or the data change.")
 saved = saved_analyses()
 others = saved[(saved["id"] != page.entry.id) & (saved["page"] == "rankings")]
 alike = [i for i, name in enumerate(others["name"]) if name == page.analysis.dataset.name]
 titles = {row.id: f"{row.name} ({row.forest}; {when(row.created)})" for row in others.itertuples()}
+# The list knows a choice only by its title, so equal titles get the start of the ID that is in their links.
+uses = Counter(titles.values())
+titles = {key: f"{title} · {key[:6]}" if uses[title] > 1 else title for key, title in titles.items()}
 
 left, right = st.columns(2, border=True)
 with left:
@@ -65,22 +67,17 @@ label = right.selectbox(
 )
 
 axes = {axis.title: axis for axis in (SCORE, PRECISION, IPM)}
+# A score leaves out numeric features, which is most of an ordinary table.
+usual = SCORE if page.analysis.dataset.is_annotated and other.dataset.is_annotated else IPM
 axis = axes[
     st.segmented_control(
-        "Measure", list(axes), default=SCORE.title, required=True, label_visibility="collapsed"
+        "Measure", list(axes), default=usual.title, required=True, label_visibility="collapsed"
     )
 ]
 both = compare_rankings(page.analysis, page.label, other, label, axis.value, axis.rank)
-top = top_of(len(both))
-shared = both[(both["rank_a"] <= top) & (both["rank_b"] <= top)]
-st.markdown(
-    say(
-        "**They share {} of their top {} terms.** {}",
-        len(shared),
-        top,
-        md(describe_differences(page.analysis, other)),
-    )
-)
+st.markdown(f"**{describe_overlap(both, page.say)}** {md(describe_differences(page.analysis, other))}")
+if both.empty:
+    st.stop()
 
 sides = [Axis(f"{axis.title} in {side.upper()}", f"value_{side}", f"rank_{side}", axis.spec) for side in "ab"]
 shown = columns("name")

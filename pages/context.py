@@ -88,7 +88,7 @@ show(term_card(term_identity(page), ontology))
 left, right = st.columns(2, gap="medium")
 with left:
     st.subheader("Parents and children", anchor=False)
-    if row and (comparison := against_parents(row["score"], related)):
+    if row and (comparison := against_parents(analysis, row, related)):
         st.markdown(md(comparison))
     shown = {"relation": RELATION} | columns("name", "score", "ipm", "annotated")
     table(

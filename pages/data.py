@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from components.buttons import button, forget_click
 from components.inputs.draft import faults, kept
 from components.inputs.report import show_report
+from components.inputs.restore import keep_draft, restore_draft
 from components.inputs.sources import SOURCES
 from components.page import begin_page
 from components.text import md
@@ -13,6 +15,7 @@ from goforest.data.report import UnusableInputError
 
 page = begin_page("data", "Bring your genes as you have them, and see what became of each before you train.")
 
+restore_draft()
 source = st.segmented_control(
     "What do you have?",
     list(SOURCES),
@@ -23,6 +26,7 @@ source = st.segmented_control(
 )
 with st.container(key="inputs"):
     make_dataset = SOURCES[source]()
+keep_draft()
 
 dataset = report = None
 with st.container(key="input-report"):
@@ -47,12 +51,14 @@ with st.container(key="input-report"):
             st.header("Input report of the open analysis", anchor=False)
             dataset, report = page.analysis.dataset, page.analysis.dataset.report
 
+    if not (make_dataset and dataset):
+        forget_click("continue")
     if dataset:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             st.markdown(f"**{md(dataset.name)}**  \n{md(describe_dataset(dataset))}", width="stretch")
             step = "training" if dataset.task == "classes" else "testing"
-            if make_dataset and st.button(
-                f"Continue to {step}", type="primary", icon=":material/arrow_forward:"
+            if make_dataset and button(
+                f"Continue to {step}", key="continue", type="primary", icon=":material/arrow_forward:"
             ):
                 start_analysis(dataset)
     if report:

@@ -7,8 +7,10 @@ import streamlit as st
 
 from components import selection
 from components.browser import browser_key
+from components.buttons import download_button
+from components.ownership import is_own, own
 from components.page import Page, begin_page
-from components.shelf import saved_analyses, show_shelf
+from components.shelf import show_shelf
 from components.store import store
 from components.text import md
 from components.words import say
@@ -28,7 +30,7 @@ def analysis_file(page: Page) -> bytes:
 
 def rename(page: Page) -> None:
     if name := st.session_state[f"name-{page.entry.id}"].strip():
-        page.entry.change_and_save(lambda analysis: analysis.with_name(name))
+        own(page.entry).change_and_save(lambda analysis: analysis.with_name(name))
 
 
 def delete(analysis_id: str) -> None:
@@ -36,9 +38,25 @@ def delete(analysis_id: str) -> None:
     selection.select(analysis=None)
 
 
+def show_saving(page: Page) -> None:
+    """Always one element, so that the buttons below stay in place while a new name is saved."""
+    if not is_own(page.entry):
+        st.caption("You opened this analysis by its link. Running anything on it makes a copy of your own.")
+    elif not page.entry.unsaved:
+        st.caption("This analysis is saved as you go.")
+    elif page.running:
+        st.caption("The latest changes are not saved yet.")
+    else:
+        st.warning(
+            "The latest changes could not be saved on the server. Download the analysis file to keep them.",
+            icon=":material/warning:",
+        )
+
+
 def show_current(page: Page) -> None:
     analysis = page.analysis
     st.subheader(md(analysis.dataset.name), anchor=False)
+    show_saving(page)
     downloads = {
         "Report": (
             "One web page with the figures, the methods and citations. It opens offline.",
@@ -59,17 +77,13 @@ def show_current(page: Page) -> None:
     for column, (label, (about, name, make)) in zip(
         st.columns(3, border=True), downloads.items(), strict=True
     ):
-        column.download_button(
-            label,
-            make,
-            f"goforest-{name}",
-            on_click="ignore",
-            icon=":material/download:",
-            type="primary" if label == "Report" else "secondary",
-        )
+        with column:
+            kind = "primary" if label == "Report" else "secondary"
+            download_button(label, make, f"goforest-{name}", key=f"download-{name}", type=kind)
         column.caption(say(about))
     st.markdown(
-        "**Link.** Anyone who can reach this server can open the analysis with it, at your present selection."
+        "**Link.** Anyone who can reach this server can open the analysis with it, at your present selection, "
+        "but cannot change it."
     )
     st.code(
         urljoin(
@@ -79,7 +93,7 @@ def show_current(page: Page) -> None:
         language=None,
         wrap_lines=True,
     )
-    if page.entry.id in set(saved_analyses()["id"]):
+    if is_own(page.entry):
         st.text_input(
             "Name",
             analysis.dataset.name,
@@ -108,9 +122,7 @@ def upload() -> None:
             )
 
 
-current = begin_page(
-    "saved", "Every analysis is saved as you go. Download it, send a link, or open an earlier one."
-)
+current = begin_page("saved", "Download an analysis, send its link, or open an earlier one.")
 if current:
     show_current(current)
 else:

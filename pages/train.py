@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from components import selection
+from components.buttons import button
 from components.chart import chart
 from components.page import open_page
 from components.settings import PAPER, choose_settings
@@ -13,7 +14,8 @@ from components.training import TRAINING, continue_training, train_with
 from components.trust import verdict_for
 from components.words import say
 from goforest.analysis.verdict import forest_curves
-from goforest.analysis.wording import describe_dataset, describe_forest
+from goforest.analysis.wording import describe_dataset, describe_forest, describe_settings
+from goforest.errors import InputError
 from goforest.figures.columns import class_column
 from goforest.figures.performance import roc_figure
 from goforest.figures.tables import Column
@@ -24,31 +26,37 @@ page = open_page(
     "classes",
 )
 analysis, training = page.analysis, TRAINING in page.running
+n_features = analysis.dataset.X.shape[1]
 st.markdown(f"**{md(analysis.dataset.name)}:** {md(describe_dataset(analysis.dataset))}")
 left, right = st.columns([2, 3], gap="large")
 
 with left:
-    settings, preset, test = choose_settings(analysis.settings, analysis.dataset.X.shape[1], page.entry.id)
-
-    def start() -> None:
-        st.session_state["measure-left"] = "precision" if preset == PAPER else "score"
-        train_with(page.entry, settings, test=test)
-
+    settings = None
+    try:
+        settings, preset, test = choose_settings(analysis.settings, n_features, page.entry.id)
+    except InputError as error:
+        fault = md(error)
     done = analysis.model is not None and settings == analysis.settings
-    st.button(
+    # It stays on when there is nothing to do, because a number may have been typed that has not arrived yet.
+    clicked = button(
         "Train a new forest" if analysis.model else "Train the forest",
         key="train",
         type="secondary" if done else "primary",
         icon=":material/forest:",
-        on_click=start,
-        disabled=done or training,
+        disabled=training,
     )
-    if analysis.model:
-        st.caption(
-            "This forest has these settings. Change one to train another."
-            if done
-            else "The present analysis stays saved, so you can compare the two."
-        )
+    if settings is None:
+        st.error(fault, icon=":material/error:")
+    elif done:
+        (st.info if clicked else st.caption)("This forest has these settings. Change one to train another.")
+    elif clicked:
+        st.session_state["measure-left"] = "precision" if preset == PAPER else "score"
+        train_with(page.entry, settings, test=test)
+        st.rerun()
+    else:
+        st.caption(f"With {describe_settings(settings, settings.trees, n_features)}.")
+        if analysis.model:
+            st.caption("The present analysis stays saved, so you can compare the two.")
 
 with right, st.container(border=True):
     if analysis.model is None:
@@ -63,7 +71,8 @@ with right, st.container(border=True):
     else:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(
-                ":orange-badge[Provisional] " * analysis.is_provisional + md(describe_forest(analysis)),
+                (":orange-badge[Provisional] " if analysis.is_provisional else "")
+                + md(describe_forest(analysis)),
                 width="stretch",
             )
             st.button(

@@ -1,4 +1,4 @@
-"""What a user has entered so far. It lives in that user's session, and nowhere that others can reach."""
+"""What a user has entered so far. It lives in that user's session; `restore` keeps it over a reload."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,6 +14,8 @@ from goforest.data.kinds import kind_of
 from goforest.errors import InputError
 
 MAX_PASTED = 5_000_000
+PREFIX = "data-"  # of all that the page keeps in the session
+FILES, RESULTS = f"{PREFIX}files", f"{PREFIX}results"
 Value = TypeVar("Value")
 _COMMAND_LINE_HINT = re.compile(r" \(--[\w-]+\)|, (?:such as|as in) --\w+ .*(?=\.$)")
 
@@ -21,7 +23,7 @@ _COMMAND_LINE_HINT = re.compile(r" \(--[\w-]+\)|, (?:such as|as in) --\w+ .*(?=\
 def kept(name: str, about: Any = None) -> dict[str, Any]:
     """Keywords for a widget whose value outlasts a visit to other pages, until `about` changes."""
     return {
-        "key": f"data-{name}" if about is None else f"data-{name}-{hash(about)}",
+        "key": f"{PREFIX}{name}" if about is None else f"{PREFIX}{name}-{hash(about)}",
         "persist_state": "session",
     }
 
@@ -30,7 +32,7 @@ def remember(
     name: str, inputs: tuple[Any, ...], compute: Callable[[], Value], busy: str = "Reading"
 ) -> Value:
     """The result of `compute`, or its InputError, worked out again only when `inputs` change."""
-    results = st.session_state.setdefault("data-results", {})
+    results = st.session_state.setdefault(RESULTS, {})
     if name not in results or results[name][0] != inputs:
         with st.spinner(busy):
             try:
@@ -58,7 +60,7 @@ def faults() -> Iterator[None]:
 
 def upload(label: str, name: str, help: str, streamed: bool = False) -> InputFile | None:
     """An uploader that shrinks to the file's name once it has one. Streamed files may be larger."""
-    files, key = st.session_state.setdefault("data-files", {}), f"upload-{name}"
+    files, key = st.session_state.setdefault(FILES, {}), f"upload-{name}"
 
     def keep() -> None:
         if uploaded := st.session_state[key]:

@@ -100,10 +100,13 @@ def test_relatives_and_whether_a_term_beats_its_parent():
         [PLANTED, "child"],
         ["GO:0000021", "child"],
     ]
-    assert against_parents(table["score"].max(), relatives(trained(), table, PLANTED)).startswith(
+    rows = table.set_index("term").to_dict("index")
+    assert against_parents(trained(), rows[PLANTED], relatives(trained(), table, PLANTED)).startswith(
         "It beats its parent, process 10"
     )
-    assert against_parents(0.0, related).startswith("It does not beat")
+    assert against_parents(trained(), rows["GO:0000010"] | {"score": 0.0}, related).startswith(
+        "It does not beat"
+    )
     assert relatives(trained(), table, RETIRED)["relation"].tolist() == ["replaces it"]
 
 

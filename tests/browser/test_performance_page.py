@@ -71,7 +71,7 @@ def test_a_stopped_run_resumes_also_from_the_file_that_a_crash_leaves(tab, serve
     fill(tab, "Trees", 2000)
     start(tab)
     expect(tab.page.locator(".st-key-job-evaluation")).to_contain_text("left")
-    mid_run = server.add(next(server.folder.glob(f"*/{analysis}.goforest")))
+    mid_run = server.add(next(server.folder.glob(f"*/{tab.selection['analysis']}.goforest")))
     tab.page.get_by_role("button", name="Cancel").click()
     expect(tab.main).to_contain_text("(10 folds, 100 repeats) was stopped")
     tab.open("performance", analysis=mid_run)

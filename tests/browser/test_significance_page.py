@@ -62,7 +62,10 @@ def test_a_test_that_cannot_finish_is_refused_before_it_starts(tab, server, tmp_
     tab.page.get_by_role("spinbutton", name="Trees").fill("100000")
     tab.page.keyboard.press("Enter")
     expect(tab.main).to_contain_text("Decoy test suits these data")
-    expect(tab.page.get_by_role("button", name="Run the test")).to_be_disabled()
+    before = tab.selection
+    tab.page.get_by_role("button", name="Run the test").click()
+    assert tab.settle().selection == before
+    expect(tab.page.locator('[class*="st-key-job-"]')).to_have_count(0)
 
 
 def test_calibration_shows_error_power_and_histograms(tab, server, tmp_path):

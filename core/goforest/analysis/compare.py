@@ -1,12 +1,17 @@
 """Two analyses side by side."""
 
-from dataclasses import asdict
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from goforest.analysis.reuse import differing_settings
 from goforest.analysis.state import Analysis
+from goforest.analysis.terms import ranked_by
+from goforest.analysis.wording import SETTING_NAMES, setting_text
 from goforest.data import Dataset
+from goforest.stats.agreement import top_of
+from goforest.words import Words
 
 
 def same_data(first: Dataset, second: Dataset) -> bool:
@@ -34,7 +39,7 @@ def compare_rankings(
     The result has term, name, aspect and annotated, and rank and value with the suffixes _a and _b.
     """
     a, b = (
-        analysis.rankings[analysis.rankings["class"] == label].dropna(subset=rank).set_index("term")
+        ranked_by(analysis.rankings[analysis.rankings["class"] == label], rank).set_index("term")
         for analysis, label in ((first, first_class), (second, second_class))
     )
     about = pd.concat([a, b[~b.index.isin(a.index)]])[["name", "aspect", "annotated"]]
@@ -42,10 +47,26 @@ def compare_rankings(
     return both.loc[both[["rank_a", "rank_b"]].min(axis=1).sort_values(kind="stable").index]
 
 
+def describe_overlap(both: pd.DataFrame, say: Words) -> str:
+    """How far the tops of two rankings agree. `both` is from `compare_rankings`."""
+    fewest, name = min((int(both[f"rank_{side.lower()}"].count()), side) for side in "AB")
+    if fewest < 2:
+        ranked = "only one term" if fewest else "no term"
+        return say(f"This measure ranks {ranked} in {name}, so there is no order to compare.")
+    top = top_of(fewest)
+    shared = ((both["rank_a"] <= top) & (both["rank_b"] <= top)).sum()
+    if top == 1:
+        return say("They have the same top term." if shared else "Their top terms differ.")
+    return say(f"They share {shared} of their top {top} terms.")
+
+
 def describe_differences(first: Analysis, second: Analysis) -> str:
-    """In what two analyses differ."""
-    a, b = (asdict(one.settings) | {"trees": one.n_trees} for one in (first, second))
-    a["max_depth"], b["max_depth"] = (one["max_depth"] or "no limit" for one in (a, b))
-    changes = [f"{name.replace('_', ' ')} ({a[name]} and {b[name]})" for name in a if a[name] != b[name]]
+    """In what two trained analyses differ."""
+    ours, theirs = (replace(one.settings, trees=one.n_trees) for one in (first, second))
+    differing = differing_settings(replace(first, settings=ours), theirs, second.dataset.X.shape[1])
+    changes = [
+        f"{SETTING_NAMES[name]} ({setting_text(a)} and {setting_text(b)})"
+        for name, (a, b) in differing.items()
+    ]
     data = "The data are the same" if same_data(first.dataset, second.dataset) else "The data differ"
     return f"{data}. The settings {'differ in ' + ', '.join(changes) if changes else 'are the same'}."

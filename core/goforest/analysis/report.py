@@ -23,6 +23,7 @@ from goforest.analysis.wording import (
 )
 from goforest.explain.groups import partners, term_rules
 from goforest.explain.paths import rule_path
+from goforest.figures.calibration import calibration_section
 from goforest.figures.columns import COLUMNS, ranking_columns
 from goforest.figures.go_graph import go_graph, go_terms
 from goforest.figures.inputs import count_columns
@@ -32,7 +33,7 @@ from goforest.figures.rules import sentence
 from goforest.figures.significance import significance_section
 from goforest.figures.style import class_colours
 from goforest.figures.tables import table_html
-from goforest.result import TEST
+from goforest.result import CALIBRATION
 from goforest.stats.agreement import TOP
 from goforest.stats.methods import METHODS
 
@@ -80,12 +81,13 @@ def render_report(analysis: Analysis) -> str:
 
 def _sections(analysis: Analysis) -> Iterator[tuple[str, Sequence[Part]]]:
     dataset, say = analysis.dataset, analysis.dataset.words
-    tests = [result for name, result in analysis.results.items() if name.startswith(TEST)]
     for label in class_colours(dataset.y) if analysis.model else ():
         yield f"Class {class_title(dataset, label)}", list(_class_parts(analysis, label))
     yield "Performance", performance_section(analysis)
-    for result in tests:
+    for result in analysis.tests:
         yield f"Significance: {METHODS[result.meta['method']].label}", significance_section(result, dataset)
+    if CALIBRATION in analysis.results:
+        yield "Calibration", calibration_section(analysis.results[CALIBRATION], say)
     yield "Input", list(_input_parts(analysis))
     terms = (
         html("<dt>{}</dt><dd>{}</dd>", say(COLUMNS[c].label), say(COLUMNS[c].help))

@@ -10,10 +10,18 @@ from goforest.result import EVALUATION
 from goforest.stats.protocol import Protocol
 
 
-def differing_settings(analysis: Analysis, settings: ForestSettings) -> dict[str, tuple[Any, Any]]:
-    """The analysis's value and the other, for each setting that differs. A rule for mtry counts as its number."""
-    n_features = analysis.dataset.X.shape[1]
-    ours, theirs = (asdict(one) | {"mtry": one.mtry_for(n_features)} for one in (analysis.settings, settings))
+def settings_in_effect(settings: ForestSettings, n_features: int) -> dict[str, Any]:
+    """By name. A rule for mtry counts as its number."""
+    return asdict(settings) | {"mtry": settings.mtry_for(n_features)}
+
+
+def differing_settings(
+    analysis: Analysis, settings: ForestSettings, n_features: int | None = None
+) -> dict[str, tuple[Any, Any]]:
+    """The analysis's value and the other, for each setting that differs. Give `n_features` if the other has its own."""
+    own_features = analysis.dataset.X.shape[1]
+    ours = settings_in_effect(analysis.settings, own_features)
+    theirs = settings_in_effect(settings, n_features or own_features)
     return {name: (ours[name], theirs[name]) for name in ours if ours[name] != theirs[name]}
 
 

@@ -89,9 +89,14 @@ class Analysis:
         return self.trained.fitted
 
     @property
+    def tests(self) -> list[Result]:
+        """Every significance test that has run."""
+        return [result for name, result in self.results.items() if name.startswith(TEST)]
+
+    @property
     def test(self) -> Result | None:
         """The test that is shown beside the rankings: the default for this kind of data, else the decoy test."""
-        if not any(name.startswith(TEST) for name in self.results):
+        if not self.tests:
             return None
         return self.results.get(TEST + self.prepared.default_test, self.results.get(DECOY_TEST))
 

@@ -1,7 +1,8 @@
 """Questions about an analysis's terms. `rankings` are always one class's."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -96,13 +97,22 @@ def relatives(analysis: Analysis, rankings: pd.DataFrame, term: str) -> pd.DataF
     return table.sort_values(["relation", "score"], ascending=False, ignore_index=True)
 
 
-def against_parents(score: float, related: pd.DataFrame) -> str:
-    """Whether a term beats its parents, in words. `related` are its `relatives`."""
-    parents = related[related["relation"] == "parent"].dropna(subset="score") if len(related) else related
-    if pd.isna(score) or parents.empty:
+def against_parents(analysis: Analysis, row: Mapping[str, Any], related: pd.DataFrame) -> str:
+    """Whether a term beats its parents, in words. `row` is from the rankings, and `related` are its `relatives`."""
+    parents = related[related["relation"] == "parent"].dropna(subset="feature")
+    genes = annotated_genes(analysis, row["feature"])
+    for parent in parents.to_dict("records"):
+        if len(genes) and np.array_equal(genes, annotated_genes(analysis, int(parent["feature"]))):
+            return (
+                f"Its parent, {parent['name']}, has exactly the same genes, so these data cannot tell the two apart. "
+                "Any difference between their scores is chance."
+            )
+    parents = parents.dropna(subset="score")
+    if pd.isna(row["score"]) or parents.empty:
         return ""
     best = parents.iloc[0]
-    which = f"its {'best ' * (len(parents) > 1)}parent, {best['name']}"
-    if score > best["score"]:
-        return f"It beats {which} ({score:.3f} against {best['score']:.3f}), so the narrower term says more."
-    return f"It does not beat {which} ({score:.3f} against {best['score']:.3f}), so the broader term may be enough."
+    which = f"its {'best parent' if len(parents) > 1 else 'parent'}, {best['name']}"
+    ours, theirs = round(row["score"], 3), round(best["score"], 3)  # as they are shown
+    if ours > theirs:
+        return f"It beats {which} ({ours:.3f} against {theirs:.3f}), so the narrower term says more."
+    return f"It does not beat {which} ({ours:.3f} against {theirs:.3f}), so the broader term may be enough."

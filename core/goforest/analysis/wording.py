@@ -11,7 +11,26 @@ from goforest.data import TOTAL, Dataset
 from goforest.data.report import count
 from goforest.figures.style import FDR_LEVEL, class_colours
 from goforest.forest.settings import ForestSettings
+from goforest.stats.methods import METHODS
 from goforest.words import Words
+
+SETTING_NAMES = {
+    "trees": "trees",
+    "mtry": "mtry",
+    "undersample": "under-sampling",
+    "criterion": "split rule",
+    "max_depth": "greatest depth",
+    "min_split": "smallest node to split",
+    "min_leaf": "smallest leaf",
+    "seed": "seed",
+    "keep_drawing": "drawing beyond mtry",
+}
+
+
+def setting_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "unlimited" if value is None else str(value)
 
 
 def class_title(dataset: Dataset, label: str) -> str:
@@ -48,11 +67,12 @@ def describe_settings(settings: ForestSettings, n_trees: int, n_features: int | 
     mtry = settings.mtry_for(n_features) if n_features else settings.mtry
     parts = [
         count(n_trees, "tree"),
-        f"mtry {mtry}" * (mtry != ForestSettings.mtry),
-        "under-sampled" * bool(n_features) if settings.undersample else "not under-sampled",
+        f"mtry {mtry}" if mtry != ForestSettings.mtry else "",
+        ("under-sampled" if n_features else "") if settings.undersample else "not under-sampled",
         "Gini splits" if settings.criterion == "gini" else "",
         f"depth at most {settings.max_depth}" if settings.max_depth else "",
         f"leaves of at least {settings.min_leaf}" if settings.min_leaf > 1 else "",
+        f"nodes of at least {settings.min_split} split" if settings.min_split > 2 else "",
         f"seed {settings.seed}",
     ]
     return ", ".join(filter(None, parts))
@@ -94,8 +114,15 @@ def describe_settling(analysis: Analysis, label: str) -> str:
 
 
 def describe_discoveries(analysis: Analysis, label: str) -> tuple[int | None, str]:
-    """How many features pass the significance test for a class (None if it has not run), and that in words."""
+    """How many features pass `Analysis.test` for a class (None if it has not run), and that in words."""
     say = analysis.dataset.words
+    if analysis.test is None and analysis.tests:
+        others = " and ".join(test.meta["label"] for test in analysis.tests)
+        usual = METHODS[analysis.prepared.default_test].label
+        return None, say(
+            f"These terms were tested by {others}: see Significance. The ranking shows an FDR only from the test "
+            f"recommended for these data ({usual}), which has not run."
+        )
     if analysis.test is None:
         return None, say("These terms have not been tested against chance.")
     rankings, by_decoys = (

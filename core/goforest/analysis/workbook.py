@@ -5,7 +5,8 @@ import pandas as pd
 from goforest.analysis.importance import importance_table
 from goforest.analysis.methods import methods_paragraph
 from goforest.analysis.state import Analysis
-from goforest.result import EVALUATION, MEASURE, TEST
+from goforest.result import CALIBRATION, EVALUATION, MEASURE, TEST
+from goforest.stats.calibration import rejection_rates
 from goforest.stats.significance import significance_table
 
 
@@ -25,4 +26,6 @@ def result_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
     tables |= {
         name: significance_table(result, dataset) for name, result in results.items() if name.startswith(TEST)
     }
+    if CALIBRATION in results:
+        tables["calibration"] = rejection_rates(results[CALIBRATION].tables["replicates"])
     return tables | {"methods": pd.DataFrame({"methods": [methods_paragraph(analysis)]})}

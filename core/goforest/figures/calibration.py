@@ -7,9 +7,11 @@ from plotly.subplots import make_subplots
 
 from goforest.figures.markup import html
 from goforest.figures.style import GREY, class_colours, finish, plain
-from goforest.figures.tables import Column
-from goforest.stats.calibration import BINS
+from goforest.figures.tables import Column, table_html
+from goforest.result import Result
+from goforest.stats.calibration import BINS, rejection_rates
 from goforest.stats.methods import LEVEL, METHODS
+from goforest.words import Words
 
 COLOURS = dict(zip(METHODS, class_colours(np.arange(len(METHODS))).values(), strict=True))
 SYMBOLS = ["circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star", "pentagon"]
@@ -37,6 +39,39 @@ RATE_COLUMNS = {
         ".0%",
     ),
 }
+
+
+def captions(result: Result) -> list[tuple[str, str]]:
+    """The title and caption of the error figure, the power figure and the histograms."""
+    by_design = ", as the decoy test is by design" if "decoy" in result.meta["tests"] else ""
+    return [
+        (
+            "False alarms (type I error)",
+            "A valid test stays on or under the dashed line. "
+            f"Bars are 95% intervals from {result.meta['replicates']:,} replicates.",
+        ),
+        (
+            "Effects found (power)",
+            "Higher is better, but only among the tests that keep their false alarms under the line.",
+        ),
+        (
+            "The shape of the p-values",
+            "For irrelevant features the bars should follow the dashed line. A pile on the left means false alarms, "
+            f"and one on the right a cautious test{by_design}. For planted features, a pile on the left is good.",
+        ),
+    ]
+
+
+def calibration_section(result: Result, say: Words) -> list[str | go.Figure]:
+    """The report's section: each figure followed by its caption, then the table as Markup."""
+    rates = rejection_rates(result.tables["replicates"])
+    figures = error_figure(rates), power_figure(rates), histogram_figure(result.tables["histograms"])
+    parts: list[str | go.Figure] = [
+        "The tests were tried on the real features, with outcomes whose truth is known."
+    ]
+    for figure, (title, caption) in zip(figures, captions(result), strict=True):
+        parts += [figure, f"{title}. {caption}"]
+    return [*parts, table_html(rates, RATE_COLUMNS, say=say)]
 
 
 def _marker(method: str) -> dict[str, object]:

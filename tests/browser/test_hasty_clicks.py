@@ -1,0 +1,167 @@
+"""Typing and clicking without Enter, reloading, and running things from someone else's link."""
+
+import io
+import re
+from dataclasses import replace
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from goforest.analysis import Analysis, load_analysis, save_analysis, train
+from goforest.data.builtin import builtin_annotations
+from goforest.forest.settings import ForestSettings
+from goforest.result import CALIBRATION, EVALUATION
+from tests.analysis.test_statements import numeric_table, twins_dataset
+from tests.samples import PLANTED, trained
+
+# Milliseconds for which the mouse button is down. In a slow click, the page is drawn again before it ends.
+SLOW = 250
+
+
+def type_in(tab, label, text, role="spinbutton"):
+    tab.page.get_by_role(role, name=label, exact=True).click()
+    tab.page.keyboard.press("Control+A")
+    tab.page.keyboard.type(str(text))
+
+
+def click(tab, name, delay=0):
+    tab.page.get_by_role("button", name=name).click(delay=delay)
+
+
+def saved(server, analysis_id):
+    return load_analysis(next(server.folder.glob(f"*/{analysis_id}.goforest")))
+
+
+def copy_of(tab, original):
+    """The visitor's own copy, once its jobs are done."""
+    expect(tab.page).not_to_have_url(re.compile(original))
+    assert not saved(tab.server, original).results
+    return saved(tab.server, tab.settle().wait_for_jobs().selection["analysis"])
+
+
+def upload(tab, analysis, folder):
+    """Make an analysis this browser's own, and return its ID."""
+    save_analysis(analysis, folder / "a.goforest")
+    tab.open("saved").page.locator("input[type=file]").set_input_files(folder / "a.goforest")
+    expect(tab.page).to_have_title("Rankings · GO Forest")
+    return tab.settle().wait_for_jobs().selection["analysis"]
+
+
+def test_train_takes_the_number_just_typed_and_a_preset_sets_only_the_trees(tab, server):
+    tab.open("train", analysis=(first := server.add(trained(numeric_table))))
+    expect(tab.page.locator(".js-plotly-plot")).to_be_visible()
+    tab.settle().page.get_by_text("Details", exact=True).click()
+    tab.page.get_by_text("Then test the features").click()
+    type_in(tab.settle(), "Seed", 7)
+    click(tab, "Train a new forest", SLOW)
+    assert copy_of(tab, first).settings == ForestSettings(200, seed=7)
+    second = tab.selection["analysis"]
+    type_in(tab, "Greatest depth", 3)
+    tab.page.get_by_text("Quick look").click()
+    expect(tab.main).to_contain_text("With 1,000 trees, mtry 3, under-sampled, depth at most 3, seed 7.")
+    type_in(tab.settle(), "Trees", 0)
+    click(tab, "Train a new forest")
+    expect(tab.main).to_contain_text("The number of trees must be")
+    assert tab.settle().selection["analysis"] == second
+    type_in(tab, "Trees", 40)
+    click(tab, "Train a new forest")
+    assert copy_of(tab, second).settings == ForestSettings(40, max_depth=3, seed=7)
+
+
+def test_cross_validation_takes_the_number_just_typed_or_refuses_it(tab, server):
+    tab.open("performance", analysis=(first := server.add(trained(numeric_table))))
+    type_in(tab, "Folds", 99)
+    click(tab, "Start", SLOW)
+    expect(tab.main).to_contain_text("too few for 99 folds")
+    assert tab.settle().selection["analysis"] == first
+    type_in(tab, "Folds", 3)
+    click(tab, "Start")
+    assert copy_of(tab, first).results[EVALUATION].meta["protocol"]["folds"] == 3
+    tab.page.get_by_text("Cross-validate again").click()
+    expect(tab.page.get_by_label("Folds", exact=True)).to_have_value("3")
+
+
+def test_a_test_takes_the_number_just_typed(tab, server):
+    tab.open("significance", analysis=(first := server.add(Analysis.of(numeric_table()))))
+    click(tab, "Settings")
+    type_in(tab, "Trees", 20)
+    type_in(tab, "Seed", 7)
+    click(tab, "Run the test", SLOW)
+    settings = copy_of(tab, first).results["test-xforest"].meta["settings"]
+    assert (settings["trees"], settings["seed"]) == (20, 7)
+
+
+def test_calibration_takes_the_number_just_typed(tab, server):
+    tab.open("calibration", analysis=(first := server.add(Analysis.of(numeric_table()))))
+    click(tab, "Settings")
+    type_in(tab, "Trees", 5)
+    type_in(tab, "Replicates", 2)
+    click(tab, "Run the simulation")
+    meta = copy_of(tab, first).results[CALIBRATION].meta
+    assert (meta["replicates"], meta["tests"]["xforest"]["trees"], meta["settings"]["seed"]) == (2, 5, 0)
+
+
+def test_downloads_carry_what_was_just_typed(tab, tmp_path):
+    upload(tab, trained(), tmp_path)
+    type_in(tab, "Search terms", "0000021", "textbox")
+    table = tab.download(tab.page.locator(".st-key-ranking-left-tsv button"))
+    assert pd.read_csv(io.BytesIO(table), sep="\t")["term"].tolist() == ["GO:0000021"]
+    type_in(tab.visit("Save and share"), "Name", "Second", "textbox")
+    file = tab.download(tab.page.get_by_role("button", name="Analysis file"))
+    assert load_analysis(io.BytesIO(file)).dataset.name == "Second"
+    type_in(tab.wait_for_jobs(), "Name", "Third", "textbox")
+    assert b"<h1>Third</h1>" in tab.download(tab.page.get_by_role("button", name="Report"))
+
+
+def test_a_failed_save_is_not_called_saved(tab, server, tmp_path):
+    path = next(server.folder.glob(f"*/{upload(tab, trained(), tmp_path)}.goforest"))
+    expect(tab.visit("Save and share").main).to_contain_text("saved as you go")
+    path.unlink()
+    path.mkdir()  # no file can take a folder's place
+    try:
+        type_in(tab, "Name", "Second", "textbox")
+        tab.page.keyboard.press("Enter")
+        expect(tab.main).to_contain_text("The latest changes could not be saved")
+        expect(tab.main).not_to_contain_text("saved as you go")
+    finally:
+        path.rmdir()
+
+
+def test_pasted_genes_outlast_a_reload_in_that_browser_alone(tab, new_tab):
+    genes = "\n".join(builtin_annotations().genes["symbol"][1000:1060])
+    tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    type_in(tab.open("data"), "Class name", "hits", "textbox")
+    tab.page.evaluate("text => navigator.clipboard.writeText(text)", genes)
+    tab.main.locator("textarea").click()
+    tab.page.keyboard.press("Control+V")
+    expect(tab.main).to_contain_text("classes hits")
+    tab.settle().page.reload()
+    expect(tab.main.locator("textarea")).to_have_value(genes)
+    expect(tab.main).to_contain_text("classes hits")
+    expect(new_tab().open("data").main.locator("textarea")).to_have_value("")
+
+    type_in(tab.settle(), "Class name", "renamed", "textbox")
+    click(tab, "Continue to training", SLOW)
+    expect(tab.page).to_have_title("Train · GO Forest")
+    expect(tab.main).to_contain_text("classes renamed")
+
+
+def test_compare_tells_equal_titles_apart_and_ranks_a_table_by_ipm(tab, tmp_path):
+    first = trained(numeric_table)
+    flipped = replace(first.dataset, y=first.dataset.y[::-1].copy())
+    second = replace(train(Analysis.of(flipped, first.settings)), created=first.created)
+    for analysis in (first, second, first):
+        upload(tab, analysis, tmp_path)
+    expect(tab.visit("Compare").main).to_contain_text(re.compile(r"They share \d of their top 4 features"))
+    said = set()
+    for place in range(2):
+        tab.page.locator(".st-key-other input").click()
+        tab.page.get_by_role("option").nth(place).click()
+        tab.page.wait_for_timeout(300)
+        said.add(re.search(r"The data [^.]+", tab.settle().main.inner_text())[0])
+    assert said == {"The data are the same", "The data differ"}
+
+
+def test_go_context_says_when_a_parent_has_the_same_genes(tab, server):
+    tab.open("context", analysis=server.add(trained(twins_dataset)), term=PLANTED, **{"class": "up"})
+    expect(tab.main).to_contain_text("has exactly the same genes")

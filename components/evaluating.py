@@ -6,13 +6,12 @@ import numpy as np
 import streamlit as st
 
 from components import selection
-from components.browser import browser_key
 from components.buttons import button
 from components.choices import own_with_choices
 from components.jobs import Job
-from components.ownership import is_own, own
+from components.ownership import add_own, is_own, own
 from components.page import Page
-from components.store import Entry, store
+from components.store import Entry
 from components.text import md
 from components.training import continue_training
 from components.words import say
@@ -78,9 +77,7 @@ def final_forest_button(page: Page, result: Result) -> None:
             "A few hundred trees predict well, but a steady ranking needs thousands."
         ),
     ):
-        entry = store().add(
-            Analysis(page.analysis.prepared, settings, results={EVALUATION: result}), browser_key()
-        )
+        entry = add_own(Analysis(page.analysis.prepared, settings, results={EVALUATION: result}))
         continue_training(entry)
         st.switch_page("pages/rankings.py", query_params=selection.changed(analysis=entry.id))
 

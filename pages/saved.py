@@ -10,7 +10,7 @@ from components.browser import browser_key
 from components.buttons import download_button
 from components.ownership import is_own, own
 from components.page import Page, begin_page
-from components.shelf import show_shelf
+from components.shelf import saved_analyses, show_shelf
 from components.store import store
 from components.text import md
 from components.words import say
@@ -44,13 +44,8 @@ def show_saving(page: Page) -> None:
         st.caption("You opened this analysis by its link. Running anything on it makes a copy of your own.")
     elif not page.entry.unsaved:
         st.caption("This analysis is saved as you go.")
-    elif page.running:
-        st.caption("The latest changes are not saved yet.")
     else:
-        st.warning(
-            "The latest changes could not be saved on the server. Download the analysis file to keep them.",
-            icon=":material/warning:",
-        )
+        st.caption("The latest changes are not saved yet.")
 
 
 def show_current(page: Page) -> None:
@@ -103,6 +98,7 @@ def show_current(page: Page) -> None:
             on_change=rename,
             args=(page,),
         )
+    if page.entry.id in set(saved_analyses()["id"]):  # the server's owner lists, and may delete, everyone's
         with st.popover("Delete this analysis", icon=":material/delete:", type="tertiary"):
             st.markdown("This cannot be undone, and its link will stop working.")
             st.button("Delete for good", on_click=delete, args=(page.entry.id,), type="primary")

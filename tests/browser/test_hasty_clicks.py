@@ -114,17 +114,21 @@ def test_downloads_carry_what_was_just_typed(tab, tmp_path):
 
 
 def test_a_failed_save_is_not_called_saved(tab, server, tmp_path):
-    path = next(server.folder.glob(f"*/{upload(tab, trained(), tmp_path)}.goforest"))
+    path = server.shelves.find(upload(tab, replace(trained(), settings=ForestSettings(200_000)), tmp_path))
     expect(tab.visit("Save and share").main).to_contain_text("saved as you go")
-    path.unlink()
-    path.mkdir()  # no file can take a folder's place
+    click(tab.visit("Rankings"), "Continue training")
+    expect(tab.main).to_contain_text("The order will firm up")
+    aside = path.parent.rename(tmp_path / "aside")
+    path.parent.touch()  # a file in the folder's place fails each write
     try:
-        type_in(tab, "Name", "Second", "textbox")
-        tab.page.keyboard.press("Enter")
-        expect(tab.main).to_contain_text("The latest changes could not be saved")
+        shown = tab.page.locator(".current").text_content()
+        expect(tab.page.locator(".current")).not_to_have_text(shown)
+        click(tab, "Cancel")
+        expect(tab.wait_for_jobs().visit("Save and share").main).to_contain_text("are not saved yet")
         expect(tab.main).not_to_contain_text("saved as you go")
     finally:
-        path.rmdir()
+        path.parent.unlink()
+        aside.rename(path.parent)
 
 
 def test_pasted_genes_outlast_a_reload_in_that_browser_alone(tab, new_tab):

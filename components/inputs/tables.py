@@ -18,8 +18,8 @@ from goforest.data.differential import (
     recognise_differential,
 )
 from goforest.data.files import InputFile
-from goforest.data.label_columns import class_columns, column_identifiers, gene_columns, stated_class_column
-from goforest.data.label_tables import is_result, labels_from_table
+from goforest.data.label_columns import class_columns, column_identifiers, gene_columns
+from goforest.data.label_tables import is_result, labels_from_table, rival_class_column
 from goforest.data.labels import Labels
 from goforest.data.report import count
 from goforest.data.result_classes import FDR, LOG_FOLD
@@ -98,7 +98,8 @@ def label_table(annotations: Annotations | None) -> Labels | None:
         **kept("gene-column", about),
     )
     if by_statistics:
-        usual = None if stated_class_column(table) else "up, down or unchanged"
+        rival = remember("rival", (table, genes), lambda: rival_class_column(table, genes))
+        usual = None if rival else "up, down or unchanged"
     else:
         usual = classes[0] if len(classes) == 1 else None if classes else "one class"
     outcome = right.selectbox(

@@ -59,7 +59,8 @@ def test_mageck_tests_each_direction_apart(study):
         "pos|fdr": np.where(LOG2 > 0, FDR, 1),
         "pos|lfc": LOG2,
     }
-    assert load(study, frame(sides)).y.tolist() == ["enriched"] * 12 + ["depleted"] * 10 + ["unchanged"] * 18
+    for table in (frame(sides), frame(sides).iloc[:, ::-1]):
+        assert load(study, table).y.tolist() == ["enriched"] * 12 + ["depleted"] * 10 + ["unchanged"] * 18
 
 
 def test_rows_that_cuffdiff_did_not_test_are_left_out(study):
@@ -120,6 +121,12 @@ def test_a_result_without_an_effect_goes_by_its_fdr(study):
     with pytest.raises(InputError, match="holds the effect"):
         load(study, table)
     assert load(study, table, de_effect_column="none").y.tolist() == ["significant"] * 28 + ["unchanged"] * 12
+
+
+def test_directions_in_words_are_not_merged_into_one_class(study):
+    table = frame({"trend": ["rises", "falls"] * 20, "FDR": 1e-5})
+    with pytest.raises(InputError, match="both a column trend and test statistics"):
+        load(study, table)
 
 
 def test_folds_without_their_signs_are_not_all_up(study):

@@ -208,8 +208,8 @@ def _significance(table: Table, contrast: Contrast, fdr: str | None) -> tuple[li
         return [], []
     if fdr:
         return [fdr], p_values if len(p_values) == 1 and p_values != [fdr] else []
-    if [headers.key(column) for column in fdrs] == ["negfdr", "posfdr"]:
-        return fdrs, p_values if len(p_values) == 2 else []
+    if sorted(map(headers.key, fdrs)) == ["negfdr", "posfdr"]:
+        return sorted(fdrs, key=headers.key), sorted(p_values, key=headers.key) if len(p_values) == 2 else []
     if len(fdrs or p_values) == 1:
         return fdrs, p_values if len(p_values) == 1 else []
     if candidates := fdrs or p_values or p_like_columns(table):

@@ -43,6 +43,7 @@ def gene_columns(table: Table, annotations: Annotations) -> list[str]:
             column
             for column in table.columns
             if sample_of(table, column).str.fullmatch(r"\d+(\.0)?").mean() > 0.9
+            and "rank" not in words(column).split()
         ]
         distinct = {column: sample_of(table, column).nunique() for column in whole or table.columns}
         varied = [column for column, number in distinct.items() if number >= max(distinct.values()) / 2]

@@ -96,7 +96,7 @@ def labels_from_table(
         raise InputError(f"The gene column {candidates[0]} of {table.name} is empty.")
     if told or (not (outcome or one_list) and is_result(table, candidates)):
         if not (told or task == "numbers"):
-            _require_no_rival_classes(table, genes)
+            _require_no_rival_classes(table, candidates, genes)
         _require_one_comparison(table, genes, options)
         labels = (
             _result_numbers(table, genes, options)
@@ -132,6 +132,13 @@ def is_result(table: Table, genes: list[str]) -> bool:
     if len(table.columns) == 2:  # a lone effect or score is a numeric outcome; a lone p-value is not
         return bool(first.fdrs or first.p_values)
     return not headers.named(class_columns(table, genes), headers.CLASS)
+
+
+def rival_class_column(table: Table, genes: list[str]) -> str | None:
+    """A column of a result that may be meant as its classes. Without an effect, any column of classes may."""
+    if stated := stated_class_column(table):
+        return stated
+    return None if survey(table).contrasts[0].effects else next(iter(class_columns(table, genes)), None)
 
 
 def _source(table: Table) -> Source:
@@ -180,8 +187,8 @@ def _require_one_comparison(table: Table, genes: pd.Series, options: ResultOptio
         )
 
 
-def _require_no_rival_classes(table: Table, genes: pd.Series) -> None:
-    column = stated_class_column(table)
+def _require_no_rival_classes(table: Table, candidates: list[str], genes: pd.Series) -> None:
+    column = rival_class_column(table, candidates)
     if column and column != group_column(table, genes):
         raise InputError(
             f"Which classes of {table.name} do you want? It has both a column {column} and test statistics. Choose "

@@ -2,7 +2,9 @@
 
 apt-get download r-bioc-go.db r-bioc-org.hs.eg.db
 for deb in r-bioc-*.deb; do dpkg -x "$deb" bioc; done
-python scripts/make_builtin_data.py $(find bioc -name GO.sqlite) $(find bioc -name org.Hs.eg.sqlite)
+python scripts/make_builtin_data.py $(find bioc -name GO.sqlite) $(find bioc -name org.Hs.eg.sqlite) hgnc.tsv
+
+hgnc.tsv is HGNC's table of approved symbols, with the columns symbol and ensembl_id or ensembl_gene_id.
 """
 
 import json
@@ -14,7 +16,7 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from goforest.data.annotations import ID, SYNONYM
+from goforest.data.annotations import ID, SYMBOL, SYNONYM, alias_table
 from goforest.data.builtin import FOLDER
 
 TERMS = """
@@ -32,10 +34,13 @@ EDGES = """
     JOIN go_term child ON child._id = e._id JOIN go_term parent ON parent._id = e._parent_id
     WHERE relationship_type IN ('isa', 'part of') AND parent.go_id LIKE 'GO:%' ORDER BY 1, 2
 """
+# NCBI lists some diseases as genes of unknown type, under the symbol of a real gene such as HBD.
 GENES = """
     SELECT _id, gene_id AS id, symbol, gene_name AS name, gene_type AS kind
     FROM genes JOIN gene_info USING (_id) JOIN genetype USING (_id)
-    WHERE gene_type != 'biological-region' ORDER BY _id
+    WHERE gene_type != 'biological-region' AND NOT (gene_type = 'unknown' AND symbol IN (
+        SELECT symbol FROM gene_info JOIN genetype USING (_id) WHERE gene_type != 'unknown'
+    )) ORDER BY _id
 """
 # NCBI and Ensembl each map their IDs to the other's. A pair that they agree on outranks the other pairs.
 ALIASES = f"""
@@ -70,16 +75,33 @@ def by_gene_row(table: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:
     return table.drop(columns="_id").assign(gene=rows)[rows >= 0]
 
 
+def approved_symbols(hgnc: Path, genes: pd.DataFrame, aliases: pd.DataFrame) -> pd.Series:
+    """By row, the approved symbols of the genes that NCBI calls otherwise, such as MT-CO2 for COX2."""
+    approved = pd.read_csv(hgnc, sep="\t", dtype=str, keep_default_na=False, comment="#")
+    approved = approved.rename(columns={"ensembl_gene_id": "ensembl_id"})
+    pairs = approved[~approved["symbol"].isin(genes["symbol"])].merge(
+        aliases[aliases["rank"] == ID], left_on="ensembl_id", right_on="identifier"
+    )
+    pairs = pairs[~genes["symbol"].isin(approved["symbol"]).to_numpy()[pairs["gene"]]]
+    pairs = pairs[~pairs.duplicated("symbol", keep=False) & ~pairs.duplicated("gene", keep=False)]
+    return pairs.set_index("gene")["symbol"]
+
+
 @click.command(help=__doc__)
 @click.argument("go", type=click.Path(exists=True, path_type=Path))
 @click.argument("human", type=click.Path(exists=True, path_type=Path))
-def main(go: Path, human: Path) -> None:
+@click.argument("hgnc", type=click.Path(exists=True, path_type=Path))
+def main(go: Path, human: Path, hgnc: Path) -> None:
     genes = query(human, GENES)
+    aliases = by_gene_row(query(human, ALIASES), genes)
+    renamed = approved_symbols(hgnc, genes, aliases)
+    former = alias_table((genes["symbol"][renamed.index], SYMBOL))
+    genes.loc[renamed.index, "symbol"] = renamed
     tables = {
         "go_terms": query(go, TERMS).astype({"obsolete": bool}).drop_duplicates("term"),
         "go_edges": query(go, EDGES),
         "human_genes": genes.drop(columns="_id"),
-        "human_aliases": by_gene_row(query(human, ALIASES), genes).astype({"rank": "int8"}),
+        "human_aliases": pd.concat([aliases, former]).astype({"rank": "int8"}),
         "human_links": by_gene_row(query(human, LINKS), genes).astype(
             {"term": "category", "evidence": "category"}
         ),

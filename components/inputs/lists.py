@@ -4,13 +4,18 @@ import streamlit as st
 
 from components.inputs.draft import kept, paste, remember, sheet_picker, upload
 from goforest.data.annotations import Annotations
-from goforest.data.gene_lists import labels_from_lists, read_gene_list, read_pasted_list
+from goforest.data.gene_lists import ResultAsListError, labels_from_lists, read_gene_list, read_pasted_list
 from goforest.data.labels import Labels
+from goforest.data.list_text import GeneList
 from goforest.data.roster import Background
 from goforest.errors import InputError
 
 MAX_LISTS = 8
 _OWN = "own"
+_EXAMPLE = "TP53\nENSG00000012048\n1956, P01106"
+_HOW_TO_PASTE = (
+    "Symbols, synonyms or database IDs, in any mix, separated by lines, spaces, commas or semicolons."
+)
 _BACKGROUNDS = {
     None: "Automatic",
     "protein-coding": "All other protein-coding genes",
@@ -20,35 +25,40 @@ _BACKGROUNDS = {
 }
 
 
-def _genes(name: str, label: str, annotations: Annotations | None) -> list[str]:
+def _genes(name: str, label: str, annotations: Annotations | None, any_table: bool = False) -> GeneList:
     """A box to paste genes into, and an uploader to use instead."""
     box, file_box = st.container(), st.container()
     with file_box:
         file = upload("Or upload a list", name, "Text, CSV or Excel. From a table, the gene column is taken.")
-        if file:
-            sheet = sheet_picker(file, name)
-            if annotations is None:
-                return []
-            return remember(
-                name, (file, sheet, annotations), lambda: read_gene_list(file, annotations, sheet=sheet)
-            )
+        sheet = sheet_picker(file, name) if file else None
     with box:
-        text = paste(
-            label,
-            name,
-            placeholder="TP53\nENSG00000012048\n1956, P01106",
-            help="Symbols, synonyms or database IDs, in any mix, separated by lines, spaces, commas or semicolons.",
-        )
+        text = "" if file else paste(label, name, placeholder=_EXAMPLE, help=_HOW_TO_PASTE)
     if annotations is None:
-        return []
-    return remember(name, (text, annotations), lambda: read_pasted_list(text, annotations))
+        return GeneList()
+    given = (file, sheet, text, annotations)
+
+    def read(any_table: bool) -> GeneList:
+        if file:
+            return read_gene_list(file, annotations, sheet=sheet, any_table=any_table)
+        return read_pasted_list(text, annotations, any_table=any_table)
+
+    try:
+        return remember(name, given, lambda: read(any_table))
+    except ResultAsListError:
+        if not st.checkbox("Every row is a hit", **kept(f"all-hits-{name}", (file, sheet, text))):
+            raise InputError(
+                "Which genes are the hits? This table has test statistics, so it may hold every gene that was "
+                'tested. To choose the hits by thresholds, give it under "Table or DE result". If you have '
+                'filtered it already, tick "Every row is a hit".'
+            ) from None
+        return remember(f"hits-{name}", given, lambda: read(any_table=True))
 
 
 def gene_lists(annotations: Annotations | None) -> Labels | None:
     """A name and genes for each class."""
     state = st.session_state
     number = state.setdefault("data-list-count", 1)
-    lists: dict[str, list[str]] = {}
+    lists: dict[str, GeneList] = {}
     for index in range(number):
         if index % 2 == 0:
             row = st.columns(min(2, number))
@@ -59,7 +69,7 @@ def gene_lists(annotations: Annotations | None) -> Labels | None:
             )
             if genes := _genes(f"list-{index}", "Genes", annotations):
                 name = name.strip() or default
-                lists[name] = lists.get(name, []) + genes
+                lists[name] = GeneList.joined([lists.get(name, ()), genes])
     with st.container(horizontal=True):
         for label, icon, step, shown in (
             ("Add a class", "add", 1, number < MAX_LISTS),
@@ -88,7 +98,7 @@ def background_picker(annotations: Annotations | None, kind: str) -> Background 
     chosen = next(value for value, label in _BACKGROUNDS.items() if label == choice)
     if chosen != _OWN:
         return chosen
-    genes = _genes("background", "Background genes", annotations)
+    genes = _genes("background", "Background genes", annotations, any_table=True)
     if annotations and not genes:
         raise InputError("Which genes are the background? Paste or upload them.")
     return genes

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from goforest.data import Ontology, load_dataset
 from goforest.data.builtin import builtin_annotations
-from goforest.data.gene_lists import read_pasted_list, split_identifiers
 from goforest.data.matching import AMBIGUOUS, matcher_for
 from goforest.data.report import UnusableInputError
 from goforest.errors import InputError
@@ -158,21 +157,6 @@ def test_a_list_of_two_genes_is_refused_with_its_report(study):
     with pytest.raises(UnusableInputError, match=r"Too small to learn from: hit \(2 genes\)") as refusal:
         study.load(lists={"hit": ["G0", "G1", "nope"]})
     assert refusal.value.report.gene_counts().at["hit", "unmatched"] == 1
-
-
-def test_pasted_text():
-    text = "Gene symbol\n# mine\nTP53, BRCA1;egfr\tMYC\u00a0 KRAS\u200b\n\n- 'AKT1'\n2. PTEN\n"
-    assert split_identifiers(text) == ["TP53", "BRCA1", "egfr", "MYC", "KRAS", "AKT1", "PTEN"]
-    assert split_identifiers("PIP1;2;CYCD3;1\n7157;1;A1;B2") == ["PIP1;2", "CYCD3;1", "7157", "1", "A1", "B2"]
-
-
-def test_pasted_columns():
-    genes, human = ["TP53", "EGFR", "MYC", "KRAS", "AKT1", "PTEN", "BRCA1", "ESR1"], builtin_annotations()
-    assert read_pasted_list("\n".join(f"{gene}\t{i * i}" for i, gene in enumerate(genes)), human) == genes
-    pairs = "\n".join(f"{a}, {b}" for a, b in zip(genes[:4], genes[4:], strict=True))
-    assert sorted(read_pasted_list(pairs, human)) == sorted(genes)
-    with pytest.raises(InputError, match="column of classes"):
-        read_pasted_list("\n".join(f"{gene}\t{['up', 'down'][i % 2]}" for i, gene in enumerate(genes)), human)
 
 
 def test_options_that_do_not_apply_are_refused():

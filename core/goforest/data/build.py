@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 
 from goforest.data.annotations import Annotations
+from goforest.data.build_methods import background_methods, class_methods, term_methods
 from goforest.data.builtin import builtin_annotations, builtin_ontology
 from goforest.data.classes import judge_classes
 from goforest.data.dataset import Dataset, Source
 from goforest.data.features import TermFilters, TermTable, context_of
 from goforest.data.labels import Labels
+from goforest.data.list_text import GeneList
 from goforest.data.match_notes import matching_fault, matching_notes
 from goforest.data.ontology import Ontology
 from goforest.data.report import GENE_COLUMNS, InputReport, UnusableInputError, count, with_left_out
@@ -54,9 +56,8 @@ def build_dataset(
 
     used = rows[rows["status"] == "used"]
     X, features, terms, term_notes = table.select(np.searchsorted(candidates, used["row"]))
-    report = InputReport(
-        with_left_out(rows[list(GENE_COLUMNS)], labels.left_out), terms, (*notes, *term_notes)
-    )
+    left_out = labels.left_out + (background.left_out if isinstance(background, GeneList) else ())
+    report = InputReport(with_left_out(rows[list(GENE_COLUMNS)], left_out), terms, (*notes, *term_notes))
     if not fault and labels.numeric and used["value"].nunique() < 2:
         fault = f"Every gene that is left has the same {labels.outcome}, so there is nothing to learn."
     if not fault and len(features) == 1:
@@ -92,5 +93,10 @@ def build_dataset(
         sources=tuple(sources),
         outcome=labels.outcome,
         report=report,
-        methods=labels.methods,
+        methods=(
+            *labels.methods,
+            *background_methods(used),
+            *class_methods(rows, min_class_size, labels.numeric),
+            *term_methods(filters, annotations, has_hierarchy=context is not None),
+        ),
     )

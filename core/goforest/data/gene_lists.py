@@ -5,53 +5,74 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from goforest.data import headers
 from goforest.data.annotations import Annotations
 from goforest.data.dataset import Source
+from goforest.data.differential import has_test_statistics
 from goforest.data.files import FileLike, InputFile
-from goforest.data.label_columns import (
-    class_columns,
-    column_identifiers,
-    gene_columns,
-    sample_matches,
-    sample_of,
-)
+from goforest.data.label_columns import class_columns, column_identifiers, gene_columns
 from goforest.data.labels import Labels
-from goforest.data.matching import matcher_for
-from goforest.data.tables import Table, read_table
-from goforest.data.text import split_cells, tidy
+from goforest.data.list_layout import is_all_genes
+from goforest.data.list_text import GeneList, genes_in, look_up, read_lines
+from goforest.data.matching import BY_SYNONYM, matcher_for
+from goforest.data.report import no_identifier
+from goforest.data.tables import Table, joined_rows, read_table
 from goforest.errors import InputError
 
-
-def split_identifiers(text: str) -> list[str]:
-    """The identifiers in pasted text, however they are separated; a heading and `#` lines are not ones."""
-    lines = [
-        line for line in text.splitlines() if line.strip() and not line.lstrip().startswith(("#", "```"))
-    ]
-    cells = pd.Series(tidy(pa.array(lines, pa.string())), dtype="str")
-    if len(cells) and headers.is_column_name(cells[0]):
-        cells = cells[1:]
-    cells = cells.str.replace(
-        r"([A-Za-z]\w*\d);(\d\d?)\b", "\\1\x01\\2", regex=True
-    )  # one plant gene: PIP1;2
-    tokens = split_cells(cells.str.replace(r"""^(?:[-*•]|\d+[.)]) |^c\(["']""", "", regex=True), r"[\s,;|]+")
-    tokens = (
-        tokens.str.replace(r"^([^(]*)\)$", r"\1", regex=True).str.replace("\x01", ";").str.strip("\"'“”‘’[]")
-    )
-    return tokens[tokens != ""].tolist()
+_SAMPLE = 500  # lines that decide how a file is laid out
 
 
-def read_gene_list(file: FileLike, annotations: Annotations, *, sheet: str | None = None) -> list[str]:
-    """The identifiers in a list, or in a table's gene column."""
+class ResultAsListError(InputError):
+    """A table of test statistics was given as a list. Its rows may be the hits, or every gene that was tested."""
+
+
+def read_gene_list(
+    file: FileLike,
+    annotations: Annotations,
+    *,
+    sheet: str | None = None,
+    gene_column: str | None = None,
+    any_table: bool = False,
+) -> GeneList:
+    """The identifiers in a list, or in a table's gene column.
+
+    any_table: take every row even of a test result, as for a background. So does naming `gene_column`.
+    """
     table = read_table(file, sheet=sheet)
-    lists = lists_in(table, annotations)
-    if lists:
-        return [gene for genes in lists.values() for gene in genes]
+    if gene_column:
+        return _column_list(table, [table.find(gene_column)], annotations)
+    return _table_list(table, annotations, any_table, refuse_classes=False)
+
+
+def read_pasted_list(text: str, annotations: Annotations, *, any_table: bool = False) -> GeneList:
+    """The identifiers in pasted text, which is read as a file is."""
+    if not any(map(str.isalnum, text)):
+        return GeneList()
+    table = read_table(InputFile("The pasted text", text.encode(errors="replace")))
+    return _table_list(table, annotations, any_table, refuse_classes=not any_table)
+
+
+def _table_list(table: Table, annotations: Annotations, any_table: bool, refuse_classes: bool) -> GeneList:
+    if lists := lists_in(table, annotations):
+        return GeneList.joined(lists.values())
     candidates = gene_columns(table, annotations)
+    if has_test_statistics(table) and not any_table:
+        raise ResultAsListError(
+            f"Which genes are the hits? {table.name} has test statistics, so it may hold every gene that was "
+            "tested. To choose the hits by thresholds, give it as a table (--labels). If every row is a hit, "
+            f'say so, as in --gene-column "{candidates[0]}".'
+        )
+    for column in class_columns(table, candidates) if refuse_classes else ():
+        if np.isnan(table.loose_numbers(column)).all() and table.text(column).nunique() > 1:
+            raise InputError("The pasted text has a column of classes. Give it as a table, not as one list.")
+    return _column_list(table, candidates, annotations)
+
+
+def _column_list(table: Table, candidates: list[str], annotations: Annotations) -> GeneList:
     genes = with_first_row(column_identifiers(table, candidates)[0], table, candidates[0], annotations)
-    return genes[genes != ""].tolist()
+    empty = (no_identifier(f"row {row}", "no gene ID") for row in table.rows[genes.index[genes == ""]])
+    return GeneList(tuple(genes[genes != ""]), (*table.left_out, *empty))
 
 
 def with_first_row(genes: pd.Series, table: Table, column: str, annotations: Annotations) -> pd.Series:
@@ -60,24 +81,7 @@ def with_first_row(genes: pd.Series, table: Table, column: str, annotations: Ann
         return genes
     name = pd.Series([column], [-1], dtype="str")
     match = matcher_for(annotations).match(name)[0].iloc[0]
-    return pd.concat([name, genes]) if match["gene"] >= 0 and not match["detail"] else genes
-
-
-def read_pasted_list(text: str, annotations: Annotations) -> list[str]:
-    """The identifiers in pasted text. Of several pasted columns only the genes are taken, since a rank or a
-    count would pass for an Entrez ID."""
-    identifiers, lines = split_identifiers(text), sum(bool(line.strip()) for line in text.splitlines())
-    if lines < 4 or len(identifiers) < 1.8 * lines:
-        return identifiers
-    file = InputFile("The pasted text", text.encode(errors="replace"))
-    table = read_table(file)
-    if not lists_in(table, annotations):
-        for column in class_columns(table, gene_columns(table, annotations)):
-            if np.isnan(table.loose_numbers(column)).all() and table.text(column).nunique() > 1:
-                raise InputError(
-                    "The pasted text has a column of classes. Give it as a table, not as one list."
-                )
-    return read_gene_list(file, annotations)
+    return pd.concat([name, genes]) if match["gene"] >= 0 and match["detail"] != BY_SYNONYM else genes
 
 
 def labels_from_lists(lists: Mapping[str, Sequence[str]], name: str = "Gene lists") -> Labels:
@@ -87,42 +91,87 @@ def labels_from_lists(lists: Mapping[str, Sequence[str]], name: str = "Gene list
             raise InputError(
                 f"The list {label} has no genes." if label.strip() else "A gene list has no name."
             )
-    genes = pd.Series([gene for part in lists.values() for gene in part], dtype="str").str.strip()
+    every = GeneList.joined(lists.values())
+    genes = pd.Series(every.genes, dtype="str").str.strip()
     classes = pd.Series([label.strip()[:200] for label, part in lists.items() for _ in part], dtype="str")
-    return Labels(genes[genes != ""], classes[genes != ""], Source("Classes", name), wants_background=True)
+    return Labels(
+        genes[genes != ""],
+        classes[genes != ""],
+        Source("Classes", name),
+        wants_background=True,
+        left_out=every.left_out,
+    )
 
 
-def lists_in(table: Table, annotations: Annotations) -> dict[str, list[str]]:
-    """The table as gene lists, if every cell is a gene: one column, a column a class, or running text."""
-    columns = table.columns
-    if len(columns) > 1 and len(table) > 1:
-        if headers.named(columns, headers.CLASS, headers.SYMBOL, headers.IDENTIFIER):
+def lists_in(table: Table, annotations: Annotations) -> dict[str, GeneList]:
+    """The table as gene lists, if it is all genes: running text, or a column for each class.
+
+    Between them the lists account for the whole file, `table.left_out` included.
+    """
+    texts = table.lines() if table.lines else joined_rows(table.codes, table.pool)
+    if names := _column_names(table, texts):
+        if headers.named(names, headers.CLASS, headers.SYMBOL, headers.IDENTIFIER):
             return {}
-        first, second = (sample_matches(table, column, annotations) for column in columns[:2])
-        for column, rows in zip(columns, (first, second), strict=False):
-            cells = sample_of(table, column)
-            cells = cells[cells != ""]
-            # Numbers beside genes are scores, unless both columns are of numbers as large as Entrez IDs are.
-            if cells.str.fullmatch(r"[-\d.,]+").mean() > 0.9 and not all(
-                sample_of(table, other).str.fullmatch(r"\d{4,}|").mean() > 0.7 for other in columns[:2]
-            ):
-                return {}
-            if len(np.unique(rows[rows >= 0])) <= len(cells) / 3:
-                return {}
-        if ((first == second) & (first >= 0)).sum() > (first >= 0).sum() / 2:  # two IDs of the same genes
+        codes = table.codes[:_SAMPLE, [table.columns.index(name) for name in names]]
+        if not is_all_genes(read_lines(joined_rows(codes, table.pool), annotations), annotations):
             return {}
-    lists = {column: split_identifiers("\n".join(table.text(column))) for column in columns}
-    titles = matcher_for(annotations).match(pd.Series(columns, dtype="str"))[0]["gene"]
-    if table.has_header and len(columns) > 1:
-        if (titles >= 0).mean() <= 0.5:
-            return {column: genes for column, genes in lists.items() if genes}
-        lists = {"": [column for column in columns if not re.fullmatch(r"column \d+", column)], **lists}
-    for line in map(
-        split_identifiers, table.preamble
-    ):  # a first line unlike the others is not always a title
-        if (matcher_for(annotations).match(pd.Series(line, dtype="str"))[0]["gene"] >= 0).mean() > 0.5:
-            lists[" ".join(line)] = line
-    return {list_name(table): [gene for genes in lists.values() for gene in genes]}
+        if _are_class_names(names, table, annotations):
+            return _column_lists(table, names, annotations)
+    if not is_all_genes(read_lines(texts[:_SAMPLE], annotations), annotations):
+        return {}
+    genes = genes_in(read_lines(texts, annotations), annotations)
+    filtered = GeneList(left_out=() if table.lines else table.left_out)
+    return {list_name(table): GeneList.joined([genes, filtered])}
+
+
+def _column_names(table: Table, texts: list[str]) -> list[str]:
+    """The names in a header of several cells. A title, or a labelled line of genes, is no such header."""
+    names = [column for column in table.columns if not re.fullmatch(r"column \d+", column)]
+    if not table.has_header or len(names) < 2:
+        return []
+    line = next((text for text in texts[:_SAMPLE] if all(name in text for name in names[:5])), "\t")
+    is_running_text = re.search(r"^\s*[\[({]|^[^,;\t]*(?::\s|<-|=|\bc\()", line)
+    return names if re.search(r'[\t,;|"]', line) and not is_running_text else []
+
+
+def _are_class_names(names: list[str], table: Table, annotations: Annotations) -> bool:
+    """Whether the first line of a file of genes names its columns, or is just more genes."""
+    if any(
+        table.text(column).str.contains("[A-Za-z]").any() for column in table.columns if column not in names
+    ):
+        return False
+    first_genes = [table.cell(0, name) for name in names]
+    stems, first_stems = ({re.sub(r"\d+$", "", word) for word in words} for words in (names, first_genes))
+    numbers = [re.sub(r"^\D*", "", name) for name in names]
+    if len(stems) == 1 and numbers[0] in ("0", "1") and (stems != first_stems or stems == {""}):
+        return True  # numbered, as C1, C2 and C3 are, though C2 is also a gene
+    known = look_up(names, annotations)
+    if any(match.detail != BY_SYNONYM for match in known.values()):
+        return len(known) <= len(names) / 3 and not _look_like_symbols(names, known)
+    return not _look_like_symbols(names, {})
+
+
+def _look_like_symbols(names: list[str], known: Mapping[str, object]) -> bool:
+    """Whether the names that match no gene may be genes all the same, which the annotations lack."""
+    unknown = [name for name in names if name not in known]
+    return all(re.fullmatch(r"(?=.*\d)[A-Z][A-Z\d.-]{2,}|\d{3,}", name) for name in unknown)
+
+
+def _column_lists(table: Table, names: list[str], annotations: Annotations) -> dict[str, GeneList]:
+    lists = {}
+    for name in names:
+        cells = table.text(name)[~table.missing(name)].tolist()  # R pads the shorter columns with NA
+        lists[name] = genes_in(read_lines(cells, annotations), annotations)
+    empty = [
+        GeneList(left_out=(no_identifier(name, "a column without genes"),))
+        for name in names
+        if not lists[name]
+    ]
+    rest = [GeneList(left_out=table.left_out), *empty, *(genes for genes in lists.values() if not genes)]
+    lists = {name: genes for name, genes in lists.items() if genes}
+    for name in list(lists)[:1]:
+        lists[name] = GeneList.joined([lists[name], *rest])
+    return lists
 
 
 def list_name(table: Table) -> str:

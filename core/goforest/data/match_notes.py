@@ -3,8 +3,9 @@
 import pandas as pd
 
 from goforest.data.annotations import Annotations
+from goforest.data.foreign import species_fault, transcripts_fault
 from goforest.data.labels import Labels
-from goforest.data.matching import BY_SYNONYM, DATE
+from goforest.data.matching import DATE
 from goforest.data.organisms import HUMAN
 from goforest.data.report import Note, count, some
 
@@ -12,6 +13,9 @@ from goforest.data.report import Note, count, some
 def matching_fault(rows: pd.DataFrame, labels: Labels, annotations: Annotations) -> str:
     """Why the rows of `match_labels` give no dataset; empty if they may."""
     own, genes = rows[~rows["rest"]], annotations.genes
+    given = rows[rows["given"]]
+    if fault := transcripts_fault(own) or (species_fault(given) if annotations.taxa == {HUMAN} else ""):
+        return fault
     if (own["status"] == "unmatched").all():
         sample = genes.iloc[annotations.links["gene"].drop_duplicates()[:3]]
         theirs = dict.fromkeys(name for name in (*sample["symbol"], *sample["id"]) if name)
@@ -21,14 +25,7 @@ def matching_fault(rows: pd.DataFrame, labels: Labels, annotations: Annotations)
             f"{some(own['gene'].unique()[:4])}; those of the annotations look like {some(theirs, 6)}. "
             "Check the species, the gene column and the kind of identifier."
         )
-    # Another species' symbols hit human genes by chance, and mostly through synonyms.
     found = own[own["row"] >= 0]
-    chance = 10 <= len(found) < len(own) / 2 and (found["detail"] == BY_SYNONYM).mean() > 1 / 3
-    if chance and annotations.taxa == {HUMAN}:
-        return (
-            f"These do not seem to be human genes: only {len(found):,} of {len(own):,} match, many by a synonym. "
-            f"Unmatched are {some(own['gene'][own['row'] < 0][:4])}. Choose the annotations of your species."
-        )
     if len(own) >= 100 and len(found) < len(own) / 100:
         return (
             f"Only {len(found):,} of {len(own):,} identifiers match the annotations, so they are probably of another "
@@ -56,14 +53,6 @@ def matching_notes(rows: pd.DataFrame, labels: Labels) -> list[Note]:
         text = (
             f"Left out {count(len(dates), 'identifier')} that a spreadsheet seems to have turned into a date: "
             f"{some(dates, 12)}. Use a column of database IDs, or restore the symbols."
-        )
-        notes.append(Note(text, warning=True))
-    found = own[own["row"] >= 0]
-    mouse_like = found["gene"].str.fullmatch("[A-Z][a-z][a-z0-9-]*") & found["symbol"].str.isupper()
-    if mouse_like.sum() > max(5, len(found) / 2):
-        text = (
-            f"Most symbols match only if case is ignored ({some(found['gene'][mouse_like][:3])}). Mouse and "
-            "rat symbols are written this way: check that the annotations are for your species."
         )
         notes.append(Note(text, warning=True))
     if len(torn := own[status == "conflicting"].drop_duplicates("row")):

@@ -2,9 +2,9 @@
 
 import operator
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,14 @@ from goforest.data.files import FileLike, InputFile
 from goforest.data.headers import is_column_name, key
 from goforest.data.kinds import TABLES, require_kind
 from goforest.data.numbers import Readings, read_numbers
-from goforest.data.report import LeftOut, Note, count, some
+from goforest.data.report import LeftOut, Note, count, no_identifier, some
 from goforest.data.text import made_unique, matches, tidy
 from goforest.errors import InputError
 
 Condition = tuple[str, str, str]  # a column, a sign and a value
 
 _TOP = 200  # rows that decide where the header is
+_SHOWN = 12  # cells of a row that is left out
 _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 _COMMENT = r"(?:#[# A-Za-z][^/!?]*|#.* .*|#|! .*|```.*|sep=.?)"
 
@@ -32,8 +33,9 @@ class Table:
     """Cells as tidy text. Read them with `text` or `numbers`.
 
     codes: rows by columns, pointing into `pool`. rows: each row's number in the file.
-    preamble: the lines above the table, other than comments.
     left_out: the file's rows that are neither the header nor in the table.
+    lines: gives the whole file as lines of text, since a list of genes need not be laid out in columns.
+        None once rows have been filtered.
     """
 
     name: str
@@ -42,9 +44,9 @@ class Table:
     pool: pa.Array
     rows: np.ndarray
     has_header: bool
-    preamble: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
+    lines: Callable[[], list[str]] | None = None
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -117,8 +119,18 @@ class Table:
         if not keep.any():
             raise InputError(f"No row of {self.name} meets the filter {wording}.")
         note = Note(f"The filter {wording} keeps {keep.sum():,} of {count(len(self), 'row')}.")
-        codes = np.asfortranarray(self.codes[keep])
-        return replace(self, codes=codes, rows=self.rows[keep], notes=(*self.notes, note))
+        failed = (
+            LeftOut(text, "filtered out", f"row {row}")
+            for text, row in zip(_row_starts(self.codes, self.pool, ~keep), self.rows[~keep], strict=True)
+        )
+        return replace(
+            self,
+            codes=np.asfortranarray(self.codes[keep]),
+            rows=self.rows[keep],
+            notes=(*self.notes, note),
+            left_out=(*self.left_out, *failed),
+            lines=None,
+        )
 
     def _meets(self, column: str, sign: str, value: str) -> np.ndarray:
         if sign in _COMPARISONS:
@@ -152,6 +164,17 @@ class Table:
         return bool((self._readings.has_comma & np.isnan(self._readings.point)).any())
 
 
+def joined_rows(codes: np.ndarray, pool: pa.Array, separator: str = "\t") -> list[str]:
+    """Each row's cells as one line."""
+    columns = (pool.take(column) for column in codes.T)
+    return pc.binary_join_element_wise(*columns, pa.scalar(separator, pool.type)).to_pylist()
+
+
+def _row_starts(codes: np.ndarray, pool: pa.Array, rows: np.ndarray) -> list[str]:
+    """Enough of some rows to know them by in the report."""
+    return [" ".join(line.split())[:200] for line in joined_rows(codes[rows, :_SHOWN], pool)]
+
+
 def _condition(text: str) -> Condition:
     if not (parts := re.fullmatch(r"(.+?)\s*(!=|<=|>=|==?|<|>)\s*(.*)", text)):
         raise InputError(f"The row filter {text} is not like COLUMN=VALUE or COLUMN<NUMBER.")
@@ -172,7 +195,8 @@ def find_column(columns: list[str], name: str, file_name: str) -> str:
 def read_table(file: FileLike, *, sheet: str | None = None, header: bool | None = None) -> Table:
     """Read CSV, TSV, Excel or Parquet. Without `header`, the first rows decide whether there is one."""
     file = InputFile.of(file)
-    kind, name = require_kind(file, TABLES, "a list or a table (text, CSV, TSV, Excel or Parquet)"), file.name
+    kinds = TABLES if b":" in file.start else (*TABLES, "json")  # JSON without keys is a printed list
+    kind, name = require_kind(file, kinds, "a list or a table (text, CSV, TSV, Excel or Parquet)"), file.name
     if kind == "workbook":
         cells, sheet = workbook_cells(file, sheet)
         name = f"{name} ({sheet})" if sheet else name
@@ -182,7 +206,9 @@ def read_table(file: FileLike, *, sheet: str | None = None, header: bool | None 
         cells, header = parquet_cells(file), True
     else:
         cells = text_cells(file)
-    return _lay_out(name, cells._replace(pool=tidy(cells.pool)), header)
+    table = _lay_out(name, cells._replace(pool=tidy(cells.pool)), header)
+    is_text = kind not in ("workbook", "parquet")
+    return replace(table, lines=file.lines if is_text else partial(joined_rows, cells.codes, cells.pool))
 
 
 def _lay_out(name: str, cells: Cells, header: bool | None) -> Table:
@@ -192,7 +218,7 @@ def _lay_out(name: str, cells: Cells, header: bool | None) -> Table:
     for column in range(codes.shape[1]):
         filled = is_filled[codes[:, column]]
         filled_rows |= filled
-        filled_columns += [column] * bool(filled.any())
+        filled_columns += [column] if filled.any() else []
     rows = np.flatnonzero(filled_rows)
     if not len(rows):
         raise InputError(f"{name} is empty.")
@@ -210,10 +236,12 @@ def _lay_out(name: str, cells: Cells, header: bool | None) -> Table:
         is_comment[first:] &= ~is_filled[codes[rows[first:], -1]]
     body = rows[first:][~is_comment[first:]]
     names = pool.take(codes[rows[start]]).to_pylist() if header else [""] * codes.shape[1]
+    unused = {"above the table": rows[:start], "a comment": rows[first:][is_comment[first:]]}
     if header:
-        body = _without_repeats(body, codes, pool, names)
+        unused["a repeated header"] = _repeats(body, codes, pool, names)
+        body = np.setdiff1d(body, unused["a repeated header"], assume_unique=True)
     if len(body) > 1 and key(pool[codes[body[-1], 0]].as_py()) in ("total", "totals", "grandtotal", "sum"):
-        body = body[:-1]
+        body, unused["a total"] = body[:-1], body[-1:]
     if not len(body):
         raise InputError(f"{name} has no rows of data.")
 
@@ -224,10 +252,15 @@ def _lay_out(name: str, cells: Cells, header: bool | None) -> Table:
             names = ["", *names[:-1]]
     names[0] = names[0].lstrip("# ")
     columns = made_unique([cell or f"column {number}" for number, cell in enumerate(names, 1)])
+    left_out = tuple(
+        no_identifier(text, f"row {row + 1}: {why}")
+        for why, some_rows in unused.items()
+        if len(some_rows)
+        for text, row in zip(_row_starts(codes, pool, some_rows), some_rows, strict=True)
+    )
     contiguous = body[-1] - body[0] + 1 == len(body)
     codes = codes[body[0] : body[-1] + 1] if contiguous else np.asfortranarray(codes[body])
-    preamble = tuple(" ".join(row).strip() for row in top[:start][~is_comment[:start]])
-    return Table(name, columns, codes, pool, body + 1, header, preamble)
+    return Table(name, columns, codes, pool, body + 1, header, left_out=left_out)
 
 
 def _first_row(top: np.ndarray, rows: np.ndarray, is_comment: np.ndarray) -> int:
@@ -269,16 +302,31 @@ def _over_numbers(row: np.ndarray, below: np.ndarray) -> np.ndarray:
 def _is_header(row: np.ndarray, below: np.ndarray) -> bool:
     row, below = np.strings.upper(row.astype("T")), np.strings.upper(below.astype("T"))
     repeats = (below == row).sum(axis=0) * (row != "")
+    if not len(below) and re.search(r"[:=]\s*\S|<-", " ".join(row)):  # "Genes: TP53 EGFR" is the data
+        return False
     if any(is_column_name(cell) and times <= 1 for cell, times in zip(row, repeats, strict=True)):
         return True
     if len(row) == 1 or not len(below) or any(re.search(r"GO:\d", cell) for cell in row):
         return False
+    if _numbers_lists(row, below):
+        return True
     return bool(not repeats.any() and (_over_numbers(row, below).any() or not _numeric(row)[0].any()))
 
 
-def _without_repeats(body: np.ndarray, codes: np.ndarray, pool: pa.Array, names: list[str]) -> np.ndarray:
-    """The body without copies of the header, which joining two files leaves."""
+def _numbers_lists(row: np.ndarray, below: np.ndarray) -> bool:
+    """Whether a row counts from 0 or 1 over columns of identifiers, as the numbers of clusters do."""
+    names, cells = row[row != ""].tolist(), below[:, row != ""]
+    counts = any(names == [str(first + step) for step in range(len(names))] for first in (0, 1))
+    if len(names) < 2 or not counts:
+        return False
+    cells = cells[cells != ""]
+    is_entrez = np.strings.isdecimal(cells) & (np.strings.str_len(cells) > 3)
+    return bool(len(cells) and (is_entrez | ~_numeric(cells)[0]).mean() > 0.7)
+
+
+def _repeats(body: np.ndarray, codes: np.ndarray, pool: pa.Array, names: list[str]) -> np.ndarray:
+    """The copies of the header, which joining two files leaves."""
     copies = body
     for column, name in enumerate(names[:20]):
         copies = copies[np.asarray(pc.equal(pool.take(codes[copies, column]), name))]
-    return np.setdiff1d(body, copies, assume_unique=True)
+    return copies

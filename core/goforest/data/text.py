@@ -1,5 +1,7 @@
 """Operations on whole columns of text."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -38,6 +40,11 @@ def tidy(cells: pa.Array) -> pa.Array:
     for pattern, replacement in _TIDYING:
         plain = pc.replace_substring_regex(plain, pattern, replacement)
     return pc.replace_with_mask(cells, odd, plain)
+
+
+def tidy_lines(lines: Sequence[str]) -> list[str]:
+    """Whole lines as they look, with single spaces between their words."""
+    return tidy(pa.array([line.replace("\t", " ") for line in lines], pa.large_string())).to_pylist()
 
 
 def split_cells(cells: pd.Series, separators: str) -> pd.Series:

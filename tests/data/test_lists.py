@@ -107,6 +107,8 @@ def test_any_layout_gives_every_gene_back(seed):
         ("Cluster 1\nTP53 (was not checked)\nEGFR\nMYC", "TP53 EGFR MYC", ["Cluster 1", "was not checked"]),
         ("[1] TP53 EGFR\nLevels: EGFR TP53", "TP53 EGFR", ["[1]", "Levels: EGFR TP53"]),
         ("TP53/EGFR|MYC\nKRAS|3845\n01/03/2021", "TP53 EGFR MYC KRAS|3845 01/03/2021", []),
+        ("TP53,IDS\nEGFR,MYC\nKRAS,PTEN", "TP53 IDS EGFR MYC KRAS PTEN", []),
+        ("Hits\nTP53\nEGFR", "TP53 EGFR", ["Hits"]),
         ("ADE1\nADE5,7\nSu(H)\nADE2", "ADE1 ADE5,7 Su(H) ADE2", []),
     ],
 )

@@ -110,7 +110,9 @@ def lists_in(table: Table, annotations: Annotations) -> dict[str, GeneList]:
     """
     texts = table.lines() if table.lines else joined_rows(table.codes, table.pool)
     if names := _column_names(table, texts):
-        if headers.named(names, headers.CLASS, headers.SYMBOL, headers.IDENTIFIER):
+        called = headers.named(names, headers.CLASS, headers.SYMBOL, headers.IDENTIFIER)
+        symbols = {name for name, match in look_up(called, annotations).items() if not match.detail}
+        if set(called) - symbols:  # IDS is a gene
             return {}
         codes = table.codes[:_SAMPLE, [table.columns.index(name) for name in names]]
         if not is_all_genes(read_lines(joined_rows(codes, table.pool), annotations), annotations):

@@ -164,7 +164,7 @@ def test_a_result_given_as_a_list_is_asked_about(study):
         study.load(lists={"hits": file})
     with pytest.raises(InputError, match="Which genes are the hits"):
         pasted(RESULT)
-    assert (study.load(lists={"hits": file}, gene_column="gene").y == "hits").sum() == 30
+    assert len(read_gene_list(file, builtin_annotations(), gene_column="gene")) == 30
 
 
 def test_a_result_may_be_the_background(study):

@@ -129,9 +129,11 @@ def lists_in(table: Table, annotations: Annotations) -> dict[str, GeneList]:
 def _column_names(table: Table, texts: list[str]) -> list[str]:
     """The names in a header of several cells. A title, or a labelled line of genes, is no such header."""
     names = [column for column in table.columns if not re.fullmatch(r"column \d+", column)]
-    if not table.has_header or len(names) < 2:
+    if not table.has_header or len(names) < 2 or any(name.endswith((",", ";", "|")) for name in names):
         return []
-    line = next((text for text in texts[:_SAMPLE] if all(name in text for name in names[:5])), "\t")
+    line = next(
+        (text for text in texts[:_SAMPLE] if all(name in text for name in names[:5])), "\t".join(names)
+    )
     is_running_text = re.search(r"^\s*[\[({]|^[^,;\t]*(?::\s|<-|=|\bc\()", line)
     return names if re.search(r'[\t,;|"]', line) and not is_running_text else []
 

@@ -117,7 +117,11 @@ class Study:
 
     @staticmethod
     def fates(dataset):
+        """What became of the rows of data that were not used. Titles, comments and totals are not data."""
         rows = dataset.report.genes
+        rows = rows[
+            ~rows["detail"].str.fullmatch(r"row \d+: (above the table|a (comment|repeated header|total))")
+        ]
         return dict(rows.loc[rows["status"] != "used", ["gene", "status"]].to_numpy().tolist())
 
     @staticmethod

@@ -13,7 +13,7 @@ from goforest.data.labels import Labels
 from goforest.data.list_text import GeneList
 from goforest.data.match_notes import matching_fault, matching_notes
 from goforest.data.ontology import Ontology
-from goforest.data.report import GENE_COLUMNS, InputReport, UnusableInputError, count, with_left_out
+from goforest.data.report import GENE_COLUMNS, InputReport, LeftOut, UnusableInputError, count, with_left_out
 from goforest.data.roster import Background, match_labels
 
 
@@ -56,7 +56,7 @@ def build_dataset(
 
     used = rows[rows["status"] == "used"]
     X, features, terms, term_notes = table.select(np.searchsorted(candidates, used["row"]))
-    left_out = labels.left_out + (background.left_out if isinstance(background, GeneList) else ())
+    left_out = labels.left_out + _left_of_background(background, rows)
     report = InputReport(with_left_out(rows[list(GENE_COLUMNS)], left_out), terms, (*notes, *term_notes))
     if not fault and labels.numeric and used["value"].nunique() < 2:
         fault = f"Every gene that is left has the same {labels.outcome}, so there is nothing to learn."
@@ -100,3 +100,12 @@ def build_dataset(
             *term_methods(filters, annotations, has_hierarchy=context is not None),
         ),
     )
+
+
+def _left_of_background(background: Background | None, rows: pd.DataFrame) -> tuple[LeftOut, ...]:
+    """What a user's own background holds besides its rows in the report."""
+    if background is None or isinstance(background, str):
+        return ()
+    reported, why = set(rows["gene"][rows["rest"]]), "in the background, but also given with a class"
+    listed = tuple(LeftOut(gene, "duplicate", why) for gene in background if gene not in reported)
+    return listed + (background.left_out if isinstance(background, GeneList) else ())

@@ -72,6 +72,8 @@ def test_every_word_of_a_list_and_its_background_is_used_or_left_out(study, seed
     assert sorted(dataset.report.genes["gene"]) == sorted(pieces + more)
     assert_all_accounted_for(dataset, len(pieces + more))
     assert len(dataset.y) == 40
+    rows = study.load(labels=study.folder / "a.txt").report.genes
+    assert sorted(rows["gene"][rows["class"] != "background"]) == sorted(pieces)
 
 
 def test_the_methods_name_every_choice_in_building(study):

@@ -155,6 +155,12 @@ def test_a_column_for_each_cluster(names, index, kind):
     assert labels.genes.groupby(labels.values).agg(list).to_dict() == lists
 
 
+def test_lists_beside_another_column_are_asked_about():
+    text = "early,late,note\n" + "".join(f"{a},{b},seen\n" for a, b in zip(GENES[:4], GENES[4:], strict=True))
+    with pytest.raises(InputError, match="early, late hold different ones"):
+        pasted(text)
+
+
 RESULT = "gene,logFC,FDR\n" + "".join(f"G{i},{i / 7},0.0{i}\n" for i in range(30))
 
 

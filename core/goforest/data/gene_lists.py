@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,18 @@ from goforest.data.annotations import Annotations
 from goforest.data.dataset import Source
 from goforest.data.differential import has_test_statistics
 from goforest.data.files import FileLike, InputFile
-from goforest.data.label_columns import class_columns, column_identifiers, gene_columns
+from goforest.data.label_columns import (
+    class_columns,
+    column_identifiers,
+    gene_columns,
+    sample_matches,
+    sample_of,
+)
 from goforest.data.labels import Labels
 from goforest.data.list_layout import is_all_genes
 from goforest.data.list_text import GeneList, genes_in, look_up, read_lines
 from goforest.data.matching import BY_SYNONYM, matcher_for
-from goforest.data.report import no_identifier
+from goforest.data.report import no_identifier, some
 from goforest.data.tables import Table, joined_rows, read_table
 from goforest.errors import InputError
 
@@ -116,6 +123,7 @@ def lists_in(table: Table, annotations: Annotations) -> dict[str, GeneList]:
             return {}
         codes = table.codes[:_SAMPLE, [table.columns.index(name) for name in names]]
         if not is_all_genes(read_lines(joined_rows(codes, table.pool), annotations), annotations):
+            _require_one_gene_column(table, names, annotations)
             return {}
         if _are_class_names(names, table, annotations):
             return _column_lists(table, names, annotations)
@@ -136,6 +144,22 @@ def _column_names(table: Table, texts: list[str]) -> list[str]:
     )
     is_running_text = re.search(r"^\s*[\[({]|^[^,;\t]*(?::\s|<-|=|\bc\()", line)
     return names if re.search(r'[\t,;|"]', line) and not is_running_text else []
+
+
+def _require_one_gene_column(table: Table, names: list[str], annotations: Annotations) -> None:
+    """Refuse lists in columns beside a column of something else, since all but one list would be lost."""
+    genes = {}
+    for name in (column for column in gene_columns(table, annotations) if column in names):
+        rows = sample_matches(table, name, annotations)
+        if len(found := set(rows[rows >= 0])) > max(3, (sample_of(table, name) != "").sum() / 2):
+            genes[name] = found
+    if any(
+        len(one & other) < min(len(one), len(other)) / 2 for one, other in combinations(genes.values(), 2)
+    ):
+        raise InputError(
+            f"Which column of {table.name} holds the genes? {some(genes)} hold different ones. Choose one "
+            "(--gene-column) or, if each is a list, delete the other columns."
+        )
 
 
 def _are_class_names(names: list[str], table: Table, annotations: Annotations) -> bool:

@@ -121,15 +121,21 @@ def _annotations(options: dict[str, Any]) -> tuple[Annotations, Ontology | None]
     ), ontology
 
 
-def _genes(given: FileLike | Sequence[str], annotations: Annotations, sheet: str | None = None) -> list[str]:
+def _genes(
+    given: FileLike | Sequence[str], annotations: Annotations, *, any_table: bool = True, **reading: Any
+) -> Sequence[str]:
+    """The identifiers of a list or a file. See `read_gene_list` for the options."""
     if isinstance(given, str | Path) or not hasattr(given, "__iter__"):
-        return read_gene_list(given, annotations, sheet=sheet)
+        return read_gene_list(given, annotations, any_table=any_table, **reading)
     return [str(gene) for gene in given]
 
 
 def _labels(table: Table | None, given: Any, options: dict[str, Any], annotations: Annotations) -> Labels:
     if isinstance(given, Mapping):
-        lists = {name: _genes(genes, annotations, options.get("sheet")) for name, genes in given.items()}
+        columns = _part(options, ("sheet", "gene_column"))
+        lists = {
+            name: _genes(genes, annotations, any_table=False, **columns) for name, genes in given.items()
+        }
         return labels_from_lists(lists, " and ".join(lists) if len(lists) < 3 else "Gene lists")
     reading = _part(options, ("gene_column", "outcome", "task"))
     reading |= {name.removeprefix("de_"): value for name, value in _part(options, _RESULT).items()}

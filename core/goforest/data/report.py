@@ -91,6 +91,7 @@ class InputReport:
         counts = counts.reindex(columns=[*list(GENE_STATUSES)[1:], "used"], fill_value=0)
         counts.insert(0, "given", counts.sum(axis=1))
         counts.insert(1, "matched", (self.genes["id"] != "").groupby(classes).sum())
+        counts = counts.sort_index(key=lambda names: names == NO_CLASS, kind="stable")
         return counts.rename_axis(index="class", columns=None)
 
     def shown_counts(self, words: Words = GENES) -> pd.DataFrame:

@@ -12,9 +12,8 @@ from components.ownership import add_own, own
 from components.store import Entry
 from components.warmup import example
 from goforest.analysis import Analysis
-from goforest.analysis.training import grow_in_stages, preview_stages, train
+from goforest.analysis.training import check_growth, grow_in_stages, preview_stages, train
 from goforest.data import Dataset
-from goforest.forest.growing import check_size
 from goforest.forest.settings import ForestSettings
 from goforest.result import TEST
 from goforest.stats.methods import METHODS
@@ -87,7 +86,7 @@ def _grow_more(entry: Entry, more_trees: int, job: Job) -> None:
     """The analysis changes only when all the trees are there, so a stop leaves its finished forest as it was."""
     before = entry.analysis
     settings = replace(before.settings, trees=before.n_trees + more_trees)
-    check_size(before.trained.trees, settings.trees)
+    check_growth(before, settings.trees)
     model = train(replace(before, settings=settings), report=job).model
     entry.change(lambda analysis: replace(analysis, settings=settings).with_model(model))
 

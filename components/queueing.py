@@ -18,6 +18,7 @@ class JobQueue:
         self._slots = slots
         self._slots_each = max(slots - 1, 1)  # so one visitor's long jobs leave a slot for the others
         self._waiting: list[Job] = []
+        self._following: set[Job] = set()
         self._visitors: dict[Job, str] = {}  # of the jobs that wait or run
         self._last_turn: dict[str, int] = {}
         self._turns, self._closed = itertools.count(1), False
@@ -33,14 +34,16 @@ class JobQueue:
                 raise InputError(f"The server has {MAX_WAITING} jobs in its queue. Try again later.")
 
     def join(self, job: Job, visitor: str, *, follows: bool = False) -> None:
-        """Queue a job, which must then take its `turn`. One that `follows` a running job is its visitor's next."""
+        """Queue a job, which must then take its `turn`. One that `follows` a running job comes next."""
         with self._changed:
             if not follows:
                 self.check_room(visitor)
             if self._closed:
                 job.cancel()
             self._visitors[job] = visitor
-            self._waiting.insert(0 if follows else len(self._waiting), job)
+            self._waiting.append(job)
+            if follows:  # it shares its forerunner's turn, so that finished forests do not pile up in memory
+                self._following.add(job)
             self._deal()
 
     @contextmanager
@@ -56,6 +59,7 @@ class JobQueue:
         finally:
             with self._changed:
                 del self._visitors[job]
+                self._following.discard(job)
                 if job in self._waiting:
                     self._waiting.remove(job)
                 self._deal()
@@ -86,6 +90,6 @@ class JobQueue:
         ahead, keys = running.copy(), {}
         for job in self._waiting:
             visitor = self._visitors[job]
-            keys[job] = (ahead[visitor], self._last_turn.get(visitor, 0))
+            keys[job] = (job not in self._following, ahead[visitor], self._last_turn.get(visitor, 0))
             ahead[visitor] += 1
         return sorted(self._waiting, key=keys.__getitem__)

@@ -111,6 +111,7 @@ class Store:
         def others() -> int:
             return memory_of(entry.analysis for entry in self.entries() if entry.path != path)
 
+        self._close_idle(keep=KEEP_OPEN)
         if others() > self.capacity.memory:
             self._close_idle(keep=0)
             gc.collect()

@@ -235,6 +235,16 @@ def test_visitors_take_turns(opened, monkeypatch):
     assert started == ["a1", "b1", "c1", "a2", "b2", "a3"]
 
 
+def test_a_jobs_next_step_shares_its_turn(opened, monkeypatch):
+    monkeypatch.setenv("GOFOREST_JOBS", "1")
+    server = store.Store()
+    ann, bob = (saved_entry(server, new_token()) for _ in range(2))
+    hold(ann, "a"), hold(bob, "b")
+    ann.compute("next", "Next", nothing, follows=True)
+    assert (ann.jobs["next"].place, bob.jobs["b"].place) == (1, 2)
+    server.close()
+
+
 def test_a_full_queue_refuses_only_the_visitor_who_filled_it(opened, monkeypatch):
     monkeypatch.setattr(queueing, "MAX_WAITING_EACH", 1)
     entry = saved_entry(opened, key := new_token())

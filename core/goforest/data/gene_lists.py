@@ -142,7 +142,7 @@ def _column_names(table: Table, texts: list[str]) -> list[str]:
     line = next(
         (text for text in texts[:_SAMPLE] if all(name in text for name in names[:5])), "\t".join(names)
     )
-    is_running_text = re.search(r"^\s*[\[({]|^[^,;\t]*(?::\s|<-|=|\bc\()", line)
+    is_running_text = re.search(r"^\s*[\[({]|^[^,;\t]*(?::\s|<-|=|\bc\(|\(\[)", line)
     return names if re.search(r'[\t,;|"]', line) and not is_running_text else []
 
 
@@ -182,7 +182,8 @@ def _are_class_names(names: list[str], table: Table, annotations: Annotations) -
 def _look_like_symbols(names: list[str], known: Mapping[str, object]) -> bool:
     """Whether the names that match no gene may be genes all the same, which the annotations lack."""
     unknown = [name for name in names if name not in known]
-    return all(re.fullmatch(r"(?=.*\d)[A-Z][A-Z\d.-]{2,}|\d{3,}", name) for name in unknown)
+    alike = [name for name in unknown if re.fullmatch(r"(?=.*\d)[A-Z][A-Z\d.-]{2,}|\d{3,}", name)]
+    return len(alike) > len(unknown) / 2
 
 
 def _column_lists(table: Table, names: list[str], annotations: Annotations) -> dict[str, GeneList]:

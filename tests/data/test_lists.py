@@ -82,7 +82,7 @@ def random_list(seed):
     return genes, rng.choice([typed, typed, typed, from_r, from_python])(genes, rng)
 
 
-@pytest.mark.parametrize("seed", [*range(39), 90])
+@pytest.mark.parametrize("seed", [*range(37), 90, 333, 354])
 def test_any_layout_gives_every_gene_back(seed):
     genes, text = random_list(seed)
     human, file = builtin_annotations(), InputFile("hits.txt", text.encode())

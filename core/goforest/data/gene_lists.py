@@ -116,7 +116,7 @@ def lists_in(table: Table, annotations: Annotations) -> dict[str, GeneList]:
     Between them the lists account for the whole file, `table.left_out` included.
     """
     texts = table.lines() if table.lines else joined_rows(table.codes, table.pool)
-    if names := _column_names(table, texts):
+    if names := _column_names(table, texts, annotations):
         called = headers.named(names, headers.CLASS, headers.SYMBOL, headers.IDENTIFIER)
         symbols = {name for name, match in look_up(called, annotations).items() if not match.detail}
         if set(called) - symbols:  # IDS is a gene
@@ -134,7 +134,7 @@ def lists_in(table: Table, annotations: Annotations) -> dict[str, GeneList]:
     return {list_name(table): GeneList.joined([genes, filtered])}
 
 
-def _column_names(table: Table, texts: list[str]) -> list[str]:
+def _column_names(table: Table, texts: list[str], annotations: Annotations) -> list[str]:
     """The names in a header of several cells. A title, or a labelled line of genes, is no such header."""
     names = [column for column in table.columns if not re.fullmatch(r"column \d+", column)]
     if not table.has_header or len(names) < 2 or any(name.endswith((",", ";", "|")) for name in names):
@@ -142,7 +142,8 @@ def _column_names(table: Table, texts: list[str]) -> list[str]:
     line = next(
         (text for text in texts[:_SAMPLE] if all(name in text for name in names[:5])), "\t".join(names)
     )
-    is_running_text = re.search(r"^\s*[\[({]|^[^,;\t]*(?::\s|<-|=|\bc\(|\(\[)", line)
+    has_marks = any(part.left_out for part in read_lines([line.lstrip("# ")], annotations))
+    is_running_text = has_marks or line.lstrip().startswith(("[", "(", "{"))
     return names if re.search(r'[\t,;|"]', line) and not is_running_text else []
 
 

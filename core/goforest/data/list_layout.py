@@ -38,8 +38,9 @@ def is_all_genes(lines: list[Line], annotations: Annotations) -> bool:
 
 def _has_scores(columns: list[list[str]]) -> bool:
     """Numbers beside genes are scores or ranks, unless they are all as large as Entrez IDs mostly are."""
+    # The first word of a column may be its name, or a title's.
     numeric = [np.mean([bool(_NUMBER.fullmatch(word)) for word in words[1:]]) > 0.9 for words in columns]
-    large = [np.mean([word.isdecimal() and len(word) > 3 for word in words]) for words in columns]
+    large = [np.mean([word.isdecimal() and len(word) > 3 for word in words[1:]]) for words in columns]
     return any(numeric) and not (all(numeric) and np.mean(large) > 0.7 and min(large) > 0.2)
 
 

@@ -1,6 +1,5 @@
 """How the significance tests behave on outcomes simulated for the user's own features."""
 
-from dataclasses import asdict
 from functools import partial
 
 import streamlit as st
@@ -12,19 +11,13 @@ from components.testing import USUAL, open_subject, run_button, show_outlook, si
 from components.words import say
 from goforest.errors import InputError
 from goforest.figures import calibration as figures
-from goforest.result import CALIBRATION, Reporter, Result
+from goforest.result import CALIBRATION
 from goforest.stats import calibration
 from goforest.stats.methods import METHODS, Options
 from goforest.stats.planning import duration
 from goforest.stats.simulation import usual_effects
 
 EFFECTS = [0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0]
-
-
-def simulate(study: calibration.Study, report: Reporter) -> Result:
-    """Here the decoy test takes the analysis's settings, so the methods paragraph needs them."""
-    found = calibration.run_study(study, report=report)
-    return found._replace(meta=found.meta | {"settings": asdict(study.settings)})
 
 
 def introduce(title: str, caption: str) -> None:
@@ -83,7 +76,7 @@ with st.container(border=True):
                 f"{duration(calibration.study_seconds(study))} of processor time. To save time, the tests run "
                 "smaller here than on the Significance page unless you set their size."
             )
-            work = partial(simulate, study)
+            work = partial(calibration.run_study, study)
         except InputError as error:
             outlook = str(error)
         run_button(page, CALIBRATION, "Simulating", work, "simulation")

@@ -61,7 +61,7 @@ with left:
 with right, st.container(border=True):
     if analysis.model is None:
         st.markdown(
-            "The first trees are growing."
+            "Results appear here once the first trees have grown."
             if training
             else "No forest yet. Choose how thorough to be, and press **Train the forest**."
         )

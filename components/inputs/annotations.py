@@ -130,9 +130,10 @@ def own_ontology() -> Ontology | None:
 def smallest_class() -> int | None:
     return st.number_input(
         "Smallest class to keep",
-        2,
         None,
         None,
+        None,
+        step=1,
         placeholder="Automatic",
         help="Each tree is grown on as many genes of every class as the smallest class has, so smaller classes "
         "are left out. Automatic is a tenth of the second-largest class, but at least 10 and at most 30.",
@@ -168,9 +169,11 @@ def term_filters() -> TermFilters:
         **kept("evidence"),
     )
     left, right = st.columns(2)
-    fewest = left.number_input("Fewest genes per term", 1, None, TermFilters.min_genes, **kept("min-genes"))
+    fewest = left.number_input(
+        "Fewest genes per term", None, None, TermFilters.min_genes, **kept("min-genes")
+    )
     most = right.number_input(
-        "Most genes per term", 1, None, None, placeholder="No limit", **kept("max-genes")
+        "Most genes per term", None, None, None, 1, placeholder="No limit", **kept("max-genes")
     )
     if not aspects:
         raise InputError("Which aspects of GO do you want? Choose at least one.")

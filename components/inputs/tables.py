@@ -235,8 +235,8 @@ def _thresholds(columns: Columns) -> dict[str, float]:
     if columns.fdrs or columns.p_values:
         thresholds["fdr"] = left.number_input(
             "FDR below",
-            0.0,
-            1.0,
+            None,
+            None,
             FDR,
             0.01,
             "%g",
@@ -246,7 +246,7 @@ def _thresholds(columns: Columns) -> dict[str, float]:
     if columns.effect:
         thresholds["log_fold"] = right.number_input(
             "Log2 fold change of at least",
-            0.0,
+            None,
             None,
             LOG_FOLD,
             0.25,

@@ -171,6 +171,7 @@ def test_a_result_given_as_a_list_is_asked_about(study):
     with pytest.raises(InputError, match="Which genes are the hits"):
         pasted(RESULT)
     assert len(read_gene_list(file, builtin_annotations(), gene_column="gene")) == 30
+    assert (study.load(lists={"hits": file}, gene_column="gene").y == "hits").sum() == 30
 
 
 def test_a_result_may_be_the_background(study):
@@ -186,3 +187,10 @@ def test_real_layouts(shared, name):
     counts = load_dataset(labels=path).report.gene_counts()
     assert counts.loc[path.stem, ["given", "matched"]].tolist() == [60, 60]
     assert len(set(pasted(path.read_text()))) == 60
+
+
+def test_genotypes_keep_their_case_as_classes_and_in_a_row_filter(study):
+    rows = "".join(f"G{i},{['AA', 'Aa', 'aa'][i % 3]}\n" for i in range(30))
+    file = study.write("genotypes.csv", f"gene,class\n{rows}")
+    assert set(study.load(labels=file).y) == {"AA", "Aa", "aa"}
+    assert set(study.load(labels=file, where=["class!=Aa"]).y) == {"AA", "aa"}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -38,7 +39,7 @@ def _lists(
     for text in given:
         name, _, file = text.partition("=")
         if not file or Path(text).exists():
-            name, file = Path(text.removesuffix(".gz")).stem, text
+            name, file = Path(re.sub(r"\.(gz|bz2|xz|zst|zip)$", "", text)).stem, text
         if name in lists:
             raise InputError(f"Two lists are called {name}. Name each one, as in --list up=FILE.")
         lists[name] = file

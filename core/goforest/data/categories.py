@@ -1,4 +1,4 @@
-"""The categories in a matrix's column of text."""
+"""The categories in a column of text."""
 
 import re
 
@@ -6,9 +6,7 @@ import pandas as pd
 
 from goforest.data.outcomes import NO, YES, unify_spellings
 from goforest.data.report import Note, some
-
-# Pairs of alleles, as in aa, AaBb or Sod1/sod1.
-_ALLELES = r"(?:([A-Za-z])\1 ?)+|(\w+)[/|]\2"
+from goforest.data.text import ALLELES, has_genotypes
 
 
 def categories(cells: pd.Series, column: str, notes: list[Note]) -> pd.Series:
@@ -17,12 +15,11 @@ def categories(cells: pd.Series, column: str, notes: list[Note]) -> pd.Series:
     if not merged:
         return unified
     spellings = cells[unified != ""].unique().tolist()
-    genotypes = [text for text in spellings if re.fullmatch(_ALLELES, text, re.IGNORECASE)]
-    has_heterozygote = not all(re.fullmatch(_ALLELES, text) for text in genotypes)
+    genotypes = [text for text in spellings if re.fullmatch(ALLELES, text, re.IGNORECASE)]
     words = {text.lower() for text in spellings}
     # With nothing but AA and aa, or A and a, case is all that the column can be about.
     only_case = len(words) == 1 and (genotypes or len(spellings[0]) == 1) and not words & {*YES, *NO}
-    if only_case or has_heterozygote:
+    if only_case or has_genotypes(genotypes):
         unified = unified.mask(cells.isin(spellings if only_case else genotypes), cells)
     changed = (cells != unified) & (unified != "")
     pairs = dict(zip(cells[changed], unified[changed], strict=True))

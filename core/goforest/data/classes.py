@@ -4,6 +4,7 @@ import pandas as pd
 
 from goforest.data.labels import REST
 from goforest.data.report import Note, count, some
+from goforest.errors import InputError
 
 UNCHANGED = "unchanged"
 MIN_CLASS_SIZE = 10
@@ -20,6 +21,8 @@ def judge_classes(classes: pd.Series, minimum: int | None, unit: str) -> tuple[l
     at most 30. The second largest itself may be smaller, since there is no comparison without it, unless
     it is both under 5 and under half the size of the largest.
     """
+    if minimum is not None and minimum < 2:
+        raise InputError(f"The smallest class to keep must have at least 2 {unit}s, not {minimum}.")
     sizes = classes.value_counts().sort_index().sort_values(ascending=False, kind="stable")
 
     def listed(part: pd.Series) -> str:

@@ -38,6 +38,8 @@ class TermFilters:
         ):
             if unknown := [value for value in given if value not in known]:
                 raise InputError(f"Unknown {kind} {some(unknown)}. Choose from {some(known)}.")
+        if self.min_genes < 0 or (self.max_genes is not None and self.max_genes < 1):
+            raise InputError("The fewest genes per term must be at least 0, and the most at least 1.")
         if self.max_genes is not None and self.max_genes < self.min_genes:
             raise InputError(
                 f"The most genes per term ({self.max_genes}) is below the fewest ({self.min_genes})."

@@ -8,6 +8,7 @@ import pandas as pd
 
 from goforest.data import headers
 from goforest.data.annotations import Annotations
+from goforest.data.categories import categories
 from goforest.data.classes import UNCHANGED
 from goforest.data.dataset import Source
 from goforest.data.differential import (
@@ -281,8 +282,7 @@ def _outcome_labels(table: Table, genes: pd.Series, column: str, task: OutcomeKi
         values = pd.Series(np.where(np.isinf(numbers), np.nan, numbers))
         methods.append(_MEAN)
     else:
-        values, merged = class_labels(table.text(column))
-        notes += merged
+        values = categories(table.text(column), column, notes)
         if values[values != ""].nunique() == 1 and (values == "").sum() > len(values) / 4:
             notes.append(Note(f"Only one class is marked, so the unmarked rows are the class {REST}."))
             methods.append(f"Unmarked rows were the class {REST}.")

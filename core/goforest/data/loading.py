@@ -35,7 +35,7 @@ _OPTIONS = {
     "example": (*_GENES, *_OUTCOME),
     "matrix": (*_MATRIX, "ontology", "sheet", "where"),
     "labels": (*_GENES, *_OUTCOME, "gene_column", "sheet", "where"),
-    "lists": (*_GENES, "sheet"),
+    "lists": (*_GENES, "sheet", "gene_column"),
 }
 
 

@@ -17,7 +17,7 @@ from goforest.data.headers import is_column_name, key
 from goforest.data.kinds import TABLES, require_kind
 from goforest.data.numbers import Readings, read_numbers
 from goforest.data.report import LeftOut, Note, count, no_identifier, some
-from goforest.data.text import made_unique, matches, tidy
+from goforest.data.text import has_genotypes, made_unique, matches, tidy
 from goforest.errors import InputError
 
 Condition = tuple[str, str, str]  # a column, a sign and a value
@@ -114,7 +114,7 @@ class Table:
             masks[slot] = masks.get(slot, False) | self._meets(column, sign, value)
         if not masks:
             return self
-        wording = some(" ".join(condition) for condition in parsed)
+        wording = ", ".join(" ".join(condition) for condition in parsed)
         keep = np.logical_and.reduce(list(masks.values()))
         if not keep.any():
             raise InputError(f"No row of {self.name} meets the filter {wording}.")
@@ -143,6 +143,8 @@ class Table:
             return _COMPARISONS[sign](self.numbers(column), limit)
         cells = self.text(column)
         equal = (cells.str.lower() == value.lower()).to_numpy()
+        if has_genotypes(cells[equal].unique().tolist()):
+            equal = (cells == value).to_numpy()
         if not equal.any():
             found = some(cells.value_counts().index, 12)
             raise InputError(f"No row of {self.name} has {column} = {value}. That column holds: {found}.")

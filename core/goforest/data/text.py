@@ -1,5 +1,6 @@
 """Operations on whole columns of text."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,6 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+# Pairs of alleles, as in aa, AaBb or Sod1/sod1.
+ALLELES = r"(?:([A-Za-z])\1 ?)+|(\w+)[/|]\2"
 _TIDYING = (
     (r"\x1b\[[0-9;]*m|[\x00-\x08\x{ad}\x{200b}-\x{200f}\x{2060}\x{feff}]", ""),
     (r"[\x{2010}-\x{2015}\x{2212}]", "-"),
@@ -45,6 +48,13 @@ def tidy(cells: pa.Array) -> pa.Array:
 def tidy_lines(lines: Sequence[str]) -> list[str]:
     """Whole lines as they look, with single spaces between their words."""
     return tidy(pa.array([line.replace("\t", " ") for line in lines], pa.large_string())).to_pylist()
+
+
+def has_genotypes(spellings: list[str]) -> bool:
+    """Whether a heterozygote such as Aa is among these, so that their case is meant."""
+    return any(
+        re.fullmatch(ALLELES, text, re.IGNORECASE) and not re.fullmatch(ALLELES, text) for text in spellings
+    )
 
 
 def split_cells(cells: pd.Series, separators: str) -> pd.Series:

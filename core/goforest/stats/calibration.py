@@ -114,6 +114,7 @@ def run_study(study: Study, *, n_jobs: int | None = -1, report: Reporter = silen
     meta = {
         "replicates": study.replicates,
         "seed": study.settings.seed,
+        "settings": asdict(study.settings),
         "scenarios": [scenario._asdict() for scenario in study.scenarios],
         "tests": {name: asdict(options) for name, options in study.tests.items()},
     }

@@ -1,5 +1,5 @@
 """GO Forest's dashboard. Start it with `goforest`, or with `streamlit run app.py`."""
 
-from components.navigation import run_app
+from components.shell.navigation import run_app
 
 run_app()

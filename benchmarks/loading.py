@@ -22,9 +22,9 @@ import click
 import numpy as np
 
 from goforest.data import load_dataset, load_example
-from goforest.data.annotation_files import read_annotations
+from goforest.data.annotations.reading import read_annotations
 from goforest.data.builtin import builtin_annotations
-from goforest.data.gene_lists import read_pasted_list
+from goforest.data.labels.gene_lists import read_pasted_list
 from goforest.errors import InputError
 
 BATCH = 100_000

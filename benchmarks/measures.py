@@ -14,13 +14,13 @@ import click
 import pandas as pd
 
 from goforest.analysis import Analysis
-from goforest.analysis.performance import run_evaluation
 from goforest.data import load_example
+from goforest.evaluation.protocol import Protocol
 from goforest.explain.fitted import Fitted
-from goforest.forest.impurity import grow_class_trees
+from goforest.forest.criteria.impurity import grow_class_trees
 from goforest.forest.settings import DEFAULT_TREES, ForestSettings
-from goforest.stats.measures import MEASURES
-from goforest.stats.protocol import Protocol
+from goforest.importance.registry import MEASURES
+from goforest.report.performance import run_evaluation
 
 TUNED = "tuned-evaluation"
 

@@ -4,17 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from components.chart import chart
-from components.page import open_page
-from components.table import table
-from components.testing import USUAL, open_subject, run_button, show_outlook, size_inputs
-from components.words import say
+from components.checks.testing import USUAL, open_subject, run_button, show_outlook, size_inputs
+from components.shell.page import open_page
+from components.widgets.chart import chart
+from components.widgets.table import table
+from components.widgets.words import say
 from goforest.errors import InputError
 from goforest.figures import calibration as figures
+from goforest.phrases import duration
 from goforest.result import CALIBRATION
 from goforest.stats import calibration
 from goforest.stats.methods import METHODS, Options
-from goforest.stats.planning import duration
 from goforest.stats.simulation import usual_effects
 
 EFFECTS = [0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0]

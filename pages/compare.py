@@ -5,20 +5,20 @@ from collections import Counter
 
 import streamlit as st
 
-from components.chart import chart
-from components.page import dead_end, open_page
-from components.shelf import saved_analyses, when
-from components.store import store
-from components.table import table
-from components.term import pick_term
-from components.text import md
-from goforest.analysis.compare import compare_rankings, describe_differences, describe_overlap
-from goforest.analysis.wording import describe_forest, describe_sources
+from components.explore.term import pick_term
+from components.shell.page import dead_end, open_page
+from components.shell.shelf import saved_analyses, when
+from components.widgets.chart import chart
+from components.widgets.table import table
+from components.widgets.text import md
 from goforest.errors import InputError
-from goforest.figures.columns import columns
+from goforest.figures.html.columns import columns
+from goforest.figures.html.tables import Column
 from goforest.figures.rankings import IPM, PRECISION, SCORE, Axis, rank_against_rank
 from goforest.figures.style import class_colours
-from goforest.figures.tables import Column
+from goforest.report.compare import compare_rankings, describe_differences, describe_overlap
+from goforest.report.wording import describe_forest, describe_sources
+from goforest.server.store import store
 
 page = open_page("compare", "See which terms hold up when the seed, the settings or the data change.")
 saved = saved_analyses()

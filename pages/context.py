@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from components import selection
-from components.filters import choose_aspects, filter_key
-from components.page import dead_end, open_page
-from components.table import table
-from components.term import pick_term, term_bar, term_identity, term_picker
-from components.text import md, show
-from components.view import diagram
+from components.explore.filters import choose_aspects, filter_key
+from components.explore.term import pick_term, term_bar, term_identity, term_picker
+from components.shell import selection
+from components.shell.page import dead_end, open_page
+from components.widgets.table import table
+from components.widgets.text import md, show
+from components.widgets.view import diagram
 from goforest.analysis.genes import describe_genes, members_first
 from goforest.analysis.terms import Filter, against_parents, annotated_genes, ranked_by, relatives
-from goforest.figures.columns import columns, gene_columns
-from goforest.figures.go_graph import MAX_NODES, go_graph, go_terms, term_card
-from goforest.figures.tables import Column
+from goforest.figures.diagrams.go_graph import MAX_NODES, go_graph, go_terms, term_card
+from goforest.figures.html.columns import columns, gene_columns
+from goforest.figures.html.tables import Column
 
 RELATION = Column(
     "Relation", "A parent is one step broader than the selected term, and a child one step narrower."

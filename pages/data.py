@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from components.buttons import button, forget_click
 from components.inputs.draft import faults, kept
 from components.inputs.report import show_report
 from components.inputs.restore import keep_draft, restore_draft
 from components.inputs.sources import SOURCES
-from components.page import begin_page
-from components.text import md
-from components.training import start_analysis
-from goforest.analysis.wording import describe_dataset, describe_sources
+from components.shell.page import begin_page
+from components.shell.training import start_analysis
+from components.widgets.buttons import button, forget_click
+from components.widgets.text import md
 from goforest.data.report import UnusableInputError
+from goforest.report.wording import describe_dataset, describe_sources
 
 page = begin_page("data", "Bring your genes as you have them, and see what became of each before you train.")
 

@@ -3,15 +3,15 @@
 import numpy as np
 import streamlit as st
 
-from components import selection
-from components.gene import gene_card, gene_rule_groups, gene_terms
-from components.page import open_page
-from components.table import table
-from components.text import md
-from components.words import say
+from components.explore.gene import gene_card, gene_rule_groups, gene_terms
+from components.shell import selection
+from components.shell.page import open_page
+from components.widgets.table import table
+from components.widgets.text import md
+from components.widgets.words import say
 from goforest.analysis.genes import candidates, describe_genes, find_genes, members_first
-from goforest.figures.columns import gene_columns
-from goforest.figures.tables import Column
+from goforest.figures.html.columns import gene_columns
+from goforest.figures.html.tables import Column
 
 ANNOTATIONS = Column(
     "[Terms|1s]", "How many [terms|1s] the gene has.[ Well-studied genes are more often candidates.|]", ","

@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from components.chart import chart
-from components.evaluating import evaluation_form, final_forest_button
-from components.page import open_page
-from components.table import download_buttons, table
-from components.text import md
-from components.words import say
-from goforest.analysis.performance import READING, Panel, Performance
-from goforest.analysis.verdict import describes_forest
+from components.checks.evaluating import evaluation_form, final_forest_button
+from components.shell.page import open_page
+from components.widgets.chart import chart
+from components.widgets.table import download_buttons, table
+from components.widgets.text import md
+from components.widgets.words import say
+from goforest.evaluation.cross_validation import written_performance
+from goforest.report.performance import READING, Panel, Performance
+from goforest.report.verdict import describes_forest
 from goforest.result import EVALUATION
-from goforest.stats.evaluation import written_performance
 
 MESSAGES = {"good": st.success, "count": st.warning, "chance": st.warning, "unknown": st.info}
 

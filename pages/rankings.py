@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from components.chart import chart
-from components.filters import choose_filter
-from components.measures import (
+from components.explore.filters import choose_filter
+from components.explore.measures import (
     AXES,
     choose_measure,
     is_ready,
@@ -14,15 +13,16 @@ from components.measures import (
     offer_measure,
     with_measures,
 )
-from components.page import open_page
-from components.term import pick_term, term_bar
-from components.text import md
-from components.trust import show_agreement, show_trust
-from components.words import say
+from components.explore.term import pick_term, term_bar
+from components.explore.trust import show_agreement, show_trust
+from components.shell.page import open_page
+from components.widgets.chart import chart
+from components.widgets.text import md
+from components.widgets.words import say
 from goforest.analysis.terms import ranked_by
-from goforest.analysis.wording import describe_settling
 from goforest.figures.rankings import across_classes, rank_against_rank, shared_by_classes
-from goforest.stats.agreement import top_of
+from goforest.importance.agreement import top_of
+from goforest.report.wording import describe_settling
 
 VIEWS = ["Tables", "Dot plots", "Rank against rank", "Across classes", "All measures"]
 

@@ -3,13 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from components.page import dead_end, open_page
-from components.rule import rule_card
-from components.term import pick_term, term_bar, term_picker
-from components.term_rules import find_rules, genes_table, groups_table, members_table, partners_table
-from components.text import md
-from components.words import say
-from goforest.data.report import count
+from components.explore.rule import rule_card
+from components.explore.term import pick_term, term_bar, term_picker
+from components.explore.term_rules import find_rules, genes_table, groups_table, members_table, partners_table
+from components.shell.page import dead_end, open_page
+from components.widgets.text import md
+from components.widgets.words import say
+from goforest.phrases import count
 
 page = open_page("rules", "A rule is one path through one tree. These need the term and predict the class.")
 with st.container(horizontal=True, vertical_alignment="center"):

@@ -5,22 +5,22 @@ from urllib.parse import urlencode, urljoin
 
 import streamlit as st
 
-from components import selection
-from components.browser import browser_key
-from components.buttons import download_button
-from components.ownership import is_own, own
-from components.page import Page, begin_page
-from components.shelf import saved_analyses, show_shelf
-from components.store import store
-from components.text import md
-from components.words import say
+from components.shell import selection
+from components.shell.browser import browser_key
+from components.shell.ownership import is_own, own
+from components.shell.page import Page, begin_page
+from components.shell.shelf import saved_analyses, show_shelf
+from components.widgets.buttons import download_button
+from components.widgets.text import md
+from components.widgets.words import say
 from goforest.analysis import load_analysis
 from goforest.analysis.files import write_analysis
-from goforest.analysis.report import render_report
-from goforest.analysis.workbook import result_tables
 from goforest.errors import InputError
-from goforest.export import to_excel
-from goforest.shelves import SUFFIX
+from goforest.io.export import to_excel
+from goforest.report.page import render_report
+from goforest.report.workbook import result_tables
+from goforest.server.shelves import SUFFIX
+from goforest.server.store import store
 
 
 def analysis_file(page: Page) -> bytes:

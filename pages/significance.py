@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from components import selection
-from components.chart import chart
-from components.page import open_page
-from components.table import table
-from components.testing import ask_settings, open_subject, run_button, show_outlook
-from components.text import md
-from components.words import say
+from components.checks.testing import ask_settings, open_subject, run_button, show_outlook
+from components.shell import selection
+from components.shell.page import open_page
+from components.widgets.chart import chart
+from components.widgets.table import table
+from components.widgets.text import md
+from components.widgets.words import say
 from goforest.errors import InputError
 from goforest.figures import significance as figures
 from goforest.result import TEST

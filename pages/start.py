@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from components import selection
-from components.page import begin_page
-from components.shelf import show_shelf
-from components.text import md
-from components.training import run_example
-from components.warmup import preload_examples
+from components.shell import selection
+from components.shell.page import begin_page
+from components.shell.shelf import show_shelf
+from components.shell.training import run_example
+from components.shell.warmup import preload_examples
+from components.widgets.text import md
 from goforest.data import EXAMPLES
 from goforest.data.downloads import paper_is_downloaded
 from goforest.errors import InputError

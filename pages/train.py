@@ -3,22 +3,22 @@
 import pandas as pd
 import streamlit as st
 
-from components import selection
-from components.buttons import button
-from components.chart import chart
-from components.page import open_page
-from components.settings import PAPER, choose_settings
-from components.table import table
-from components.text import md
-from components.training import TRAINING, continue_training, train_with
-from components.trust import verdict_for
-from components.words import say
-from goforest.analysis.verdict import forest_curves
-from goforest.analysis.wording import describe_dataset, describe_forest, describe_settings
+from components.checks.settings import PAPER, choose_settings
+from components.explore.trust import verdict_for
+from components.shell import selection
+from components.shell.page import open_page
+from components.shell.training import TRAINING, continue_training, train_with
+from components.widgets.buttons import button
+from components.widgets.chart import chart
+from components.widgets.table import table
+from components.widgets.text import md
+from components.widgets.words import say
 from goforest.errors import InputError
-from goforest.figures.columns import class_column
+from goforest.figures.html.columns import class_column
+from goforest.figures.html.tables import Column
 from goforest.figures.performance import roc_figure
-from goforest.figures.tables import Column
+from goforest.report.verdict import forest_curves
+from goforest.report.wording import describe_dataset, describe_forest, describe_settings
 
 page = open_page(
     "train",

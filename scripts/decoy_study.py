@@ -15,11 +15,11 @@ import pandas as pd
 from scipy import sparse
 
 from goforest.data import TOTAL, load_example
+from goforest.enrichment.fisher import fisher_columns
+from goforest.enrichment.strata import stratify
 from goforest.forest.matrix import pack
 from goforest.forest.settings import ForestSettings
 from goforest.stats.decoy import decoy_test
-from goforest.stats.decoy_strata import stratify
-from goforest.stats.fisher import fisher_columns
 
 LEVEL = 0.05
 LEAST_TRUE_FOLD = (

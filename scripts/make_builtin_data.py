@@ -16,7 +16,7 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from goforest.data.annotations import ID, SYMBOL, SYNONYM, alias_table
+from goforest.data.annotations.records import ID, SYMBOL, SYNONYM, alias_table
 from goforest.data.builtin import FOLDER
 
 TERMS = """

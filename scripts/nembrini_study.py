@@ -24,7 +24,7 @@ from goforest.stats.calibration import Study, rejection_rates, run_study
 from goforest.stats.methods import Options
 from goforest.stats.significance import significance
 from goforest.stats.simulation import TABLE_EFFECTS, Scenario
-from goforest.stats.subject import Subject, subject_of
+from goforest.stats.subject import Sample, subject_of
 
 TABLES: dict[str, dict[str, Any]] = {
     "wpbc": {"outcome": "status", "drop": ["time"]},
@@ -45,7 +45,7 @@ SEEDS = 10
 Tables = dict[str, pd.DataFrame]
 
 
-def read_subject(folder: Path, name: str, scratch: Path) -> Subject:
+def read_subject(folder: Path, name: str, scratch: Path) -> Sample:
     """A table with tumour grade as one ordered column, so that it has the paper's number of features."""
     table = pd.read_csv(folder / f"{name}.csv").drop(columns=TABLES[name].get("drop", []))
     grades = {column: table[column].map(GRADES) for column in ("tgrade", "Grade") if column in table}
@@ -57,7 +57,7 @@ def read_subject(folder: Path, name: str, scratch: Path) -> Subject:
 
 
 def study_of(
-    subject: Subject, tests: list[str], scenarios: list[Scenario], replicates: int, draws: int
+    subject: Sample, tests: list[str], scenarios: list[Scenario], replicates: int, draws: int
 ) -> Study:
     """The paper's settings: maxstat for AIR, and for xForest half the trees of an outcome permutation."""
 
@@ -90,7 +90,7 @@ def table_1(folder: Path) -> Tables:
     return {"runs": pd.concat(runs)[["method", "statistic", "p"]]}
 
 
-def shapes(subject: Subject, replicates: int, draws: int, jobs: int, report: Reporter) -> Tables:
+def shapes(subject: Sample, replicates: int, draws: int, jobs: int, report: Reporter) -> Tables:
     """Section 3.2: no feature, five features and all features matter."""
     every = np.random.default_rng(0).choice(TABLE_EFFECTS, subject.matrix.n_features)
     scenarios = [
@@ -103,7 +103,7 @@ def shapes(subject: Subject, replicates: int, draws: int, jobs: int, report: Rep
     ).tables
 
 
-def power(subject: Subject, replicates: int, draws: int, jobs: int, report: Reporter) -> Tables:
+def power(subject: Sample, replicates: int, draws: int, jobs: int, report: Reporter) -> Tables:
     """Section 4.1: five effects, each in one feature, or in four if there are more than ten features."""
     scenario = Scenario("planted", "planted", TABLE_EFFECTS * (4 if subject.matrix.n_features > 10 else 1))
     return run_study(

@@ -13,16 +13,16 @@ import numpy as np
 import pandas as pd
 
 from goforest.analysis import Analysis, train
-from goforest.analysis.performance import run_evaluation
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.shared import progress_bars
 from goforest.data import load_example
-from goforest.data.report import count
+from goforest.evaluation.protocol import Protocol, mtry_grid, sampling_name
+from goforest.evaluation.scorecard import ALL
 from goforest.folders import data_folder
 from goforest.forest.settings import ForestSettings
+from goforest.phrases import count
+from goforest.report.performance import run_evaluation
 from goforest.result import Reporter, Result
-from goforest.stats.protocol import Protocol, mtry_grid, sampling_name
-from goforest.stats.scorecard import ALL
 
 CLASSES = ["O", "U", "N", ALL]
 FINAL_TREES, FINAL_MTRY = 300, 43

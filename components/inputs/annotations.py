@@ -6,19 +6,19 @@ from datetime import date
 import streamlit as st
 
 from components.inputs.draft import kept, remember, sheet_picker, upload
-from components.text import md
-from goforest.data.annotation_files import read_annotations
-from goforest.data.annotations import Annotations
-from goforest.data.associations import EVERY_TAXON
+from components.widgets.text import md
+from goforest.data.annotations.associations import EVERY_TAXON
+from goforest.data.annotations.current import KEEP_DAYS, current_annotations, downloaded_on
+from goforest.data.annotations.evidence import EVIDENCE_CODES, EVIDENCE_GROUPS
+from goforest.data.annotations.organisms import ORGANISMS
+from goforest.data.annotations.reading import read_annotations
+from goforest.data.annotations.records import Annotations
 from goforest.data.builtin import builtin_annotations, builtin_release
-from goforest.data.current import KEEP_DAYS, current_annotations, downloaded_on
-from goforest.data.evidence import EVIDENCE_CODES, EVIDENCE_GROUPS
 from goforest.data.features import TermFilters
-from goforest.data.kinds import TABLES, kind_of
-from goforest.data.obo import read_ontology
-from goforest.data.ontology import ASPECTS, RELATIONS, Ontology
-from goforest.data.organisms import ORGANISMS
+from goforest.data.ontology.graph import ASPECTS, RELATIONS, Ontology
+from goforest.data.ontology.obo import read_ontology
 from goforest.errors import InputError
+from goforest.io.kinds import TABLES, kind_of
 
 CURRENT, BUILT_IN, OWN = "A model organism, current release", "Human, built in", "My own file"
 _PROPAGATION = {"is_a and part_of": RELATIONS, "is_a only": ("is_a",), "None": ()}

@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from components.text import md
-from goforest.data.cells import table_sheets, workbook_sheets
-from goforest.data.files import MAX_WHOLE, MB, InputFile
-from goforest.data.kinds import kind_of
+from components.widgets.text import md
 from goforest.errors import InputError
+from goforest.io.cells import table_sheets, workbook_sheets
+from goforest.io.files import MAX_WHOLE, MB, InputFile
+from goforest.io.kinds import kind_of
 
 MAX_PASTED = 5_000_000
 PREFIX = "data-"  # of all that the page keeps in the session

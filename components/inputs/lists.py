@@ -3,11 +3,16 @@
 import streamlit as st
 
 from components.inputs.draft import kept, paste, remember, sheet_picker, upload
-from goforest.data.annotations import Annotations
-from goforest.data.gene_lists import ResultAsListError, labels_from_lists, read_gene_list, read_pasted_list
-from goforest.data.labels import Labels
-from goforest.data.list_text import GeneList
-from goforest.data.roster import Background
+from goforest.data.annotations.records import Annotations
+from goforest.data.labels.gene_lists import (
+    ResultAsListError,
+    labels_from_lists,
+    read_gene_list,
+    read_pasted_list,
+)
+from goforest.data.labels.list_text import GeneList
+from goforest.data.labels.records import Labels
+from goforest.data.labels.universe import Background
 from goforest.errors import InputError
 
 MAX_LISTS = 8

@@ -9,15 +9,15 @@ from components.inputs.annotations import own_ontology, smallest_class
 from components.inputs.draft import kept, remember, sheet_picker, upload
 from components.inputs.tables import MAX_OPTIONS, preview_and_filter, task_picker
 from goforest.data import Dataset
-from goforest.data.grid import Grid
-from goforest.data.matrix import matrix_dataset, open_matrix
-from goforest.data.matrix_roles import guess_outcome
-from goforest.data.tables import Table
+from goforest.data.matrix.columns import TypedColumns
+from goforest.data.matrix.reading import matrix_dataset, open_matrix
+from goforest.data.matrix.roles import guess_outcome
+from goforest.io.tables import Table
 
 _MISSING = {"Fill in the median": "fill", "Leave out their rows": "drop-rows"}
 
 
-def matrix_file() -> Table | Grid | None:
+def matrix_file() -> Table | TypedColumns | None:
     file = upload(
         "A table with a row for each gene or sample, a column for each feature, and one for the outcome",
         "matrix",
@@ -31,7 +31,7 @@ def matrix_file() -> Table | Grid | None:
     return preview_and_filter(matrix, "matrix", []) if isinstance(matrix, Table) else matrix
 
 
-def matrix_columns(matrix: Table | Grid) -> Callable[[], Dataset]:
+def matrix_columns(matrix: Table | TypedColumns) -> Callable[[], Dataset]:
     """The roles of the columns. Returns what makes the dataset."""
     columns, about = matrix.columns, (matrix.name, *matrix.columns[:50])
     # The outcome of a very wide matrix is near one end; any other name can be typed.

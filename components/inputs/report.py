@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from components.chart import chart
-from components.table import table
-from components.text import md
+from components.widgets.chart import chart
+from components.widgets.table import table
+from components.widgets.text import md
 from goforest.data import Dataset, InputReport
 from goforest.data.report import GENE_STATUSES
 from goforest.figures.inputs import GENE_COLUMNS, TERM_COLUMNS, annotation_count_figure, count_columns

@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from components.browser import browser_key
 from components.inputs.draft import FILES, PREFIX, RESULTS
-from components.text import md
-from goforest.data.files import MB, InputFile
+from components.shell.browser import browser_key
+from components.widgets.text import md
+from goforest.io.files import MB, InputFile
 
 MAX_DRAFTS = 40
 MAX_DRAFT_BYTES = 12 * MB

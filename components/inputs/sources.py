@@ -12,10 +12,10 @@ from components.inputs.lists import background_picker, gene_lists
 from components.inputs.matrix import matrix_columns, matrix_file
 from components.inputs.tables import label_table
 from goforest.data import EXAMPLES, Dataset, load_example
-from goforest.data.annotations import Annotations
+from goforest.data.annotations.records import Annotations
 from goforest.data.build import build_dataset
 from goforest.data.downloads import paper_is_downloaded
-from goforest.data.labels import Labels
+from goforest.data.labels.records import Labels
 
 Maker = Callable[[], Dataset] | None
 

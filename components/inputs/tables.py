@@ -7,26 +7,26 @@ import numpy as np
 import streamlit as st
 
 from components.inputs.draft import kept, paste, remember, sheet_picker, upload
-from components.text import md, show
-from goforest.data import headers
-from goforest.data.annotations import Annotations
-from goforest.data.differential import (
+from components.widgets.text import md, show
+from goforest.data.annotations.records import Annotations
+from goforest.data.labels.columns import class_columns, column_identifiers, gene_columns
+from goforest.data.labels.differential import (
     NONE,
     Columns,
     choose_columns,
     group_column,
     recognise_differential,
 )
-from goforest.data.files import InputFile
-from goforest.data.label_columns import class_columns, column_identifiers, gene_columns
-from goforest.data.label_tables import is_result, labels_from_table, rival_class_column
-from goforest.data.labels import Labels
-from goforest.data.report import count
-from goforest.data.result_classes import FDR, LOG_FOLD
-from goforest.data.result_columns import number_columns
-from goforest.data.tables import Condition, Table, read_table
+from goforest.data.labels.records import Labels
+from goforest.data.labels.statistics import number_columns
+from goforest.data.labels.tables import is_result, labels_from_table, rival_class_column
+from goforest.data.labels.thresholds import FDR, LOG_FOLD
 from goforest.errors import InputError
-from goforest.figures.tables import Column, table_html
+from goforest.figures.html.tables import Column, table_html
+from goforest.io import headers
+from goforest.io.files import InputFile
+from goforest.io.tables import Condition, Table, read_table
+from goforest.phrases import count
 
 MAX_OPTIONS = 2000
 _ONE_LIST = "(none: all genes are one class)"

@@ -8,22 +8,22 @@ import pytest
 
 from goforest import ForestClassifier, InputError, rankings
 from goforest.analysis import Analysis, train
-from goforest.analysis.compare import compare_rankings, describe_differences
 from goforest.analysis.genes import candidates, find_genes
-from goforest.analysis.report import render_report
 from goforest.analysis.terms import Filter, against_parents, fold_alike, ranked_by, relatives
 from goforest.analysis.training import grow_in_stages
-from goforest.analysis.wording import describe_discoveries
-from goforest.analysis.workbook import result_tables
 from goforest.data import load_dataset
-from goforest.data.files import InputFile
-from goforest.export import to_excel, to_tsv
 from goforest.forest.settings import ForestSettings
+from goforest.io.export import to_excel, to_tsv
+from goforest.io.files import InputFile
+from goforest.report.compare import compare_rankings, describe_differences
+from goforest.report.page import render_report
+from goforest.report.wording import describe_discoveries
+from goforest.report.workbook import result_tables
 from goforest.result import Result
 from goforest.stats.methods import Options
 from goforest.stats.significance import run_test
-from tests.literal import random_data
-from tests.samples import PLANTED, RETIRED, TRICKY, go_dataset, trained, tricky_dataset
+from tests.support.literal import random_data
+from tests.support.samples import PLANTED, RETIRED, TRICKY, go_dataset, trained, tricky_dataset
 
 
 def test_an_analysis_ranks_as_the_estimator_does():

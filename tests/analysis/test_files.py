@@ -11,11 +11,11 @@ import pytest
 
 from goforest import InputError
 from goforest.analysis import Analysis, files, load_analysis, save_analysis
-from goforest.analysis.compare import same_data
-from goforest.analysis.report import render_report
+from goforest.report.compare import same_data
+from goforest.report.page import render_report
 from goforest.result import Result
-from goforest.shelves import Shelves, new_token
-from tests.samples import go_dataset, trained, tricky_dataset
+from goforest.server.shelves import Shelves, new_token
+from tests.support.samples import go_dataset, trained, tricky_dataset
 
 
 def as_bytes(analysis):

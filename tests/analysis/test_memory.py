@@ -13,7 +13,7 @@ from goforest.analysis import Analysis, train
 from goforest.analysis.training import check_growth, grow_in_stages
 from goforest.forest import memory
 from goforest.forest.settings import ForestSettings
-from tests.samples import go_dataset, trained
+from tests.support.samples import go_dataset, trained
 
 LIMIT, THREADS, PROGRAM = 400 * 2**20, 32 * 2**20, 96 * 2**20
 

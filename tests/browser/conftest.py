@@ -3,7 +3,7 @@ import os
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.harness import CHROMIUM, CHROMIUM_FLAGS, Server, Tab
+from tests.support.browser import CHROMIUM, CHROMIUM_FLAGS, Server, Tab
 
 
 @pytest.fixture(scope="package")

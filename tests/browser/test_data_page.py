@@ -8,34 +8,15 @@ from playwright.sync_api import expect
 
 from goforest.data.builtin import builtin_annotations
 from goforest.data.examples import ANDROGEN_FILE
-from tests.browser.harness import Server
-from tests.data.conftest import Study, local_site
-
-
-def upload(tab, name, file):
-    tab.page.locator(f".st-key-upload-{name} input").set_input_files(file)
-    expect(tab.page.locator(f".st-key-remove-{name}")).to_be_visible()
-    tab.settle()
+from tests.support.browser import Server
+from tests.support.steps import click, paste, report, upload
+from tests.support.study import Study, local_site
 
 
 def choose(tab, label, option):
     tab.page.get_by_role("combobox", name=label).click()
     tab.page.get_by_role("option", name=option).first.click()
     tab.settle()
-
-
-def click(tab, text):
-    tab.main.get_by_text(text, exact=True).first.click()
-    tab.settle()
-
-
-def paste(tab, genes):
-    tab.main.locator("textarea").fill("\n".join(genes))
-    tab.main.locator("h1").click()
-
-
-def report(tab):
-    return tab.page.locator(".st-key-input-report")
 
 
 def test_genage_worm_genes_from_upload_to_rankings(tab, shared):

@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from components.navigation import PAGES
+from components.shell.navigation import PAGES
 from goforest.analysis import load_analysis, save_analysis
-from goforest.analysis.report import render_report
+from goforest.report.page import render_report
 from goforest.result import DECOY_TEST, Result
 from goforest.stats.significance import run_test
-from tests.browser.harness import Server
-from tests.samples import PLANTED, TRICKY, trained, tricky_dataset
+from tests.support.browser import Server
+from tests.support.samples import PLANTED, TRICKY, trained, tricky_dataset
 
 UP = {"class": "up"}
 

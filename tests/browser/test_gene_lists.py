@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from goforest.data.builtin import builtin_annotations
-from tests.browser.test_data_page import click, paste, report, upload
+from tests.support.steps import click, paste, report, upload
 
 
 def test_an_untidy_list_gives_every_gene_and_a_result_is_asked_about(tab, tmp_path):

@@ -11,8 +11,8 @@ from goforest.analysis import Analysis, load_analysis, save_analysis, train
 from goforest.data.builtin import builtin_annotations
 from goforest.forest.settings import ForestSettings
 from goforest.result import CALIBRATION, EVALUATION
-from tests.analysis.test_statements import numeric_table, twins_dataset
-from tests.samples import PLANTED, trained
+from tests.support.outcomes import numeric_table, twins_dataset
+from tests.support.samples import PLANTED, trained
 
 # Milliseconds for which the mouse button is down. In a slow click, the page is drawn again before it ends.
 SLOW = 250

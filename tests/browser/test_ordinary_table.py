@@ -6,15 +6,15 @@ import pytest
 from playwright.sync_api import expect
 
 from goforest.analysis import Analysis, train
-from goforest.analysis.methods import methods_paragraph
-from goforest.analysis.performance import run_evaluation
-from goforest.analysis.report import render_report
+from goforest.evaluation.protocol import Protocol
 from goforest.forest.settings import ForestSettings
+from goforest.report.methods import methods_paragraph
+from goforest.report.page import render_report
+from goforest.report.performance import run_evaluation
 from goforest.result import EVALUATION, TEST
 from goforest.stats.methods import Options
-from goforest.stats.protocol import Protocol
 from goforest.stats.significance import run_test
-from tests.samples import ordinary_table, trained
+from tests.support.samples import ordinary_table, trained
 
 # What is shown, what pointing shows, and what the figures hold.
 TEXTS = """() => [

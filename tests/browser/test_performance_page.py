@@ -5,11 +5,11 @@ import pytest
 from playwright.sync_api import expect
 
 from goforest.analysis import Analysis, train
-from goforest.analysis.performance import run_evaluation
 from goforest.data import load_dataset
+from goforest.evaluation.protocol import Protocol
 from goforest.forest.settings import ForestSettings
-from goforest.stats.protocol import Protocol
-from tests.studied import write_studied_genes
+from goforest.report.performance import run_evaluation
+from tests.support.studied import write_studied_genes
 
 ODD = "<b>up</b> *x* %{y}"
 

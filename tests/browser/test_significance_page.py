@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from goforest.analysis import Analysis
 from goforest.data import load_dataset
 from goforest.forest.settings import ForestSettings
-from tests.stats.test_significance import go_dataset, planted
+from tests.support.outcomes import go_dataset, planted
 
 ODD_NAME = "<b>*x0*</b> %{y} :smile:"
 

@@ -11,20 +11,8 @@ from playwright.sync_api import expect
 
 from goforest.analysis import Analysis, load_analysis, save_analysis
 from goforest.result import EVALUATION
-from tests.samples import PLANTED, go_dataset, trained
-
-
-def train(tab, trees, seed=0):
-    tab.page.get_by_text("Details", exact=True).click()
-    for label, value in (("Trees", trees), ("Seed", seed)):
-        tab.page.get_by_role("spinbutton", name=label, exact=True).fill(str(value))
-        tab.page.keyboard.press("Enter")
-        tab.settle()
-    tab.page.locator(".st-key-train button").click()
-
-
-def saved(server, tab):
-    return load_analysis(next(server.folder.glob(f"*/{tab.selection['analysis']}.goforest")))
+from tests.support.samples import PLANTED, go_dataset, trained
+from tests.support.steps import saved, train
 
 
 def test_training_survives_a_reload_and_can_be_cancelled_and_continued(tab, server):

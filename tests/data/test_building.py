@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from goforest.data import Ontology, load_dataset
 from goforest.data.builtin import builtin_annotations
-from goforest.data.matching import AMBIGUOUS, matcher_for
+from goforest.data.identifiers.matching import AMBIGUOUS, matcher_for
 from goforest.data.report import UnusableInputError
 from goforest.errors import InputError
 

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from goforest.data import load_dataset
-from goforest.data.annotation_files import read_annotations
-from goforest.data.obo import read_ontology
+from goforest.data.annotations.reading import read_annotations
+from goforest.data.ontology.obo import read_ontology
 from goforest.errors import InputError
 
 WORM, YEAST = "annotations/worm_wb_2019.gaf.gz", "annotations/yeast_sgd_2025-01.gaf.gz"

@@ -12,7 +12,7 @@ from goforest.explain.groups import covered_genes, gene_rules, partners, term_ru
 from goforest.explain.paths import rule_path, without_implied
 from goforest.explain.similar import representatives
 from goforest.forest.matrix import pack
-from tests.literal import nested_trees, random_data, rules_of, satisfies
+from tests.support.literal import nested_trees, random_data, rules_of, satisfies
 
 seeds = st.integers(0, 2**31)
 

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from plotly.colors import hex_to_rgb
 
 from goforest.data.builtin import builtin_ontology
-from goforest.figures.go_graph import connect, go_graph
-from goforest.figures.layout import lay_out
+from goforest.figures.diagrams.go_graph import connect, go_graph
+from goforest.figures.diagrams.layout import lay_out
 from goforest.figures.rankings import SCORE, dot_plot
 from goforest.figures.style import SCORE_SCALE
 from goforest.words import GENES
-from tests.samples import PLANTED, RETIRED, go_dataset, trained
+from tests.support.samples import PLANTED, RETIRED, go_dataset, trained
 
 
 def crossings(layout):

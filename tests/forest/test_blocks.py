@@ -9,17 +9,17 @@ from goforest import ForestClassifier, rankings
 from goforest.explain.fitted import with_training_data
 from goforest.explain.groups import term_rules
 from goforest.explain.rule_genes import cover
-from goforest.explain.tally import tally_trees
+from goforest.forest._kernels.bits import pack_rows, unpack_rows
+from goforest.forest._kernels.blocks import ROWS
+from goforest.forest._kernels.compiling import kernel
+from goforest.forest._kernels.grouping import make_route, route_tree
 from goforest.forest.averaging import average_leaves
-from goforest.forest.bits import pack_rows, unpack_rows
-from goforest.forest.blocks import ROWS
-from goforest.forest.compiling import kernel
 from goforest.forest.convert import from_sklearn
-from goforest.forest.grouping import make_route, route_tree
 from goforest.forest.matrix import pack
 from goforest.forest.trees import Trees, join_trees
 from goforest.forest.voting import sum_votes, to_probabilities
-from tests.literal import algorithm_1, intervention, nested_trees, random_data
+from goforest.importance.tally import tally_trees
+from tests.support.literal import algorithm_1, intervention, nested_trees, random_data
 
 SIZES = [ROWS - 1, ROWS, ROWS + 1, 2 * ROWS + 700]
 
@@ -114,7 +114,9 @@ def stump(threshold, n_rows):
 
 
 def test_a_gene_can_be_covered_more_than_65_535_times(monkeypatch):
-    monkeypatch.setattr("goforest.forest.sweeping.TASKS", 1)  # as with many blocks, which need no more tasks
+    monkeypatch.setattr(
+        "goforest.forest._kernels.sweeping.TASKS", 1
+    )  # as with many blocks, which need no more tasks
     y, trees = np.array([0, 1]), join_trees([join_trees([stump(0.5, 2)] * 700)] * 100)
     assert tally_trees(trees, pack(y[:, None]), y).covered.tolist() == [[0], [70_000]]
 

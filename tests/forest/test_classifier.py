@@ -12,7 +12,7 @@ from goforest.forest import memory
 from goforest.forest.convert import from_sklearn
 from goforest.forest.matrix import pack
 from goforest.forest.voting import sum_votes, to_probabilities
-from tests.literal import nested_trees, random_data, rule_for
+from tests.support.literal import nested_trees, random_data, rule_for
 
 
 @parametrize_with_checks([ForestClassifier(20, max_features="sqrt")])

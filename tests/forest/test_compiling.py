@@ -6,17 +6,17 @@ import sys
 import numba
 import pytest
 
-from goforest.forest import compiling
+from goforest.forest._kernels import compiling
 
 KERNEL = """
-from goforest.forest.compiling import kernel
+from goforest.forest._kernels.compiling import kernel
 from cached_step import number
 @kernel
 def answer():
     return number()
 """
 STEP = """
-from goforest.forest.compiling import step
+from goforest.forest._kernels.compiling import step
 @step
 def number():
     return {}

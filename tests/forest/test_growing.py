@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from goforest.forest.impurity import grow_class_trees
+from goforest.forest.criteria.impurity import grow_class_trees
 from goforest.forest.matrix import pack
 from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import are_well_formed, join_trees
-from tests.literal import nested_trees, random_data, rules_of
+from tests.support.literal import bag_of, nested_trees, random_data, rules_of
 
 
 def impurity(y, criterion):
@@ -25,13 +25,6 @@ def gain(y, yes, criterion, min_leaf=1):
     if min(yes.sum(), (~yes).sum()) < min_leaf:
         return 0
     return impurity(y, criterion) - impurity(y[yes], criterion) - impurity(y[~yes], criterion)
-
-
-def bag_of(n_rows, seed):
-    """The rows of a seed's first bootstrap, read off a tree in which every row is a class of its own."""
-    settings = ForestSettings(1, undersample=False, seed=seed)
-    copies = grow_class_trees(pack(np.zeros((n_rows, 1))), np.arange(n_rows), settings).value[0]
-    return np.repeat(np.arange(n_rows), copies.astype(int))
 
 
 @given(

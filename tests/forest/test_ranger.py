@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from goforest.explain.grown import MEASURES, ranger_settings
+from goforest.forest._kernels.concordance import concordance
 from goforest.forest.averaging import average_leaves
-from goforest.forest.concordance import concordance
 from goforest.forest.growing import grow_trees
 from goforest.forest.matrix import pack
-from goforest.forest.outcomes import recipe_for, survival_times
+from goforest.forest.outcomes import split_rule_for, survival_times
+from goforest.stats.statistics import MEASURES, ranger_settings
 
 SEEDS, TREES, ROWS = 50, 60, 150
 TABLES = {"saheart": ["chd"], "prostate": ["lpsa"], "gbsg2": ["time", "cens"]}
@@ -47,7 +47,7 @@ def ranger(tmp_path_factory):
 
 
 def error(matrix, y, settings):
-    trees = grow_trees(matrix, recipe_for(matrix, y, settings), settings)
+    trees = grow_trees(matrix, split_rule_for(matrix, y, settings), settings)
     predicted = average_leaves(trees, matrix, out_of_bag=True)[:, 0]
     return 1 - concordance(y, predicted) if y.dtype.names else np.mean((predicted - y) ** 2)
 

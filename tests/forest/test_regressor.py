@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
-from goforest.forest.bits import unpack_rows
-from goforest.forest.concordance import concordance
+from goforest.forest._kernels.bits import unpack_rows
+from goforest.forest._kernels.concordance import concordance
 from goforest.forest.matrix import pack
 from goforest.forest.outcomes import survival_times
 from goforest.forest.regressor import ForestRegressor, SurvivalForest
 from goforest.forest.shuffling import copy_columns, shuffle_columns, with_copies, with_shadows
-from tests.literal import nested_trees, random_data, rule_for
+from tests.support.literal import nested_trees, random_data, rule_for
 
 
 def test_the_regressor_is_a_scikit_learn_estimator():

@@ -10,13 +10,12 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from goforest.errors import InputError
-from goforest.forest.bits import unpack_rows
+from goforest.forest._kernels.bits import unpack_rows
 from goforest.forest.growing import grow_batches, grow_trees
 from goforest.forest.matrix import pack
-from goforest.forest.outcomes import recipe_for, survival_times
+from goforest.forest.outcomes import split_rule_for, survival_times
 from goforest.forest.settings import ForestSettings
-from tests.forest.test_growing import bag_of
-from tests.literal import nested_trees, random_data
+from tests.support.literal import bag_of, nested_trees, random_data
 
 
 def squares(y):
@@ -91,8 +90,8 @@ def test_every_split_leaf_and_gain_follows_the_formulas(kind, criterion, seed, m
     y, times = outcome_of(kind, X, seed), np.array([-9, -1, 0, 0.55, 20])
     min_leaf = 1 if criterion == "maxstat" else min_leaf
     settings = ForestSettings(1, 5, False, criterion, min_split=6, min_leaf=min_leaf, seed=seed)
-    recipe = recipe_for(pack(X), y, settings, **({"times": times} if kind == "survival" else {}))
-    [(trees, credit)] = grow_batches(pack(X), recipe, settings)
+    split_rule = split_rule_for(pack(X), y, settings, **({"times": times} if kind == "survival" else {}))
+    [(trees, credit)] = grow_batches(pack(X), split_rule, settings)
     expected = np.zeros(5)
 
     def gain(rows, yes):
@@ -134,7 +133,7 @@ def test_every_split_leaf_and_gain_follows_the_formulas(kind, criterion, seed, m
 @functools.cache
 def tree_that_draws_every_row(n_rows):
     matrix, settings = pack(np.zeros((n_rows, 1))), ForestSettings(100_000, criterion="variance")
-    trees = grow_trees(matrix, recipe_for(matrix, np.zeros(n_rows), settings), settings)
+    trees = grow_trees(matrix, split_rule_for(matrix, np.zeros(n_rows), settings), settings)
     return int(np.flatnonzero(~unpack_rows(trees.oob, n_rows).any(axis=1))[0])
 
 
@@ -152,7 +151,7 @@ def stump(X, y, criterion, **options):
         assert not wanted.any()
         X, y = X[rows], y[rows]
     settings = ForestSettings(number + 1, 1.0, False, criterion, max_depth=1)
-    [result] = grow_batches(pack(X), recipe_for(pack(X), y, settings, **options), settings, first=number)
+    [result] = grow_batches(pack(X), split_rule_for(pack(X), y, settings, **options), settings, first=number)
     return result
 
 
@@ -202,7 +201,7 @@ def test_maxstat_still_compares_features_whose_p_values_underflow():
     y = np.arange(6000) % 2
     X = np.column_stack([y ^ (np.arange(6000) < 600), y ^ (np.arange(6000) < 60)])
     settings = ForestSettings(20, 2, criterion="maxstat", max_depth=1)
-    assert set(grow_trees(pack(X), recipe_for(pack(X), y, settings), settings).feature) == {1}
+    assert set(grow_trees(pack(X), split_rule_for(pack(X), y, settings), settings).feature) == {1}
 
 
 @pytest.mark.parametrize(("keep_drawing", "share_of_stumps"), [(True, 0), (False, 0.9)])
@@ -212,7 +211,7 @@ def test_stopping_at_mtry(keep_drawing, share_of_stumps):
         pack(np.column_stack([y, np.zeros((100, 9))])),
         ForestSettings(2000, 1, keep_drawing=keep_drawing),
     )
-    trees = grow_trees(matrix, recipe_for(matrix, y, settings), settings)
+    trees = grow_trees(matrix, split_rule_for(matrix, y, settings), settings)
     assert np.mean(np.diff(trees.start) == 0) == pytest.approx(share_of_stumps, abs=0.025)
 
 
@@ -226,4 +225,4 @@ def test_stopping_at_mtry(keep_drawing, share_of_stumps):
 )
 def test_a_rule_that_does_not_suit_the_outcome_is_refused(y, criterion, message):
     with pytest.raises(InputError, match=message):
-        recipe_for(pack(np.eye(6)), y, ForestSettings(criterion=criterion))
+        split_rule_for(pack(np.eye(6)), y, ForestSettings(criterion=criterion))

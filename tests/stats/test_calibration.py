@@ -14,8 +14,8 @@ from goforest.forest.outcomes import survival_times
 from goforest.stats.calibration import rejection_rates, run_study, study_seconds, usual_study
 from goforest.stats.methods import Options
 from goforest.stats.simulation import Scenario, simulate
-from goforest.stats.subject import make_subject, subject_of
-from tests.stats.test_significance import go_dataset, write_table
+from goforest.stats.subject import make_sample, subject_of
+from tests.support.outcomes import go_dataset, write_table
 
 
 def table(kind, n_rows, n_features):
@@ -26,7 +26,7 @@ def table(kind, n_rows, n_features):
     )
     rows = np.arange(n_rows)
     y = {"classes": rows % 4 == 0, "numbers": rows * 1.0, "survival": survival_times(rows, rows % 2)}[kind]
-    return make_subject(pack(X), y, kind)
+    return make_sample(pack(X), y, kind)
 
 
 @pytest.mark.parametrize("kind", ["classes", "numbers", "survival"])
@@ -112,7 +112,7 @@ def test_a_study_that_cannot_run_is_refused(changes, message):
 
 def test_constant_features_are_refused():
     with pytest.raises(InputError, match="No feature varies"):
-        usual_study(make_subject(pack(np.ones((9, 2))), np.arange(9.0), "numbers"))
+        usual_study(make_sample(pack(np.ones((9, 2))), np.arange(9.0), "numbers"))
 
 
 def test_the_command(tmp_path):

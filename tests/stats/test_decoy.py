@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 
 from goforest import InputError, decoy_significance
-from goforest.explain.tally import tally_trees
+from goforest.enrichment.fisher import fisher_columns
+from goforest.enrichment.strata import FEWEST_GENES, WIDTH, class_shares, shuffle_within, stratify
 from goforest.figures.decoy import decoy_figure
-from goforest.forest.impurity import grow_class_trees
+from goforest.forest.criteria.impurity import grow_class_trees
 from goforest.forest.matrix import pack
 from goforest.forest.settings import ForestSettings
+from goforest.importance.tally import tally_trees
 from goforest.stats.decoy import decoy_test, like_sized_baseline, plan_decoy_test, pooled_p
 from goforest.stats.decoy_forest import Design, precision_z, score_shuffle
-from goforest.stats.decoy_strata import FEWEST_GENES, WIDTH, class_shares, shuffle_within, stratify
-from goforest.stats.fisher import fisher_columns
 
 SMALL = ForestSettings(trees=60)
 

@@ -16,13 +16,13 @@ from click.testing import CliRunner
 from goforest import InputError, on_cluster
 from goforest.cli import main
 from goforest.data import load_dataset
+from goforest.evaluation.cross_validation import cross_validate
+from goforest.evaluation.protocol import Protocol
 from goforest.forest.settings import ForestSettings
-from goforest.stats.evaluation import cross_validate
 from goforest.stats.methods import Options
 from goforest.stats.parallel import run_tasks, stop_if_abandoned
-from goforest.stats.protocol import Protocol
 from goforest.stats.significance import run_test
-from tests.studied import write_studied_genes
+from tests.support.studied import write_studied_genes
 
 
 def test_answers_come_in_order_whichever_ends_first():

@@ -11,54 +11,24 @@ from goforest.analysis import load_analysis
 from goforest.cli import main
 from goforest.data import load_dataset
 from goforest.errors import InputError
-from goforest.explain.grown import ranger_settings, too_rare
-from goforest.explain.outcome_errors import error_maker
-from goforest.explain.permutation import permutation_rises
 from goforest.figures.significance import significance_section
-from goforest.forest.concordance import concordance
+from goforest.forest._kernels.concordance import concordance
 from goforest.forest.growing import grow_trees
 from goforest.forest.matrix import pack
-from goforest.forest.outcomes import recipe_for, survival_times
+from goforest.forest.outcomes import split_rule_for, survival_times
 from goforest.forest.settings import ForestSettings
+from goforest.importance._kernels.outcome_errors import error_maker
+from goforest.importance.permutation import permutation_rises
 from goforest.stats.methods import METHODS, Options
 from goforest.stats.nulls import pools_of
 from goforest.stats.planning import default_for, plan_test
 from goforest.stats.significance import default_method, run_test
-from goforest.stats.subject import in_classes, make_subject
-from tests.literal import nested_trees, rule_for
+from goforest.stats.statistics import ranger_settings, too_rare
+from goforest.stats.subject import in_classes, make_sample
+from tests.support.literal import nested_trees, rule_for
+from tests.support.outcomes import go_dataset, planted, write_table
 
 NEMBRINI = [name for name in METHODS if name != "decoy"]
-
-
-def planted(kind, n_rows=150, n_features=6, seed=0):
-    """A table whose numeric column `x0` and 0/1 column `x1` drive the outcome."""
-    random = np.random.default_rng(seed)
-    X = pd.DataFrame(random.normal(size=(n_rows, n_features))).add_prefix("x")
-    X["x1"] = (X["x1"] > 0).astype(int)
-    signal = (1.5 * X["x0"] + 3 * X["x1"] - 1.5).to_numpy() + random.normal(size=n_rows)
-    if kind == "survival":
-        return X, pd.DataFrame({"time": np.exp(-signal), "event": (random.random(n_rows) < 0.8).astype(int)})
-    return X, signal if kind == "numbers" else np.where(signal > 0, "up", "down")
-
-
-def write_table(folder, kind):
-    X, y = planted(kind)
-    X = X.assign(x1=X["x1"].map({0: "no", 1: "yes"}))
-    (X.join(y) if kind == "survival" else X.assign(y=y)).to_csv(folder / "table.csv", index=False)
-    outcome = ["--outcome", "time", "--event", "event"] if kind == "survival" else ["--outcome", "y"]
-    return ["--matrix", str(folder / "table.csv"), *outcome]
-
-
-def go_dataset(folder, kind):
-    """Genes whose outcome follows the first term and how well studied they are."""
-    random = np.random.default_rng(0)
-    studied = random.lognormal(0, 0.5, 900)
-    X = pd.DataFrame(random.random((900, 120)) < 0.08 * studied[:, None], dtype=int).add_prefix("T")
-    y = 2 * X["T0"] + np.log(studied) + random.normal(size=900)
-    X.assign(y=y if kind == "numbers" else np.where(y > 1.3, "up", "rest")).to_csv(
-        folder / "go.csv", index=False
-    )
-    return load_dataset(matrix=folder / "go.csv", outcome="y")
 
 
 @pytest.mark.parametrize("kind", ["classes", "numbers", "survival"])
@@ -124,7 +94,10 @@ def test_permutation_importance_is_the_literal_mean_rise_in_error(kind, criterio
     X, y = planted(kind, n_rows=40, n_features=3)
     X, y = X.to_numpy(np.float32), survival_times(y["time"].round(1), y["event"]) if kind == "survival" else y
     matrix, settings = pack(X), ranger_settings(criterion, y, 3, trees=2)
-    trees, random = grow_trees(matrix, recipe_for(matrix, y, settings), settings), np.random.default_rng(0)
+    trees, random = (
+        grow_trees(matrix, split_rule_for(matrix, y, settings), settings),
+        np.random.default_rng(0),
+    )
 
     def error(root, rows, table):
         predicted = np.array([rule_for(root, row)[1][0] for row in table])
@@ -189,7 +162,7 @@ def test_a_table_with_a_column_called_total_is_still_a_table(tmp_path):
 )
 def test_the_ends_of_an_outcome(y, sizes):
     subject = in_classes(
-        make_subject(pack(np.zeros((len(y), 1))), y, "survival" if y.dtype.names else "numbers")
+        make_sample(pack(np.zeros((len(y), 1))), y, "survival" if y.dtype.names else "numbers")
     )
     assert dict(zip(subject.classes, np.bincount(subject.y), strict=True)) == sizes
     assert subject.classes[subject.y[0]] == next(iter(sizes))
@@ -197,7 +170,7 @@ def test_the_ends_of_an_outcome(y, sizes):
 
 def test_what_cannot_finish_is_refused_and_the_default_can():
     X = sparse.random_array((5000, 4000), density=0.01, rng=0) > 0
-    genes = make_subject(pack(X), np.arange(5000) % 2, "classes", X.sum(axis=1))
+    genes = make_sample(pack(X), np.arange(5000) % 2, "classes", X.sum(axis=1))
     for method, reason in (("xforest", "cells"), ("hapfelmeier-ulm", "of processor time")):
         with pytest.raises(InputError, match=f"{reason}.*--method decoy"):
             plan_test(method, genes, ForestSettings(), Options())
@@ -214,7 +187,7 @@ def test_what_cannot_finish_is_refused_and_the_default_can():
 )
 def test_the_default_for_a_table_is_one_that_can_run(shape, decimals, method):
     random = np.random.default_rng(0)
-    table = make_subject(
+    table = make_sample(
         pack(random.normal(size=shape).round(decimals)), random.normal(size=shape[0]), "numbers"
     )
     assert default_for(table) == plan_test(method, table, ForestSettings(), Options()).method
@@ -223,7 +196,7 @@ def test_the_default_for_a_table_is_one_that_can_run(shape, decimals, method):
 @pytest.mark.parametrize(("decimals", "copies"), [(6, 100), (1, 240)])
 def test_by_default_xforest_can_pass_a_lone_feature(decimals, copies):
     X, y = planted("numbers", n_features=12)
-    subject = make_subject(pack(X.to_numpy().round(decimals)), y, "numbers")
+    subject = make_sample(pack(X.to_numpy().round(decimals)), y, "numbers")
     usual, papers = (
         plan_test("xforest", subject, ForestSettings(), Options(own_copies=own)) for own in (False, True)
     )

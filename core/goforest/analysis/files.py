@@ -16,14 +16,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from goforest.analysis.model import Prepared, build_model
+from goforest.analysis.model import EncodedDataset, build_model
 from goforest.analysis.state import Analysis
 from goforest.data.storage import dataset_from_parts, dataset_to_parts
 from goforest.errors import InputError
 from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import Trees, are_well_formed
+from goforest.io.writing import write_whole
 from goforest.result import Result
-from goforest.writing import write_whole
 
 FORMAT = 2
 MANIFEST = "manifest.json"
@@ -69,7 +69,7 @@ def load_analysis(source: Location, *, n_jobs: int | None = -1) -> Analysis:
     with _opened(source) as (archive, manifest):
         _check_tables(archive)
         folders = _read_tables(archive)
-        prepared = Prepared(dataset_from_parts(manifest["dataset"], folders["dataset"]))
+        prepared = EncodedDataset(dataset_from_parts(manifest["dataset"], folders["dataset"]))
         results = {
             name: Result(dict(meta), folders.get(f"results/{name}", {}))
             for name, meta in manifest["results"].items()
@@ -191,7 +191,7 @@ def _read_columns(archive: zipfile.ZipFile, table: str, dtype: type, name: str |
     return values
 
 
-def _read_trees(archive: zipfile.ZipFile, prepared: Prepared) -> Trees:
+def _read_trees(archive: zipfile.ZipFile, prepared: EncodedDataset) -> Trees:
     sizes = _read_columns(archive, "trees", np.int64, "splits").ravel()
     trees = Trees(
         start=np.append(0, np.cumsum(sizes)),

@@ -5,9 +5,9 @@ from itertools import combinations
 import pandas as pd
 
 from goforest.analysis.state import Analysis
+from goforest.importance.agreement import agreement
+from goforest.importance.registry import MEASURES
 from goforest.result import MEASURE
-from goforest.stats.agreement import agreement
-from goforest.stats.measures import MEASURES
 
 FIRST_COLUMNS = ["measure", "class", "term", "name", "rank", "value"]
 

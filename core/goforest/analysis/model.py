@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 from goforest.data import Dataset
-from goforest.explain.compact import precision_intervals
 from goforest.explain.fitted import Fitted
-from goforest.explain.rankings import WHOLE_NUMBERS, ranking_columns
-from goforest.explain.tally import Tally, gene_weights, tally_bytes, tally_trees
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.threads import Progress
 from goforest.forest.trees import Trees
 from goforest.forest.voting import to_probabilities
-from goforest.stats.agreement import top_of
+from goforest.importance.agreement import top_of
+from goforest.importance.compact_fv import precision_intervals
+from goforest.importance.rankings import WHOLE_NUMBERS, ranking_columns
+from goforest.importance.tally import Tally, gene_weights, tally_bytes, tally_trees
 from goforest.stats.significance import default_method
 
 SETTLED = 0.7  # the share of their top features that the halves of a settled forest have in common
@@ -39,7 +39,7 @@ FIRST_COLUMNS = [
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
+class EncodedDataset:
     """What is derived from a dataset alone, and so is shared by all forests on it."""
 
     dataset: Dataset
@@ -79,7 +79,7 @@ class Prepared:
     def default_test(self) -> str:
         return default_method(self.dataset, self.matrix)
 
-    def with_name(self, name: str) -> "Prepared":
+    def with_name(self, name: str) -> "EncodedDataset":
         """It keeps all that is derived, none of which depends on the dataset's name."""
         renamed = copy.copy(self)
         vars(renamed)["dataset"] = replace(self.dataset, name=name)
@@ -109,7 +109,7 @@ class Model:
     settled: for each class, how far the two halves of the forest agree by each measure, the main one first.
     """
 
-    prepared: Prepared
+    prepared: EncodedDataset
     fitted: Fitted
     tally: Tally
     rankings: pd.DataFrame
@@ -133,14 +133,14 @@ class Model:
         return self._intervals[code]
 
 
-def model_bytes(prepared: Prepared) -> int:
+def model_bytes(prepared: EncodedDataset) -> int:
     """The memory that `build_model` and its rankings need beside the trees, with an earlier model still on show."""
     matrix, n_classes = prepared.matrix, len(prepared.classes)
     return 3 * tally_bytes(matrix, n_classes) + ROW_BYTES * n_classes * matrix.n_features
 
 
 def build_model(
-    prepared: Prepared, trees: Trees, *, n_jobs: int | None = -1, progress: Progress | None = None
+    prepared: EncodedDataset, trees: Trees, *, n_jobs: int | None = -1, progress: Progress | None = None
 ) -> Model:
     """Tally a forest, half by half, and rank its features."""
     matrix, codes, weights = prepared.matrix, prepared.codes, gene_weights(trees, prepared.codes)
@@ -156,7 +156,7 @@ def build_model(
     return Model(prepared, fitted, tally, _rankings(prepared, fitted, columns), _settled(prepared, by_half))
 
 
-def _rankings(prepared: Prepared, fitted: Fitted, columns: dict[str, np.ndarray]) -> pd.DataFrame:
+def _rankings(prepared: EncodedDataset, fitted: Fitted, columns: dict[str, np.ndarray]) -> pd.DataFrame:
     shape, annotated = prepared.annotated.shape, prepared.annotated
     context = {
         "prior": np.broadcast_to(np.bincount(prepared.codes)[:, None] / len(prepared.codes), shape),
@@ -173,7 +173,7 @@ def _rankings(prepared: Prepared, fitted: Fitted, columns: dict[str, np.ndarray]
     return ordered.sort_values(["class", "rank", "ipm_rank"], ignore_index=True)
 
 
-def _settled(prepared: Prepared, by_half: list[dict[str, np.ndarray]]) -> dict[str, list[Settling]]:
+def _settled(prepared: EncodedDataset, by_half: list[dict[str, np.ndarray]]) -> dict[str, list[Settling]]:
     """A score leaves out numeric features, which is most of an ordinary table, so there IPM comes first."""
     matrix, (first, second) = prepared.matrix, (by_half[0], by_half[-1])
     measures = [("score", "rank", int(matrix.is_term.sum())), ("IPM", "ipm_rank", matrix.n_features)]

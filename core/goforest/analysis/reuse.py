@@ -5,9 +5,9 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from goforest.analysis.state import Analysis
+from goforest.evaluation.protocol import Protocol
 from goforest.forest.settings import ForestSettings
 from goforest.result import EVALUATION
-from goforest.stats.protocol import Protocol
 
 
 def settings_in_effect(settings: ForestSettings, n_features: int) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import goforest
-from goforest.analysis.model import Model, Prepared
+from goforest.analysis.model import EncodedDataset, Model
 from goforest.data import Dataset
 from goforest.errors import InputError
 from goforest.explain.fitted import Fitted
@@ -37,7 +37,7 @@ class Analysis:
     results: by the names in `goforest.result`. Only measures depend on the forest.
     """
 
-    prepared: Prepared
+    prepared: EncodedDataset
     settings: ForestSettings = field(default_factory=ForestSettings)
     model: Model | None = None
     results: Mapping[str, Result] = field(default_factory=dict)
@@ -47,7 +47,7 @@ class Analysis:
     @classmethod
     def of(cls, dataset: Dataset, settings: ForestSettings | None = None) -> "Analysis":
         """A new analysis, not yet trained."""
-        return cls(Prepared(dataset), settings or ForestSettings())
+        return cls(EncodedDataset(dataset), settings or ForestSettings())
 
     @property
     def dataset(self) -> Dataset:

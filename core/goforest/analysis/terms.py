@@ -10,7 +10,7 @@ import pandas as pd
 from goforest.analysis.state import Analysis
 from goforest.explain.similar import representatives
 from goforest.figures.style import FDR_LEVEL
-from goforest.forest.bits import unpack_rows
+from goforest.forest._kernels.bits import unpack_rows
 from goforest.result import MEASURE
 
 

@@ -7,10 +7,10 @@ from goforest.analysis.state import Analysis
 from goforest.analysis.warmup import exercise_growing
 from goforest.data import Dataset
 from goforest.errors import InputError
-from goforest.explain.tally import check_tally_size
+from goforest.forest.criteria.impurity import impurity_rule
 from goforest.forest.growing import grow_stages
-from goforest.forest.impurity import impurity_recipe
 from goforest.forest.memory import check_size
+from goforest.importance.tally import check_tally_size
 from goforest.result import STARTING, Reporter, counting, silent
 
 FIRST_LOOK = 300
@@ -63,7 +63,7 @@ def grow_in_stages(
     advance = counting(report, f"Growing {analysis.settings.trees:,} trees and ranking terms", work)
     for trees in grow_stages(
         analysis.matrix,
-        impurity_recipe(analysis.matrix, analysis.codes, analysis.settings),
+        impurity_rule(analysis.matrix, analysis.codes, analysis.settings),
         analysis.settings,
         [analysis.n_trees, *stages],
         onto=analysis.trees,

@@ -5,14 +5,14 @@ import pandas as pd
 
 from goforest.explain.fitted import Fitted
 from goforest.explain.groups import gene_rules, term_rules
-from goforest.explain.rankings import ranking_columns
 from goforest.explain.similar import representatives
-from goforest.explain.tally import tally_trees
-from goforest.forest.impurity import grow_class_trees
+from goforest.forest.criteria.impurity import grow_class_trees
 from goforest.forest.matrix import pack
 from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import are_well_formed
 from goforest.forest.voting import sum_votes
+from goforest.importance.rankings import ranking_columns
+from goforest.importance.tally import tally_trees
 
 
 def exercise_growing() -> Fitted:

@@ -20,7 +20,11 @@ class Commands(click.Group):
         return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"goforest.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+        return (
+            getattr(import_module(f"goforest.cli.commands.{cmd_name}"), cmd_name)
+            if cmd_name in COMMANDS
+            else None
+        )
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

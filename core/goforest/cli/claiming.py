@@ -8,8 +8,8 @@ import click
 from filelock import FileLock, Timeout
 
 from goforest.errors import InputError
-from goforest.shelves import PARTIAL
-from goforest.writing import blaming
+from goforest.io.writing import blaming
+from goforest.server.shelves import PARTIAL
 
 LOCK = ".goforest.lock"
 

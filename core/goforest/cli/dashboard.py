@@ -42,7 +42,7 @@ def server_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def serve(port: int | None, address: str, open_browser: bool, saved: Path | None) -> None:
-    from goforest.shelves import Shelves
+    from goforest.server.shelves import Shelves
 
     shelves, port = Shelves(), _free_port(address, port)
     host = "localhost" if address in ("127.0.0.1", "0.0.0.0") else address

@@ -14,21 +14,21 @@ import click
 import pandas as pd
 
 from goforest.analysis import Analysis, load_analysis
-from goforest.analysis.compare import same_data
 from goforest.analysis.files import write_analysis
 from goforest.analysis.reuse import differing_settings, with_settings
-from goforest.analysis.wording import describe_dataset, describe_sources
 from goforest.cli.claiming import claim
 from goforest.cli.data_options import protect_inputs
 from goforest.cli.interrupts import uninterrupted
 from goforest.cli.shared import ANALYSIS_FILE, GENES_FILE, INPUT_REPORT, REPORT_FILE
 from goforest.data import Dataset
 from goforest.errors import InputError
-from goforest.export import to_tsv
 from goforest.forest.settings import ForestSettings
+from goforest.io.export import to_tsv
+from goforest.io.writing import Content, blaming, write_whole
+from goforest.report.compare import same_data
+from goforest.report.wording import describe_dataset, describe_sources
 from goforest.result import CALIBRATION, EVALUATION, TEST, Result
 from goforest.stats.methods import METHODS
-from goforest.writing import Content, blaming, write_whole
 
 RANKINGS = "rankings.tsv"
 FOREST_TABLES = [RANKINGS, "importance.tsv", "agreement.tsv"]

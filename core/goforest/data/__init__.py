@@ -3,7 +3,7 @@
 from goforest.data.dataset import SURVIVAL, TOTAL, Dataset, Source
 from goforest.data.examples import EXAMPLES, load_example
 from goforest.data.loading import load_dataset
-from goforest.data.ontology import Ontology
+from goforest.data.ontology.graph import Ontology
 from goforest.data.report import InputReport
 
 __all__ = [

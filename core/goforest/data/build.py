@@ -3,18 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from goforest.data.annotations import Annotations
+from goforest.data.annotations.records import Annotations
 from goforest.data.build_methods import background_methods, class_methods, term_methods
 from goforest.data.builtin import builtin_annotations, builtin_ontology
 from goforest.data.classes import judge_classes
 from goforest.data.dataset import Dataset, Source
 from goforest.data.features import TermFilters, TermTable, context_of
-from goforest.data.labels import Labels
-from goforest.data.list_text import GeneList
-from goforest.data.match_notes import matching_fault, matching_notes
-from goforest.data.ontology import Ontology
-from goforest.data.report import GENE_COLUMNS, InputReport, LeftOut, UnusableInputError, count, with_left_out
-from goforest.data.roster import Background, match_labels
+from goforest.data.identifiers.diagnosis import matching_fault, matching_notes
+from goforest.data.labels.list_text import GeneList
+from goforest.data.labels.records import Labels
+from goforest.data.labels.universe import Background, match_labels
+from goforest.data.ontology.graph import Ontology
+from goforest.data.report import GENE_COLUMNS, InputReport, UnusableInputError, with_left_out
+from goforest.io.notes import LeftOut
+from goforest.phrases import count
 
 
 def build_dataset(

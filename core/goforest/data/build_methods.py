@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from goforest.data.annotations import Annotations
-from goforest.data.evidence import EVIDENCE_CODES, evidence_codes
+from goforest.data.annotations.evidence import EVIDENCE_CODES, evidence_codes
+from goforest.data.annotations.records import Annotations
 from goforest.data.features import TermFilters
-from goforest.data.ontology import ASPECTS
-from goforest.data.report import count, some
+from goforest.data.ontology.graph import ASPECTS
+from goforest.phrases import count, some
 
 
 def background_methods(used: pd.DataFrame) -> list[str]:

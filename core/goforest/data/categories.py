@@ -5,8 +5,9 @@ import re
 import pandas as pd
 
 from goforest.data.outcomes import NO, YES, unify_spellings
-from goforest.data.report import Note, some
-from goforest.data.text import ALLELES, has_genotypes
+from goforest.io.notes import Note
+from goforest.io.text import ALLELES, has_genotypes
+from goforest.phrases import some
 
 
 def categories(cells: pd.Series, column: str, notes: list[Note]) -> pd.Series:

@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from goforest.data.labels import REST
-from goforest.data.report import Note, count, some
+from goforest.data.labels.records import REST
 from goforest.errors import InputError
+from goforest.io.notes import Note
+from goforest.phrases import count, some
 
 UNCHANGED = "unchanged"
 MIN_CLASS_SIZE = 10

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from goforest.data.ontology import Ontology
+from goforest.data.ontology.graph import Ontology
 from goforest.data.report import InputReport
 from goforest.words import GENES, TABLE, Words
 

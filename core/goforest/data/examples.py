@@ -11,13 +11,13 @@ from goforest.data.build import build_dataset
 from goforest.data.builtin import FOLDER, builtin_annotations
 from goforest.data.dataset import Dataset, Source
 from goforest.data.downloads import paper_files
-from goforest.data.label_tables import labels_from_table
-from goforest.data.labels import Labels
-from goforest.data.matrix import matrix_dataset, open_matrix
-from goforest.data.report import Note
-from goforest.data.tables import read_table
-from goforest.data.text import made_unique
+from goforest.data.labels.records import Labels
+from goforest.data.labels.tables import labels_from_table
+from goforest.data.matrix.reading import matrix_dataset, open_matrix
 from goforest.errors import InputError
+from goforest.io.notes import Note
+from goforest.io.tables import read_table
+from goforest.io.text import made_unique
 
 ANDROGEN_FILE = FOLDER / "lncap_androgen_edger.csv.gz"
 

@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from goforest.data.annotations import Annotations
+from goforest.data.annotations.evidence import evidence_codes
+from goforest.data.annotations.records import Annotations
 from goforest.data.builtin import builtin_ontology
 from goforest.data.dataset import TOTAL, TOTAL_NAME
-from goforest.data.evidence import evidence_codes
-from goforest.data.ontology import ASPECTS, GO_ID, RELATIONS, Ontology, incidence
-from goforest.data.report import TERM_COLUMNS, Note, count, some
+from goforest.data.ontology.graph import ASPECTS, RELATIONS, Ontology, incidence
+from goforest.data.report import TERM_COLUMNS
 from goforest.errors import InputError
+from goforest.io.notes import Note
+from goforest.io.text import GO_ID
+from goforest.phrases import count, some
 
 
 @dataclass(frozen=True)

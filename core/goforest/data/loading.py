@@ -5,24 +5,24 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from goforest.data.annotation_files import read_annotations
-from goforest.data.annotations import Annotations
+from goforest.data.annotations.current import current_annotations
+from goforest.data.annotations.reading import read_annotations
+from goforest.data.annotations.records import Annotations
 from goforest.data.build import build_dataset
 from goforest.data.builtin import builtin_annotations
-from goforest.data.current import current_annotations
 from goforest.data.dataset import Dataset
 from goforest.data.examples import EXAMPLES, androgen_labels, load_example
 from goforest.data.features import TermFilters
-from goforest.data.files import FileLike
-from goforest.data.gene_lists import labels_from_lists, read_gene_list
-from goforest.data.label_tables import ResultOptions, labels_from_table
-from goforest.data.labels import Labels
-from goforest.data.matrix import matrix_dataset, open_matrix
-from goforest.data.obo import read_ontology
-from goforest.data.ontology import Ontology
-from goforest.data.roster import BACKGROUNDS
-from goforest.data.tables import Table, read_table
+from goforest.data.labels.gene_lists import labels_from_lists, read_gene_list
+from goforest.data.labels.records import Labels
+from goforest.data.labels.tables import ResultOptions, labels_from_table
+from goforest.data.labels.universe import BACKGROUNDS
+from goforest.data.matrix.reading import matrix_dataset, open_matrix
+from goforest.data.ontology.graph import Ontology
+from goforest.data.ontology.obo import read_ontology
 from goforest.errors import InputError
+from goforest.io.files import FileLike
+from goforest.io.tables import Table, read_table
 
 _FILTERS = tuple(field.name for field in fields(TermFilters))
 _ANNOTATION_FILE = ("taxon", "annotation_gene_column", "annotation_sheet")

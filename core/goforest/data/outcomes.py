@@ -5,11 +5,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from goforest.data import headers
 from goforest.data.classes import MAX_CLASSES
-from goforest.data.numbers import MISSING
-from goforest.data.report import Note, some
 from goforest.errors import InputError
+from goforest.io import headers
+from goforest.io.notes import Note
+from goforest.io.numbers import MISSING
+from goforest.phrases import some
 
 OutcomeKind = Literal["classes", "numbers"]
 MAX_NUMBERED_CLASSES = 10

@@ -1,12 +1,12 @@
 """The input report: what became of every gene and term on the way to a dataset."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import pandas as pd
 
 from goforest.errors import InputError
+from goforest.io.notes import LeftOut, Note
 from goforest.words import GENES, Words
 
 GENE_STATUSES = {
@@ -37,21 +37,6 @@ TERM_STATUSES = {
 GENE_COLUMNS = ("gene", "class", "status", "id", "symbol", "detail")
 TERM_COLUMNS = ("term", "name", "genes", "status")
 NO_CLASS = "(none)"
-
-
-class Note(NamedTuple):
-    """Something that was done to the input. A warning is one that may change the conclusions."""
-
-    text: str
-    warning: bool = False
-
-
-class LeftOut(NamedTuple):
-    """A word or row that a reader set aside before matching. `status` is one of GENE_STATUSES."""
-
-    text: str
-    status: str
-    detail: str = ""
 
 
 def no_identifier(text: str, detail: str) -> LeftOut:
@@ -125,15 +110,3 @@ class UnusableInputError(InputError):
     def __init__(self, message: str, report: InputReport) -> None:
         super().__init__(message)
         self.report = report
-
-
-def some(values: Iterable[object], limit: int = 5) -> str:
-    """The first few values, for a message."""
-    texts = [str(value) for value in values]
-    shown = ", ".join(text if len(text) <= 60 else f"{text[:57]}..." for text in texts[:limit])
-    return shown if len(texts) <= limit else f"{shown} and {len(texts) - limit:,} more"
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    """A number with its noun: 1 gene, 1,200 genes."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

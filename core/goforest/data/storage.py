@@ -8,9 +8,10 @@ from pandas.api import types
 from scipy import sparse
 
 from goforest.data.dataset import SURVIVAL, Dataset, Source
-from goforest.data.ontology import Ontology
-from goforest.data.report import GENE_COLUMNS, GENE_STATUSES, TERM_STATUSES, InputReport, Note
+from goforest.data.ontology.graph import Ontology
+from goforest.data.report import GENE_COLUMNS, GENE_STATUSES, TERM_STATUSES, InputReport
 from goforest.errors import InputError
+from goforest.io.notes import Note
 
 _KINDS = {str: types.is_string_dtype, bool: types.is_bool_dtype, int: types.is_integer_dtype}
 _KINDS[float] = types.is_float_dtype

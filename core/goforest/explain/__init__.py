@@ -1,1 +1,1 @@
-"""What a forest says about features: COMPACT+FV, IPM and rules."""
+"""A forest's rules: their paths, their groups and their genes."""

@@ -4,11 +4,19 @@ import numpy as np
 
 from goforest.explain.fitted import Fitted
 from goforest.explain.rules import NO_TERM, tree_of
-from goforest.forest.bits import ZERO, at, bit, has_bit, unpack_rows, words_for
-from goforest.forest.blocks import WORDS
-from goforest.forest.compiling import kernel
+from goforest.forest._kernels.bits import ZERO, at, bit, has_bit, unpack_rows, words_for
+from goforest.forest._kernels.blocks import WORDS
+from goforest.forest._kernels.compiling import kernel
+from goforest.forest._kernels.routing import (
+    LEAF,
+    Router,
+    Window,
+    make_router,
+    route_block,
+    slide,
+    whole_columns,
+)
 from goforest.forest.matrix import Matrix
-from goforest.forest.routing import LEAF, Router, Window, make_router, route_block, slide, whole_columns
 from goforest.forest.threads import in_batches
 from goforest.forest.trees import Trees
 

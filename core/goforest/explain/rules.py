@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from goforest.explain.fitted import Fitted
-from goforest.forest.bits import ZERO, at, has_bit
-from goforest.forest.compiling import kernel, step
+from goforest.forest._kernels.bits import ZERO, at, has_bit
+from goforest.forest._kernels.compiling import kernel, step
 from goforest.forest.matrix import Matrix
 from goforest.forest.trees import Trees
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from goforest.forest.bits import at, has_bit
-from goforest.forest.compiling import kernel
+from goforest.forest._kernels.bits import at, has_bit
+from goforest.forest._kernels.compiling import kernel
 from goforest.forest.matrix import Matrix
 
 SIMILARITY = 0.75

@@ -3,9 +3,9 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from goforest.data.report import count
 from goforest.figures.style import SHARE_SCALE, finish, plain
-from goforest.stats.agreement import Agreement
+from goforest.importance.agreement import Agreement
+from goforest.phrases import count
 
 _OPPOSED_TO_ALIKE = ["#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b"]
 

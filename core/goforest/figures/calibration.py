@@ -5,9 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from goforest.figures.markup import html
+from goforest.figures.html.markup import html
+from goforest.figures.html.tables import Column, table_html
 from goforest.figures.style import GREY, class_colours, finish, plain
-from goforest.figures.tables import Column, table_html
 from goforest.result import Result
 from goforest.stats.calibration import BINS, rejection_rates
 from goforest.stats.methods import LEVEL, METHODS

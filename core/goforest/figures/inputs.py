@@ -6,9 +6,9 @@ import plotly.graph_objects as go
 
 from goforest.data import Dataset
 from goforest.data.report import GENE_STATUSES, TERM_STATUSES
-from goforest.figures.markup import html, mix_bar
+from goforest.figures.html.markup import html, mix_bar
+from goforest.figures.html.tables import Column, Row
 from goforest.figures.style import ACCENT, FAINT, class_colours, finish, plain
-from goforest.figures.tables import Column, Row
 
 _COUNT_COLUMNS = {
     "given": Column("Given", "Rows or identifiers in the input.", ",d"),

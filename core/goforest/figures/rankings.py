@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from goforest.figures.markup import probability
+from goforest.figures.html.markup import probability
 from goforest.figures.style import ACCENT, FAINT, FDR_LEVEL, FDR_SCALE, GREY, finish, plain
-from goforest.stats.agreement import TOP
+from goforest.importance.agreement import TOP
 from goforest.words import Words
 
 _OPAQUE = {"unselected": {"marker": {"opacity": 0.9}}, "selected": {"marker": {"opacity": 0.9}}}

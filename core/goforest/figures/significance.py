@@ -6,13 +6,13 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from goforest.data import Dataset
-from goforest.figures.columns import columns
 from goforest.figures.decoy import decoy_figure
-from goforest.figures.markup import MISSING, html, probability
+from goforest.figures.html.columns import columns
+from goforest.figures.html.markup import MISSING, html, probability
+from goforest.figures.html.tables import Column, Row, table_html
 from goforest.figures.style import ACCENT, FAINT, GREY, class_colours, finish, plain
-from goforest.figures.tables import Column, Row, table_html
+from goforest.importance.agreement import TOP
 from goforest.result import Result
-from goforest.stats.agreement import TOP
 from goforest.stats.calibration import BINS, p_histogram
 from goforest.stats.methods import CRITERION_NAMES, LEVEL, MEASURE_NAMES, METHODS
 from goforest.stats.significance import significance_table, verdict

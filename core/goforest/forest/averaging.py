@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from goforest.forest.bits import at
-from goforest.forest.compiling import kernel
+from goforest.forest._kernels.bits import at
+from goforest.forest._kernels.compiling import kernel
+from goforest.forest._kernels.routing import LEAF, Router, Window, make_router, route_block
+from goforest.forest._kernels.sweeping import sum_by_row
 from goforest.forest.matrix import Matrix
-from goforest.forest.routing import LEAF, Router, Window, make_router, route_block
-from goforest.forest.sweeping import sum_by_row
 from goforest.forest.trees import Trees
 
 

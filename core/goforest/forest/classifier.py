@@ -10,8 +10,8 @@ from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
+from goforest.forest.criteria.impurity import grow_class_trees
 from goforest.forest.estimator import Forest
-from goforest.forest.impurity import grow_class_trees
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.settings import DEFAULT_TREES
 from goforest.forest.threads import Progress

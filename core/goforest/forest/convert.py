@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from goforest.forest.bits import pack_rows
-from goforest.forest.compiling import kernel
+from goforest.forest._kernels.bits import pack_rows
+from goforest.forest._kernels.compiling import kernel
 from goforest.forest.trees import Trees, join_trees
 
 CHECKED_TREES = 20  # a row is in none of so many bags once in 500 million

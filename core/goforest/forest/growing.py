@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goforest.forest.bits import GOLDEN, at, scramble, words_for
-from goforest.forest.compiling import kernel, step
+from goforest.forest._kernels.bits import GOLDEN, at, scramble, words_for
+from goforest.forest._kernels.compiling import kernel, step
+from goforest.forest._kernels.sampling import Bag, draw_bag, make_bag
+from goforest.forest._kernels.search import Search, choose_split, make_search
+from goforest.forest._kernels.sets import Sets, divide, make_sets, mark_above, mark_annotated, open_set
+from goforest.forest.criteria.splitting import SplitRule, open_node, write_leaf
 from goforest.forest.matrix import Matrix
 from goforest.forest.memory import check_size, growing_bytes, threads_that_fit
-from goforest.forest.sampling import Bag, draw_bag, make_bag
-from goforest.forest.search import Search, choose_split, make_search
-from goforest.forest.sets import Sets, divide, make_sets, mark_above, mark_annotated, open_set
 from goforest.forest.settings import ForestSettings
-from goforest.forest.splitting import Recipe, open_node, write_leaf
 from goforest.forest.threads import BATCH, Progress, in_batches
 from goforest.forest.trees import Trees, join_in_stages
 
@@ -34,7 +34,7 @@ class Workspace(NamedTuple):
 
 def grow_trees(
     matrix: Matrix,
-    recipe: Recipe,
+    split_rule: SplitRule,
     settings: ForestSettings,
     *,
     first: int = 0,
@@ -43,12 +43,12 @@ def grow_trees(
 ) -> Trees:
     """Grow a forest, or its trees from number `first` on. A tree depends on the seed and its number alone."""
     sizes = [first, settings.trees]
-    return next(grow_stages(matrix, recipe, settings, sizes, n_jobs=n_jobs, progress=progress))
+    return next(grow_stages(matrix, split_rule, settings, sizes, n_jobs=n_jobs, progress=progress))
 
 
 def grow_stages(
     matrix: Matrix,
-    recipe: Recipe,
+    split_rule: SplitRule,
     settings: ForestSettings,
     sizes: list[int],
     *,
@@ -61,7 +61,7 @@ def grow_stages(
 
     `beside` is the bytes that the caller needs meanwhile, which count towards the limit.
     """
-    grow, first = _grower(matrix, recipe, settings), sizes[0]
+    grow, first = _grower(matrix, split_rule, settings), sizes[0]
     sample, _ = grow(first, 0, min(BATCH, sizes[1] - first))
     check_size(sample, settings.trees, beside + (onto.nbytes if onto else 0))
     n_threads = threads_that_fit(n_jobs, growing_bytes(sample))
@@ -77,7 +77,7 @@ def grow_stages(
 
 def grow_batches(
     matrix: Matrix,
-    recipe: Recipe,
+    split_rule: SplitRule,
     settings: ForestSettings,
     *,
     first: int = 0,
@@ -85,12 +85,12 @@ def grow_batches(
     progress: Progress | None = None,
 ) -> Iterator[tuple[Trees, np.ndarray]]:
     """Yield a forest's trees a few at a time, with the sum of their splits' gains for each feature."""
-    grow = functools.partial(_grower(matrix, recipe, settings), first)
+    grow = functools.partial(_grower(matrix, split_rule, settings), first)
     return in_batches(grow, settings.trees - first, n_jobs, progress)
 
 
 def _grower(
-    matrix: Matrix, recipe: Recipe, settings: ForestSettings
+    matrix: Matrix, split_rule: SplitRule, settings: ForestSettings
 ) -> Callable[[int, int, int], tuple[Trees, np.ndarray]]:
     """A function that grows the trees from number first + low up to first + high, on any thread."""
     max_depth = int(settings.max_depth or matrix.n_rows)
@@ -98,7 +98,7 @@ def _grower(
 
     def grow_batch(first: int, low: int, high: int) -> tuple[Trees, np.ndarray]:
         if not hasattr(own, "work"):
-            own.work = _make_workspace(matrix, recipe, settings)
+            own.work = _make_workspace(matrix, split_rule, settings)
         work = own.work
         work.search.credit.fill(0)
         _grow(matrix, work, max_depth, np.uint64(settings.seed), first + low, high - low)
@@ -107,11 +107,11 @@ def _grower(
     return grow_batch
 
 
-def _make_workspace(matrix: Matrix, recipe: Recipe, settings: ForestSettings) -> Workspace:
+def _make_workspace(matrix: Matrix, split_rule: SplitRule, settings: ForestSettings) -> Workspace:
     n_rows, keep_drawing = matrix.n_rows, bool(settings.keep_drawing) and settings.criterion != "maxstat"
-    bag = make_bag(matrix, np.require(recipe.group, np.uint32, ["C", "W"]), bool(settings.undersample))
+    bag = make_bag(matrix, np.require(split_rule.group, np.uint32, ["C", "W"]), bool(settings.undersample))
     return Workspace(
-        rule=recipe.make_rule(),
+        rule=split_rule.make_rule(),
         bag=bag,
         search=make_search(matrix, settings.mtry_for(matrix.n_features), keep_drawing),
         sets=make_sets(len(bag.row)),
@@ -121,7 +121,7 @@ def _make_workspace(matrix: Matrix, recipe: Recipe, settings: ForestSettings) ->
             feature=np.empty(BATCH * n_rows, np.int32),
             threshold=np.empty(BATCH * n_rows, np.float32),
             yes_leaves=np.empty(BATCH * n_rows, np.int32),
-            value=np.empty((BATCH * n_rows, recipe.leaf_width), np.float32),
+            value=np.empty((BATCH * n_rows, split_rule.leaf_width), np.float32),
             oob=np.empty((BATCH, words_for(n_rows)), np.uint64),
         ),
     )

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from goforest.errors import InputError
-from goforest.forest.bits import at, bit, words_for
-from goforest.forest.blocks import ROWS
-from goforest.forest.compiling import kernel
+from goforest.forest._kernels.bits import at, bit, words_for
+from goforest.forest._kernels.blocks import ROWS
+from goforest.forest._kernels.compiling import kernel
 
 MAX_CELLS = 2**34
 MAX_NUMERIC_CELLS = 2**28

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from goforest.errors import InputError
-from goforest.forest.impurity import impurity_recipe
-from goforest.forest.logrank import logrank_recipe
+from goforest.forest.criteria.impurity import impurity_rule
+from goforest.forest.criteria.logrank import logrank_rule
+from goforest.forest.criteria.maxstat import maxstat_rule
+from goforest.forest.criteria.splitting import SplitRule
+from goforest.forest.criteria.variance import variance_rule
 from goforest.forest.matrix import Matrix
-from goforest.forest.maxstat import maxstat_recipe
 from goforest.forest.settings import ForestSettings
-from goforest.forest.splitting import Recipe
-from goforest.forest.variance import variance_recipe
 
 CRITERIA = {
     "classes": ("gini", "entropy", "maxstat"),
@@ -52,15 +52,15 @@ def as_survival(y: Any) -> np.ndarray:
     return survival_times(time, event)
 
 
-def recipe_for(matrix: Matrix, y: np.ndarray, settings: ForestSettings, **options: Any) -> Recipe:
+def split_rule_for(matrix: Matrix, y: np.ndarray, settings: ForestSettings, **options: Any) -> SplitRule:
     """The split rule that the settings name. `options` go to that rule."""
     kind = kind_of(y)
     settings.require_criterion(kind, *CRITERIA[kind])
     if kind == "classes" and settings.criterion == "maxstat" and y.max() > 1:
         raise InputError("The maxstat criterion needs an ordered outcome, so at most two classes. Use gini.")
     makers: dict[str, Any] = {
-        "variance": variance_recipe,
-        "logrank": logrank_recipe,
-        "maxstat": maxstat_recipe,
+        "variance": variance_rule,
+        "logrank": logrank_rule,
+        "maxstat": maxstat_rule,
     }
-    return makers.get(settings.criterion, impurity_recipe)(matrix, y, settings, **options)
+    return makers.get(settings.criterion, impurity_rule)(matrix, y, settings, **options)

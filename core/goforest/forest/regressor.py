@@ -8,12 +8,12 @@ from sklearn.metrics import r2_score
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_consistent_length, validate_data
 
+from goforest.forest._kernels.concordance import concordance
 from goforest.forest.averaging import average_leaves
-from goforest.forest.concordance import concordance
 from goforest.forest.estimator import Forest
 from goforest.forest.growing import grow_trees
 from goforest.forest.matrix import pack
-from goforest.forest.outcomes import CRITERIA, as_survival, recipe_for
+from goforest.forest.outcomes import CRITERIA, as_survival, split_rule_for
 from goforest.forest.threads import Progress
 
 HAZARD_TIMES = 50
@@ -24,8 +24,8 @@ class _MeanForest(Forest):
 
     def _grow(self, X: Any, y: np.ndarray, metric: Any, progress: Progress | None, **options: Any) -> Self:
         matrix, settings = pack(X), self._settings(keep_drawing=self.keep_drawing)
-        recipe = recipe_for(matrix, y, settings, **options)
-        self.trees_ = grow_trees(matrix, recipe, settings, n_jobs=self.n_jobs, progress=progress)
+        split_rule = split_rule_for(matrix, y, settings, **options)
+        self.trees_ = grow_trees(matrix, split_rule, settings, n_jobs=self.n_jobs, progress=progress)
         if self.oob_score:
             self.oob_prediction_ = average_leaves(self.trees_, matrix, out_of_bag=True, n_jobs=self.n_jobs)[
                 :, 0

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from goforest.forest.compiling import kernel
+from goforest.forest._kernels.compiling import kernel
 from goforest.forest.matrix import Matrix, pack
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goforest.forest.bits import pack_rows, prefetch, words_for
-from goforest.forest.compiling import kernel, step
+from goforest.forest._kernels.bits import pack_rows, prefetch, words_for
+from goforest.forest._kernels.compiling import kernel, step
 
 
 class Trees(NamedTuple):

@@ -1,1 +1,1 @@
-"""Cross-validation, significance tests and simulation."""
+"""Significance tests that grow forests, and their calibration."""

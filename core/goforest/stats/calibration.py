@@ -11,14 +11,15 @@ from scipy import stats
 
 from goforest.errors import InputError
 from goforest.forest.settings import MAX_SEED, ForestSettings
+from goforest.phrases import duration
 from goforest.result import Reporter, Result, silent
 from goforest.stats.methods import LEVEL, METHODS, Options, method_named
 from goforest.stats.nulls import Drawn
 from goforest.stats.parallel import run_tasks, stop_if_abandoned
-from goforest.stats.planning import default_for, duration, plan_test
+from goforest.stats.planning import default_for, plan_test
 from goforest.stats.significance import draw_nulls, judge, run_plan
 from goforest.stats.simulation import Scenario, simulate, usual_scenarios
-from goforest.stats.subject import Subject
+from goforest.stats.subject import Sample
 
 BINS = 10
 MAX_REPLICATES = 10_000
@@ -31,20 +32,20 @@ USUAL_SECONDS = 120
 
 
 class Study(NamedTuple):
-    subject: Subject
+    subject: Sample
     tests: dict[str, Options]  # by method
     scenarios: Sequence[Scenario]
     replicates: int
     settings: ForestSettings  # see `plan_test`
 
 
-def usual_methods(subject: Subject) -> list[str]:
+def usual_methods(subject: Sample) -> list[str]:
     """The default test, and one that shows what can go wrong."""
     return [default_for(subject), "pimp" if subject.counts is None else "janitza"]
 
 
 def usual_study(
-    subject: Subject,
+    subject: Sample,
     settings: ForestSettings | None = None,
     methods: Sequence[str] | None = None,
     replicates: int | None = None,

@@ -15,14 +15,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from goforest.enrichment.fdr import benjamini_hochberg
+from goforest.enrichment.fisher import fisher_columns
+from goforest.enrichment.strata import class_shares, stratify
 from goforest.errors import InputError
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.settings import DEFAULT_TREES, ForestSettings
 from goforest.result import Reporter, Result, silent
 from goforest.stats.decoy_forest import Design, score_shuffle
-from goforest.stats.decoy_strata import class_shares, stratify
-from goforest.stats.fdr import benjamini_hochberg
-from goforest.stats.fisher import fisher_columns
 from goforest.stats.methods import METHODS
 from goforest.stats.parallel import run_tasks
 

@@ -7,13 +7,13 @@ import numpy as np
 from scipy import sparse
 from scipy.special import rel_entr
 
-from goforest.explain.tally import tally_trees
-from goforest.forest.bits import at
-from goforest.forest.compiling import kernel
-from goforest.forest.impurity import grow_class_trees
+from goforest.enrichment.strata import shuffle_within
+from goforest.forest._kernels.bits import at
+from goforest.forest._kernels.compiling import kernel
+from goforest.forest.criteria.impurity import grow_class_trees
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.settings import MAX_SEED, ForestSettings
-from goforest.stats.decoy_strata import shuffle_within
+from goforest.importance.tally import tally_trees
 from goforest.stats.parallel import stop_if_abandoned
 
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goforest.explain.grown import MEASURES
 from goforest.forest.matrix import Matrix
 from goforest.forest.settings import MAX_SEED, ForestSettings
 from goforest.forest.shuffling import shuffle_columns, with_copies
 from goforest.result import Reporter, counting
 from goforest.stats.parallel import run_tasks, stop_if_abandoned
 from goforest.stats.pvalues import enough_to_stop, reaches
+from goforest.stats.statistics import MEASURES
 
 OUTCOME = -1
 FEW_TIES = 0.1  # the share of values that repeat another

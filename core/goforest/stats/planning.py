@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goforest.errors import InputError
-from goforest.explain.grown import ranger_settings, too_rare, usual_criterion
 from goforest.forest.matrix import Matrix
-from goforest.forest.outcomes import recipe_for
+from goforest.forest.outcomes import split_rule_for
 from goforest.forest.settings import MAX_TREES, ForestSettings
+from goforest.phrases import duration
 from goforest.stats.decoy import SHUFFLES, plan_decoy_test
 from goforest.stats.methods import CRITERION_NAMES, LEVEL, METHODS, Options, method_named
 from goforest.stats.nulls import pools_of
 from goforest.stats.pvalues import enough_to_stop
-from goforest.stats.subject import LARGEST_TAIL, TAIL_SHARE, Subject, in_classes
+from goforest.stats.statistics import ranger_settings, too_rare, usual_criterion
+from goforest.stats.subject import LARGEST_TAIL, TAIL_SHARE, Sample, in_classes
 
 PERMUTATIONS = 100
 REFIT_TREES = 100
@@ -86,15 +87,7 @@ class Plan(NamedTuple):
         return text
 
 
-def duration(seconds: float) -> str:
-    """A rough time in words."""
-    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1)):
-        if seconds >= 1.5 * size:
-            return f"{float(f'{seconds / size:.2g}'):,.0f} {unit}"
-    return "a second"
-
-
-def default_for(subject: Subject) -> str:
+def default_for(subject: Sample) -> str:
     """The decoy test for GO data, and xForest for a table unless the table is too wide or too long for it."""
     if subject.counts is not None:
         return "decoy"
@@ -105,7 +98,7 @@ def default_for(subject: Subject) -> str:
     return "xforest" if fits else "outcome-air"
 
 
-def plan_test(method: str, subject: Subject, settings: ForestSettings, options: Options) -> Plan:
+def plan_test(method: str, subject: Sample, settings: ForestSettings, options: Options) -> Plan:
     """Size a test, or refuse it and name one that can run.
 
     The decoy test grows forests with `settings`. The others take only its seed and under-sampling, and otherwise
@@ -127,7 +120,7 @@ def plan_test(method: str, subject: Subject, settings: ForestSettings, options: 
     return plan
 
 
-def _plan_decoys(subject: Subject, settings: ForestSettings, shuffles: int) -> Plan:
+def _plan_decoys(subject: Sample, settings: ForestSettings, shuffles: int) -> Plan:
     if len(subject.matrix.row_terms) == 0:
         raise InputError(
             "The decoy test needs terms, which are columns of 0 and 1, and these data have none. "
@@ -146,7 +139,7 @@ def _plan_decoys(subject: Subject, settings: ForestSettings, shuffles: int) -> P
 
 
 def _plan_forests(
-    name: str, subject: Subject, options: Options, given: dict[str, Any], undersample: bool
+    name: str, subject: Sample, options: Options, given: dict[str, Any], undersample: bool
 ) -> Plan:
     method, matrix, y = METHODS[name], subject.matrix, subject.y
     n_features, draws = matrix.n_features, options.permutations or PERMUTATIONS
@@ -163,7 +156,7 @@ def _plan_forests(
     usual = {"trees": REFIT_TREES, "undersample": undersample and len(subject.classes) > 0}
     settings = ranger_settings(criterion, y, n_features * blocks, **usual | given)
     settings = replace(settings, mtry=settings.mtry_for(n_features * blocks))
-    recipe_for(matrix, y, replace(settings, mtry=1))  # refuses a criterion that does not suit the outcome
+    split_rule_for(matrix, y, replace(settings, mtry=1))  # refuses a criterion that does not suit the outcome
     if method.scheme in ("copies", "mirror") and "trees" not in given:
         wanted = max(
             USUAL_TREES, ROOT_DRAWS * 2 * n_features * blocks / settings.mtry_for(n_features * blocks)
@@ -191,7 +184,7 @@ def _plan_forests(
     )
 
 
-def _cautions(name: str, subject: Subject, criterion: str) -> list[str]:
+def _cautions(name: str, subject: Sample, criterion: str) -> list[str]:
     cautions = [METHODS[name].caution, WELL_STUDIED * (subject.counts is not None)]
     if criterion == "maxstat" and (n_rare := too_rare(subject.matrix).sum()):
         cautions.append(
@@ -200,7 +193,7 @@ def _cautions(name: str, subject: Subject, criterion: str) -> list[str]:
     return list(filter(None, cautions))
 
 
-def _remedy(method: str, subject: Subject, otherwise: str) -> str:
+def _remedy(method: str, subject: Sample, otherwise: str) -> str:
     default = default_for(subject)
     if default == method:
         return f"{otherwise}."
@@ -223,7 +216,7 @@ def _usual_copies(matrix: Matrix, pools: np.ndarray) -> int:
     return min(max(room, fewer), more)
 
 
-def _tree_seconds(subject: Subject, settings: ForestSettings, blocks: int) -> float:
+def _tree_seconds(subject: Sample, settings: ForestSettings, blocks: int) -> float:
     matrix, in_bag = subject.matrix, subject.matrix.n_rows
     if settings.undersample:
         in_bag = len(subject.classes) * int(np.bincount(subject.y).min())
@@ -235,6 +228,6 @@ def _tree_seconds(subject: Subject, settings: ForestSettings, blocks: int) -> fl
     return float(search + sampling) * 1e-9
 
 
-def _forest_seconds(subject: Subject, settings: ForestSettings, measure: str, blocks: int) -> float:
+def _forest_seconds(subject: Sample, settings: ForestSettings, measure: str, blocks: int) -> float:
     copied = blocks * (len(subject.matrix.row_terms) + subject.matrix.values.size / 4) * (measure != "tdni")
     return 5e-4 + 40e-9 * copied + EFFORT[measure] * settings.trees * _tree_seconds(subject, settings, blocks)

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from goforest.data.dataset import MANY_TERMS, Dataset
+from goforest.enrichment.fdr import benjamini_hochberg
 from goforest.errors import InputError
-from goforest.explain import grown
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.outcomes import as_survival
 from goforest.forest.settings import ForestSettings
 from goforest.result import STARTING, Reporter, Result, silent
 from goforest.stats import nulls, pvalues
+from goforest.stats import statistics as grown
 from goforest.stats.decoy import decoy_test
-from goforest.stats.fdr import benjamini_hochberg
 from goforest.stats.methods import LEVEL, METHODS, Options
 from goforest.stats.planning import Plan, default_for, plan_test
-from goforest.stats.subject import MIDDLE, Subject, in_classes, make_subject, subject_of
+from goforest.stats.subject import MIDDLE, Sample, in_classes, make_sample, subject_of
 
 
 def default_method(dataset: Dataset, matrix: Matrix | None = None) -> str:
@@ -47,7 +47,7 @@ def run_test(
     return run_plan(plan, subject, n_jobs=n_jobs, report=report)
 
 
-def run_plan(plan: Plan, subject: Subject, *, n_jobs: int | None = -1, report: Reporter = silent) -> Result:
+def run_plan(plan: Plan, subject: Sample, *, n_jobs: int | None = -1, report: Reporter = silent) -> Result:
     report(STARTING, 0, 0)
     if plan.method == "decoy":
         result = _run_decoys(plan, subject, n_jobs, report)
@@ -73,7 +73,7 @@ def run_plan(plan: Plan, subject: Subject, *, n_jobs: int | None = -1, report: R
 
 
 def draw_nulls(
-    plan: Plan, subject: Subject, n_jobs: int | None, report: Reporter, features: np.ndarray | None = None
+    plan: Plan, subject: Sample, n_jobs: int | None, report: Reporter, features: np.ndarray | None = None
 ) -> nulls.Drawn:
     """Grow a plan's forests. Hapfelmeier-Ulm can be kept to some `features`."""
     method = METHODS[plan.method]
@@ -120,7 +120,7 @@ def judge(plan: Plan, drawn: nulls.Drawn) -> Result:
     return Result(meta, {"significance": pd.DataFrame(columns | extra)})
 
 
-def _run_decoys(plan: Plan, subject: Subject, n_jobs: int | None, report: Reporter) -> Result:
+def _run_decoys(plan: Plan, subject: Sample, n_jobs: int | None, report: Reporter) -> Result:
     matrix, codes, classes, counts = in_classes(subject)
     running = {"counts": counts, "shuffles": plan.permutations, "n_jobs": n_jobs, "report": report}
     result = decoy_test(matrix, codes, classes, plan.settings, **running)  # type: ignore[arg-type]
@@ -217,7 +217,7 @@ def _seed(random_state: Any) -> int:
     return seed_from(random_state)
 
 
-def _from_arrays(X: Any, y: Any, task: str | None) -> tuple[Subject, pd.Index]:
+def _from_arrays(X: Any, y: Any, task: str | None) -> tuple[Sample, pd.Index]:
     from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
     matrix = pack(check_array(X, accept_sparse="csr", dtype=np.float32))
@@ -236,4 +236,4 @@ def _from_arrays(X: Any, y: Any, task: str | None) -> tuple[Subject, pd.Index]:
     counts = None
     if matrix.n_features >= MANY_TERMS and len(matrix.numeric) <= 1:
         counts = np.diff(matrix.row_start)
-    return make_subject(matrix, y, task, counts), pd.Index(getattr(X, "columns", range(matrix.n_features)))
+    return make_sample(matrix, y, task, counts), pd.Index(getattr(X, "columns", range(matrix.n_features)))

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from goforest.errors import InputError
-from goforest.forest.bits import unpack_rows
+from goforest.forest._kernels.bits import unpack_rows
 from goforest.forest.matrix import Matrix
 from goforest.forest.outcomes import kind_of, survival_times
 from goforest.forest.shuffling import shuffle_columns
-from goforest.stats.subject import Subject
+from goforest.stats.subject import Sample
 
 # The paper's own effect sizes and rates were not available. These are stand-ins.
 TABLE_EFFECTS = (0.1, 0.25, 0.5, 0.75, 1.0)
@@ -35,11 +35,11 @@ class Scenario(NamedTuple):
     effects: tuple[float, ...] = ()
 
 
-def usual_effects(subject: Subject) -> tuple[float, ...]:
+def usual_effects(subject: Sample) -> tuple[float, ...]:
     return TABLE_EFFECTS if subject.counts is None else TERM_EFFECTS
 
 
-def usual_scenarios(subject: Subject, effects: tuple[float, ...] | None = None) -> list[Scenario]:
+def usual_scenarios(subject: Sample, effects: tuple[float, ...] | None = None) -> list[Scenario]:
     """No signal, for GO data a signal of being well studied, and planted effects.
 
     Each effect is planted up to four times, as long as a third of the features stay irrelevant. Effects that
@@ -60,7 +60,7 @@ def usual_scenarios(subject: Subject, effects: tuple[float, ...] | None = None) 
     ]
 
 
-def simulate(subject: Subject, scenario: Scenario, random: np.random.Generator) -> tuple[Subject, np.ndarray]:
+def simulate(subject: Sample, scenario: Scenario, random: np.random.Generator) -> tuple[Sample, np.ndarray]:
     """New data, and each feature's effect on its outcome: 0 if it has none, NaN if the feature is not scored."""
     matrix, is_table = subject.matrix, subject.counts is None
     effect = np.where(_varies(matrix) & (is_table | matrix.is_term), 0.0, np.nan)
@@ -82,7 +82,7 @@ def simulate(subject: Subject, scenario: Scenario, random: np.random.Generator) 
     return _with_outcome(subject._replace(matrix=matrix), effect[chosen] / scale @ columns, random), effect
 
 
-def _with_outcome(subject: Subject, signal: np.ndarray, random: np.random.Generator) -> Subject:
+def _with_outcome(subject: Sample, signal: np.ndarray, random: np.random.Generator) -> Sample:
     """An outcome of the subject's kind: normal, exponential, or logistic with the smallest class's size."""
     signal, n_rows = signal - signal.mean(), len(signal)
     if kind_of(subject.y) == "numbers":
@@ -111,7 +111,7 @@ def _varies(matrix: Matrix) -> np.ndarray:
     return varies
 
 
-def _plantable(subject: Subject) -> np.ndarray:
+def _plantable(subject: Sample) -> np.ndarray:
     """A table's features that vary, or the terms of at least 30 genes (if most are smaller, the larger half)."""
     varies = _varies(subject.matrix)
     if subject.counts is None:

@@ -16,32 +16,32 @@ LARGEST_TAIL = 1000
 MIDDLE = "middle"
 
 
-class Subject(NamedTuple):
+class Sample(NamedTuple):
     matrix: Matrix
     y: np.ndarray  # see `forest.outcomes`
     classes: np.ndarray  # the names behind y's codes; empty for other outcomes
     counts: np.ndarray | None  # the genes' annotation counts; None for an ordinary table
 
 
-def make_subject(matrix: Matrix, y: np.ndarray, kind: str, counts: np.ndarray | None = None) -> Subject:
+def make_sample(matrix: Matrix, y: np.ndarray, kind: str, counts: np.ndarray | None = None) -> Sample:
     """Check that an outcome of this kind varies, and encode it if it is classes."""
     if kind == "survival" and not y["event"].any():
         raise InputError("Every time is censored, so there is nothing to test. Check the event column.")
     if (y == y[0]).all():
         raise InputError("Every row has the same outcome, so there is nothing to test.")
     if kind != "classes":
-        return Subject(matrix, y, np.empty(0, str), counts)
+        return Sample(matrix, y, np.empty(0, str), counts)
     classes, codes = np.unique(y, return_inverse=True)
-    return Subject(matrix, codes, classes, counts)
+    return Sample(matrix, codes, classes, counts)
 
 
-def subject_of(dataset: Dataset, matrix: Matrix | None = None) -> Subject:
+def subject_of(dataset: Dataset, matrix: Matrix | None = None) -> Sample:
     """`matrix` is the dataset's, if that is packed already."""
     counts = dataset.annotation_counts() if dataset.is_go_data else None
-    return make_subject(matrix or pack(dataset.X), dataset.y, dataset.task, counts)
+    return make_sample(matrix or pack(dataset.X), dataset.y, dataset.task, counts)
 
 
-def in_classes(subject: Subject) -> Subject:
+def in_classes(subject: Sample) -> Sample:
     """The subject itself if it has classes. Else its rows as low, middle and high, or late, middle and early.
 
     Survival times are ordered by their martingale residuals, which allow for censoring.
@@ -61,4 +61,4 @@ def in_classes(subject: Subject) -> Subject:
     low, middle, high = np.bincount(codes, minlength=3)
     if middle < min(low, high):  # under-sampling would cut the ends to its size
         codes[codes == 1] = 0 if low <= high else 2
-    return make_subject(subject.matrix, np.array(names)[codes], "classes", subject.counts)
+    return make_sample(subject.matrix, np.array(names)[codes], "classes", subject.counts)

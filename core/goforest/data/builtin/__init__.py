@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from goforest.data.annotations import Annotations
+from goforest.data.annotations.organisms import HUMAN
+from goforest.data.annotations.records import Annotations
 from goforest.data.dataset import Source
-from goforest.data.ontology import GO_CREDIT, Ontology
-from goforest.data.organisms import HUMAN
+from goforest.data.ontology.graph import GO_CREDIT, Ontology
 
 FOLDER = Path(__file__).parent
 

@@ -1,0 +1,1 @@
+"""The forms that start a training, an evaluation or a test."""

@@ -1,0 +1,115 @@
+"""The forest's settings: a preset, with the details folded away."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from components.widgets.words import say
+from goforest.forest.settings import DEFAULT_TREES, ForestSettings
+from goforest.phrases import count
+
+PAPER, OWN = "The paper's size", "Your own size"
+PRESETS = {
+    "Quick look": (1000, "1,000 trees. The top of the ranking will shift a little from run to run."),
+    "Reliable": (
+        DEFAULT_TREES,
+        f"{DEFAULT_TREES:,} trees. The top terms come out nearly the same every time.",
+    ),
+    PAPER: (300, "300 trees, ranked by raw precision, as in Fabris et al. 2018. Expect noise at the top."),
+}
+
+
+def choose_settings(current: ForestSettings, n_features: int, about: str) -> tuple[ForestSettings, str, bool]:
+    """The settings, their preset, and whether to test the terms afterwards. `about` keeps analyses' choices apart.
+
+    A preset sets the number of trees and nothing else. Raises InputError for a setting out of bounds.
+    """
+    presets = dict(PRESETS)
+    own = next((name for name in presets if presets[name][0] == current.trees), OWN)
+    if own == OWN:
+        presets[OWN] = (current.trees, f"{count(current.trees, 'tree')}, or as set under Details.")
+    captions = [say(text) for _, text in presets.values()]
+    preset = st.radio(
+        "How thorough?",
+        list(presets),
+        list(presets).index(own),
+        captions=captions,
+        key=f"preset-{about}-{own}",
+    )
+    usual = current.mtry_for(n_features)
+    with st.expander("Details", icon=":material/tune:", key="details"):
+        left, right = st.columns(2)
+        trees = left.number_input(
+            "Trees",
+            value=presets[preset][0],
+            step=500,
+            key=f"trees-{about}-{preset}-{current.trees}",
+            help="More trees give a steadier ranking, and never a worse one.",
+        )
+        mtry = right.number_input(
+            say("Terms tried at each step"),
+            value=usual,
+            key=f"mtry-{about}",
+            help=say(
+                "Known as mtry. A tree picks its next question from this many terms, drawn at random. The "
+                "default is half the square root of the number of terms, and a little more if they are under 100."
+            ),
+        )
+        # Only a field whose default is empty can be emptied again.
+        st.session_state.setdefault(f"depth-{about}", current.max_depth)
+        depth = left.number_input(
+            "Greatest depth",
+            value=None,
+            step=1,
+            placeholder="no limit",
+            key=f"depth-{about}",
+            help="The most questions that a rule may have.",
+        )
+        leaf = right.number_input(
+            "Smallest leaf",
+            value=current.min_leaf,
+            key=f"leaf-{about}",
+            help=say("The fewest genes of a tree's sample that a rule may rest on."),
+        )
+        criteria = ["entropy", "gini"]
+        criterion = left.selectbox(
+            "Split by",
+            criteria,
+            criteria.index(current.criterion),
+            key=f"criterion-{about}",
+            help="How a tree judges a question. The choice rarely matters.",
+        )
+        seed = right.number_input(
+            "Seed",
+            value=current.seed,
+            key=f"seed-{about}",
+            help="The same seed gives the same forest. Try another to see what is luck.",
+        )
+        undersample = st.toggle(
+            "Even out the classes",
+            current.undersample,
+            key=f"undersample-{about}",
+            help=say(
+                "Under-sampling: each tree learns from equally many genes of every class. Without it, "
+                "small classes are rarely predicted, and training is much slower."
+            ),
+        )
+        test = st.toggle(
+            say("Then test the terms against chance"),
+            True,
+            key="then-test",
+            persist_state="session",
+            help="It runs in the background, in forests of its own, while you explore.",
+        )
+    settings = replace(
+        current,
+        trees=trees,
+        mtry=current.mtry if mtry == usual else mtry,
+        undersample=undersample,
+        criterion=criterion,
+        max_depth=depth,
+        min_leaf=leaf,
+        seed=seed,
+    )
+    settings.mtry_for(n_features)
+    return settings, preset, test

@@ -1,0 +1,71 @@
+"""The search and filters on terms."""
+
+from typing import Any
+
+import streamlit as st
+
+from components.shell.page import Page
+from components.widgets.words import say
+from goforest.analysis.terms import Filter
+from goforest.explain.similar import SIMILARITY
+
+_KEPT: dict[str, Any] = {"persist_state": "session"}
+
+
+def filter_key(page: Page, name: str) -> str:
+    """Filters last from page to page, but each analysis has its own."""
+    return f"{name}-{page.entry.id}"
+
+
+def choose_aspects(page: Page, name: str) -> tuple[str, ...]:
+    present = [
+        aspect for aspect in ("BP", "MF", "CC") if (page.analysis.dataset.features["aspect"] == aspect).any()
+    ]
+    if len(present) < 2:
+        return ()
+    about = "Biological process, molecular function, cellular component. With none chosen, all are shown."
+    return tuple(
+        st.pills("Aspects", present, selection_mode="multi", key=filter_key(page, name), help=about, **_KEPT)
+    )
+
+
+def choose_filter(page: Page) -> tuple[Filter, bool]:
+    """The filter, and whether to fold alike terms."""
+    search = st.text_input(
+        say("Search terms"),
+        key=filter_key(page, "search"),
+        placeholder="Search by name or ID",
+        icon=":material/search:",
+        label_visibility="collapsed",
+        **_KEPT,
+    )
+    names = ("aspects", "least-size", "most-size", "least-support", "significant", "fold")
+    active = sum(bool(st.session_state.get(filter_key(page, name))) for name in names)
+    with st.popover("Filters" + f" ({active})" * bool(active), icon=":material/filter_list:", key="filters"):
+        aspects = choose_aspects(page, "aspects")
+        blank: dict[str, Any] = {"min_value": 1, "value": None, "placeholder": "any", **_KEPT}
+        with st.container(horizontal=True):
+            least = st.number_input(
+                say("[Term size|Rows with it,] from"),
+                key=filter_key(page, "least-size"),
+                help=say("The genes [annotated with|that have] it."),
+                **blank,
+            )
+            most = st.number_input("to", key=filter_key(page, "most-size"), **blank)
+        support = st.number_input(
+            "Least support",
+            key=filter_key(page, "least-support"),
+            help=say("The different genes that its rules covered."),
+            **blank,
+        )
+        significant = st.toggle(
+            say("Only terms that pass the test against chance"),
+            key=filter_key(page, "significant"),
+            disabled="fdr" not in page.rankings,
+            **_KEPT,
+        )
+        about = say(f"Of terms that share at least {SIMILARITY:.0%} of their genes, only the best is listed.")
+        fold = st.toggle(
+            say("Fold terms with nearly the same genes"), key=filter_key(page, "fold"), help=about, **_KEPT
+        )
+    return Filter(search, aspects, least, most, support, significant), fold

@@ -1,0 +1,95 @@
+"""Choosing a term, and the bar that keeps the selected one in view."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from components.shell import selection
+from components.shell.navigation import PAGES
+from components.shell.page import Page
+from components.widgets.text import show
+from components.widgets.words import say
+from goforest.figures.html.columns import COLUMNS, interval
+from goforest.figures.html.markup import facts, html, number, probability, separate_id, term_tags
+from goforest.report.wording import explain_ranks
+
+
+def pick_term(term: str) -> None:
+    selection.select(term=term)
+
+
+def term_identity(page: Page) -> dict[str, Any]:
+    """The selected term's ID, name, aspect and retirement, and its definition if GO has one."""
+    ontology = page.analysis.dataset.ontology
+    known = ontology.terms.loc[page.term].to_dict() if ontology and page.term in ontology else {}
+    return {"term": page.term, "retired": known.get("obsolete")} | known | (page.term_row or {})
+
+
+def term_picker(page: Page) -> None:
+    """A searchable list of the terms, the class's best first."""
+    rows = page.rankings
+    titles = (
+        (rows["name"] + " (" + rows["term"] + ")")
+        .where((rows["name"] != "") & (rows["name"] != rows["term"]), rows["term"])
+        .tolist()
+    )
+    terms = dict(zip(titles, rows["term"].tolist(), strict=True))
+    current = next((title for title, term in terms.items() if term == page.term), None)
+    selection.picker(
+        st.selectbox,
+        say("Term"),
+        titles,
+        current,
+        lambda title: pick_term(terms.get(title, page.term)),
+        key="term-picker",
+        label_visibility="collapsed",
+        placeholder=say("Search for a term"),
+        icon=":material/search:",
+        filter_mode="contains",
+    )
+
+
+def term_facts(row: dict[str, Any]) -> str:
+    def fact(name: str, value: str, remark: str = "") -> tuple[str, str, str, str]:
+        return say(COLUMNS[name].label), value, remark, say(COLUMNS[name].help)
+
+    items = [fact("ipm", number(row["ipm"], ".3%"), f"rank {number(row['ipm_rank'])}")]
+    if pd.notna(row["score"]):
+        items[:0] = [
+            fact("score", f"{row['score']:.3f}", f"rank {row['rank']:,}"),
+            fact("precision", f"{row['precision']:.2f}", interval(row)),
+            fact("lift", f"{row['lift']:.1f}×", f"over the class's {row['prior']:.1%}"),
+            fact("genes", f"{row['genes']:,}", "covered by its rules"),
+        ]
+    return facts(items + ([fact("fdr", probability(row["fdr"]))] if pd.notna(row.get("fdr")) else []))
+
+
+def term_bar(page: Page, *links: str, explain: bool = False) -> None:
+    """The selected term, pinned to the foot of the window, with links to other pages."""
+    term, row = term_identity(page), page.term_row
+    with (
+        st.bottom,
+        st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center", key="term-bar"),
+    ):
+        heading = html(
+            "<b>{}</b> <small>{}</small> {}",
+            term["name"] or term["term"],
+            separate_id(term),
+            term_tags(term),
+        )
+        details = (
+            term_facts(row)
+            if row
+            else html("<p><small>{}</small></p>", "This term is not a feature of the dataset.")
+        )
+        why = html("<small>{}</small>", explain_ranks(row, page.say)) if row and explain else ""
+        show(html("<div>{}</div>{}{}", heading, details, why))
+        with st.container(width=120, gap="xsmall"):
+            empty = {
+                "context": page.analysis.dataset.ontology is None,
+                "rules": not row or pd.isna(row["annotated"]),
+            }
+            for name in links:
+                if not empty.get(name):
+                    selection.link(name, PAGES[name].title, f":material/{PAGES[name].icon}:", term=page.term)

@@ -1,0 +1,107 @@
+"""What the Rankings page says of how far to trust it."""
+
+import streamlit as st
+
+from components.explore.filters import filter_key
+from components.explore.measures import compute_measures, is_ready
+from components.shell.page import Page
+from components.shell.training import TRAINING, start_test
+from components.widgets.chart import chart
+from components.widgets.table import download_buttons
+from components.widgets.text import md
+from components.widgets.words import say
+from goforest.analysis.importance import agreement_table
+from goforest.figures.agreement import agreement_figure, describe_pair
+from goforest.importance.agreement import Agreement, agreement
+from goforest.importance.registry import MEASURES
+from goforest.report.verdict import Verdict, forest_verdict
+from goforest.report.wording import describe_discoveries
+from goforest.result import DECOY_TEST, MEASURE
+
+
+@st.cache_resource(max_entries=256, show_spinner=False)
+def _verdict(_page: Page, state: tuple[object, ...], label: str) -> Verdict:
+    return forest_verdict(_page.analysis, label)
+
+
+def verdict_for(page: Page, label: str) -> Verdict:
+    return _verdict(page, page.state, label)
+
+
+def show_trust(page: Page) -> None:
+    """Warnings first: that nothing is significant, and that the forest is no better than a baseline."""
+    passing, discoveries = describe_discoveries(page.analysis, page.label)
+    verdict = verdict_for(page, page.label)
+    if passing == 0:
+        st.warning(md(discoveries), icon=":material/do_not_disturb_on:")
+    if verdict.level != "good":
+        st.warning(verdict.text, icon=":material/warning:")
+    good = [md(discoveries)] * bool(passing) + [f"{verdict.headline} (AUROC {verdict.skill.auroc:.2f})."] * (
+        verdict.level == "good"
+    )
+    untested = passing is None and not page.running
+    if good or untested:
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            if good:
+                st.markdown(":primary[:material/verified:] " + " ".join(good), width="stretch")
+            if passing:
+                only = bool(st.session_state.get(key := filter_key(page, "significant")))
+                st.button(
+                    say("Show all terms") if only else "Show those that pass",
+                    on_click=lambda: st.session_state.update({key: not only}),
+                    size="small",
+                )
+            if untested:
+                st.button(
+                    say("Test these terms against chance"),
+                    on_click=start_test,
+                    args=(page.entry, page.analysis.prepared.default_test),
+                    size="small",
+                )
+
+
+def show_agreement(page: Page) -> None:
+    """How the computed measures agree, and buttons for the others."""
+    missing = [key for key in MEASURES if not is_ready(page, key)]
+    if missing:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(
+                "Add all",
+                on_click=compute_measures,
+                args=(page, *missing),
+                disabled=bool(page.running - {DECOY_TEST}),
+                size="small",
+                type="primary",
+            )
+            for key in missing:
+                busy = bool({MEASURE + key, TRAINING} & page.running)
+                st.button(
+                    md(MEASURES[key].label),
+                    key=f"add-{key}",
+                    help=say(MEASURES[key].help),
+                    on_click=compute_measures,
+                    args=(page, key),
+                    disabled=busy,
+                    size="small",
+                )
+    found = agreement(page.analysis.rankings, page.analysis.results, page.label)
+    if len(found.shared) == 2:
+        st.markdown(say(describe_pair(found)))
+    else:
+        _matrices(found)
+    download_buttons(lambda: agreement_table(page.analysis), "agreement")
+
+
+def _matrices(found: Agreement) -> None:
+    captions = {
+        False: say(f"Terms shared among the top {found.top}"),
+        True: say("Rank correlation over all terms"),
+    }
+    for column, (whole, caption) in zip(st.columns(2, gap="medium"), captions.items(), strict=True):
+        with column:
+            st.markdown(f"**{caption}**")
+            chart(
+                agreement_figure(found, whole_ranking=whole),
+                key=f"agreement-{'all' if whole else 'top'}",
+                alt=caption,
+            )

@@ -1,0 +1,209 @@
+"""What every page starts with: its title, its analysis, and the selection checked against that analysis."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any, Literal, NoReturn
+
+import pandas as pd
+import streamlit as st
+
+from components.shell import selection
+from components.shell.navigation import PAGES, ensure_frame
+from components.shell.ownership import is_own, show_notices
+from components.shell.progress import show_jobs, show_unsaved
+from components.shell.training import TRAINING, continue_training
+from components.widgets.text import md, show
+from components.widgets.words import say, selected_words
+from goforest.analysis import Analysis
+from goforest.errors import InputError
+from goforest.figures.html.markup import html
+from goforest.figures.style import class_colours
+from goforest.phrases import count
+from goforest.report.wording import class_title, describe_settings, describe_sources
+from goforest.server.store import Entry, store
+from goforest.words import Words
+
+Needs = Literal["dataset", "classes", "forest"]
+
+
+@dataclass(frozen=True)
+class Page:
+    """`analysis` and `running` stay as they are while the page is drawn; `entry` is live."""
+
+    entry: Entry
+    analysis: Analysis
+    running: set[str]
+    version: int
+
+    @functools.cached_property
+    def colours(self) -> dict[str, str]:
+        """Each class's colour, in the order in which classes are shown."""
+        return class_colours(self.analysis.dataset.y)
+
+    @property
+    def label(self) -> str:
+        """The selected class."""
+        wanted = st.query_params.get("class")
+        return wanted if wanted in self.colours else next(iter(self.colours))
+
+    @property
+    def state(self) -> tuple[object, ...]:
+        """A cache key for whatever follows from the analysis as it is now, and from the selected class."""
+        return self.entry.id, self.analysis.n_trees, tuple(self.analysis.results), self.version, self.label
+
+    @property
+    def say(self) -> Words:
+        return self.analysis.dataset.words
+
+    @property
+    def code(self) -> int:
+        return self.analysis.prepared.code_of(self.label)
+
+    @functools.cached_property
+    def rankings(self) -> pd.DataFrame:
+        """The selected class's rankings."""
+        return self.analysis.class_rankings(self.label)
+
+    @property
+    def term(self) -> str:
+        """The selected term, else the class's best. It may be an ancestor in GO that is not a feature."""
+        wanted, ontology = st.query_params.get("term", ""), self.analysis.dataset.ontology
+        known = wanted in self.analysis.prepared.terms or (ontology is not None and wanted in ontology)
+        return wanted if known else self.rankings["term"].iloc[0]
+
+    @functools.cached_property
+    def term_row(self) -> dict[str, Any] | None:
+        """The selected term's row in the rankings, if it is a feature."""
+        return next(iter(self.rankings[self.rankings["term"] == self.term].to_dict("records")), None)
+
+    @property
+    def rule(self) -> int | None:
+        """The selected rule."""
+        wanted = st.query_params.get("rule", "")
+        valid = (
+            wanted.isdecimal() and len(wanted) < 19 and int(wanted) < len(self.analysis.fitted.trees.value)
+        )
+        return int(wanted) if valid else None
+
+    def class_picker(self, letters: int = 100) -> None:
+        """Buttons if the classes' names fit in about this many letters, else a list."""
+        titles = {label: class_title(self.analysis.dataset, label) for label in self.colours}
+        compact = sum(len(title) + 6 for title in titles.values()) <= letters
+        widget: Any
+        style: dict[str, Any]
+        widget, style = (
+            (st.segmented_control, {"required": True}) if compact else (st.selectbox, {"width": 340})
+        )
+        selection.picker(
+            widget,
+            "Class",
+            list(titles),
+            self.label,
+            lambda label: selection.select(label=label),
+            key=f"class-{compact}",
+            format_func=lambda label: md(titles[label]) if compact else titles[label],
+            label_visibility="collapsed",
+            **style,
+        )
+
+    def credits(self) -> None:
+        """The data's sources and release dates, for the foot of a page that shows results."""
+        st.caption(md(describe_sources(self.analysis.dataset)))
+
+
+def begin_page(
+    name: str, purpose: str, title: str | None = None, *, about_analysis: bool = False
+) -> Page | None:
+    """Draw a page's title and its analysis's jobs. Returns None if no analysis is selected."""
+    ensure_frame()
+    words = selected_words()
+    with st.container(gap=None):
+        st.title(title or words(PAGES[name].title), anchor=False)
+        st.caption(words(purpose) if about_analysis else purpose)
+    with st.container(key="status"):
+        entry = _selected_entry()
+        if entry is None:
+            show_notices()
+            show_unsaved()
+            return None
+        if selected_words() is not words:  # the menu and the title were drawn before the analysis was open
+            st.rerun()
+        running, version, analysis = set(entry.running()), entry.version, entry.analysis
+        show_notices()
+        show_unsaved()
+        show_jobs(entry, version, running)
+    with st.sidebar:
+        summary = (
+            describe_settings(analysis.settings, analysis.n_trees)
+            if analysis.model
+            else count(len(analysis.dataset.y), words("gene"))
+        )
+        show(
+            html('<div class="current"><b>{}</b><br><small>{}</small></div>', analysis.dataset.name, summary)
+        )
+        if not is_own(entry):
+            st.caption("Shared with you. Anything that you run goes into a copy of your own.")
+    return Page(entry, analysis, running, version)
+
+
+def open_page(name: str, purpose: str, needs: Needs = "forest") -> Page:
+    """Begin a page that needs an analysis. If that lacks what the page needs, say what to do next and stop."""
+    page = begin_page(name, purpose, about_analysis=True)
+    if page is None:
+        dead_end("No genes are loaded yet. Run an example, or bring your own.", "start", "data")
+    if needs != "dataset" and page.analysis.dataset.task != "classes":
+        dead_end(
+            "This page needs classes, but this dataset's outcome is a number or a survival time.",
+            "significance",
+            "data",
+        )
+    with st.container(key="provisional"):
+        if needs == "forest" and page.analysis.is_provisional:
+            _explain_unfinished(page)
+    return page
+
+
+def dead_end(message: str, *pages: str) -> NoReturn:
+    """End a page that has nothing to show, with links to where the user can go on."""
+    with st.container(border=True):
+        st.markdown(message)
+        with st.container(horizontal=True):
+            for name in pages:
+                selection.link(name, f"Go to {PAGES[name].title}", f":material/{PAGES[name].icon}:")
+    st.stop()
+
+
+def _selected_entry() -> Entry | None:
+    analysis_id = st.query_params.get("analysis")
+    if not analysis_id:
+        return None
+    try:
+        with st.spinner("Opening the analysis"):
+            entry = store().get(analysis_id)
+    except InputError as error:
+        st.error(md(error), icon=":material/error:")
+        return None
+    if entry is None:
+        st.warning(
+            "This link's analysis is not on this server. It may have been deleted.",
+            icon=":material/link_off:",
+        )
+    return entry
+
+
+def _explain_unfinished(page: Page) -> None:
+    analysis, training = page.analysis, TRAINING in page.running
+    if analysis.model is None and training:
+        st.info("Results appear here once the first trees have grown.", icon=":material/hourglass_top:")
+        st.stop()
+    if analysis.model is None:
+        dead_end(say("These genes have no forest yet. Train one first."), "train")
+    so_far = f"{analysis.n_trees:,} of {analysis.settings.trees:,} trees"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f":orange-badge[Provisional] From {so_far}. "
+            + ("The order will firm up." if training else "Training was stopped."),
+            width="content",
+        )
+        if not training:
+            st.button("Continue training", on_click=continue_training, args=(page.entry,), size="small")

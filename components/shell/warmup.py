@@ -1,0 +1,44 @@
+"""Getting ready while the user reads the first page."""
+
+import functools
+import importlib
+import threading
+from contextlib import suppress
+
+from goforest.analysis.model import EncodedDataset
+from goforest.analysis.warmup import exercise_engine
+from goforest.data import EXAMPLES, load_example
+from goforest.data.downloads import paper_is_downloaded
+from goforest.errors import InputError
+
+_loading = threading.Lock()
+
+
+@functools.cache
+def _load(name: str) -> EncodedDataset:
+    return EncodedDataset(load_example(name))
+
+
+def example(name: str) -> EncodedDataset:
+    """An example, loaded once for all users."""
+    with _loading:
+        return _load(name)
+
+
+@functools.cache
+def warm_up() -> None:
+    threading.Thread(target=exercise_engine, name="Compiling", daemon=True).start()
+
+
+@functools.cache
+def preload_examples() -> None:
+    """Load the examples that are on this machine, and the libraries that their rankings need."""
+
+    def load() -> None:
+        for name, about in EXAMPLES.items():
+            if not about.needs_download or paper_is_downloaded():
+                with suppress(InputError):  # a click on the example shows it
+                    example(name)
+
+    threading.Thread(target=load, name="Loading examples", daemon=True).start()
+    importlib.import_module("goforest.report.verdict")  # scikit-learn, which takes a second

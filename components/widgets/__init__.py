@@ -1,0 +1,1 @@
+"""Tables, charts, buttons and text that any page can use."""

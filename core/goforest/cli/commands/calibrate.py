@@ -1,0 +1,80 @@
+"""`goforest calibrate`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from goforest.cli.commands.test import METHOD_HELP, OWN_SETTINGS, test_options
+from goforest.cli.data_options import data_options
+from goforest.cli.shared import out_option, progress_bars
+from goforest.forest.settings import ForestSettings
+from goforest.stats.methods import METHODS, Options
+
+if TYPE_CHECKING:
+    from goforest.data import Dataset
+
+
+@click.command(epilog=METHOD_HELP)
+@data_options
+@out_option
+@click.option(
+    "--method",
+    "methods",
+    type=click.Choice(list(METHODS), case_sensitive=False),
+    multiple=True,
+    metavar="NAME",
+    help="A test to try. Repeat it for several.  [default: the usual test for the data, and one to contrast]",
+)
+@click.option(
+    "--replicates", type=int, metavar="R", help="Outcomes simulated in each scenario.  [default: by cost]"
+)
+@click.option(
+    "--effect",
+    "effects",
+    type=float,
+    multiple=True,
+    metavar="SIZE",
+    help="An effect to plant, per standard deviation of a table's column or per term. Repeat it for several.",
+)
+@test_options
+def calibrate(
+    load_data: Callable[[], Dataset],
+    out: Path,
+    methods: tuple[str, ...],
+    replicates: int | None,
+    effects: tuple[float, ...],
+    settings: ForestSettings,
+    options: Options,
+    jobs: int,
+) -> None:
+    """Measure the tests' type I error and power on outcomes simulated for your features.
+
+    By default each test runs smaller than in `goforest test`. Writes calibration.tsv and the saved analysis.
+    """
+    from goforest.cli.folder import Folder
+    from goforest.phrases import duration
+    from goforest.result import CALIBRATION
+    from goforest.stats.calibration import rejection_rates, run_study, study_seconds, usual_study
+    from goforest.stats.subject import subject_of
+
+    dataset = load_data()
+    study = usual_study(subject_of(dataset), settings, methods or None, replicates, effects or None, options)
+    seconds = study_seconds(study)
+    folder = Folder(out, dataset)
+    analysis = folder.begin(settings, OWN_SETTINGS)
+    click.echo(
+        f"\n{study.replicates} replicates of each scenario, in roughly {duration(seconds)} of processor time."
+    )
+    with progress_bars(dataset.words) as report:
+        result = run_study(study, n_jobs=jobs, report=report)
+    rates = rejection_rates(result.tables["replicates"])
+    written = folder.save(analysis.with_result(CALIBRATION, result), {"calibration.tsv": rates})
+    click.echo(
+        "\nThe share of features with p at most 0.05: type I error where the effect is 0, and else power."
+    )
+    click.echo(rates.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
+    click.echo(written)

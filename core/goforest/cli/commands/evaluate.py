@@ -1,0 +1,105 @@
+"""`goforest evaluate`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from goforest.cli.cluster import scheduler_option
+from goforest.cli.data_options import data_options
+from goforest.cli.shared import forest_options, out_option, progress_bars
+from goforest.evaluation.protocol import EVALUATION_TREES, Protocol
+from goforest.forest.settings import ForestSettings
+
+if TYPE_CHECKING:
+    from goforest.data import Dataset
+    from goforest.report.performance import Performance
+
+CHECKPOINTS = "unfinished"
+
+
+@click.command()
+@data_options
+@out_option
+@click.option(
+    "--folds", type=int, default=Protocol.folds, show_default=True, metavar="K", help="Test sets in a repeat."
+)
+@click.option(
+    "--repeats", type=int, default=Protocol.repeats, show_default=True, metavar="R", help="The paper has 30."
+)
+@click.option(
+    "--tune",
+    is_flag=True,
+    help="Choose mtry and the number of trees within each training set, as the paper does, and rank terms with a "
+    "final forest of the pair chosen most often.",
+)
+@click.option("--compare", is_flag=True, help="Evaluate both with and without under-sampling.")
+@forest_options({"--trees": {"help": f"Trees in each fold's forest.  [default: {EVALUATION_TREES}]"}})
+@scheduler_option
+def evaluate(
+    load_data: Callable[[], Dataset],
+    out: Path,
+    folds: int,
+    repeats: int,
+    tune: bool,
+    compare: bool,
+    settings: ForestSettings,
+    jobs: int,
+) -> None:
+    """Cross-validate the forest, beside chance and the annotation count alone.
+
+    Writes performance.tsv and the saved analysis. If it is interrupted, the same command goes on where it stopped.
+    """
+    from goforest.analysis import require_classes, train
+    from goforest.cli.folder import Folder
+    from goforest.evaluation.checkpoint import keeping_checkpoints
+    from goforest.evaluation.cross_validation import check_request, written_performance
+    from goforest.evaluation.timing import TreeTimer
+    from goforest.phrases import duration
+    from goforest.report.performance import Performance, run_evaluation, tuned_settings
+    from goforest.result import EVALUATION
+
+    protocol, dataset = Protocol(folds, repeats, tune, compare), load_data()
+    given = click.get_current_context().params
+    require_classes(dataset, "Evaluations")
+    check_request(dataset.y, dataset.X.shape[1], settings, protocol)
+    folder = Folder(out, dataset)
+    analysis = folder.begin(settings, protocol.unused_settings)
+    if given["trees"] is None:
+        settings = replace(settings, trees=EVALUATION_TREES)
+    if tune and (given["trees"] or given["mtry"]):
+        click.echo("Warning: --tune chooses the number of trees and mtry, so yours are not used.", err=True)
+    seconds = TreeTimer(analysis.matrix, analysis.codes).seconds(settings, protocol, jobs)
+    click.echo(f"On this machine, the whole evaluation takes about {duration(seconds)}.", err=True)
+    with keeping_checkpoints(), progress_bars(dataset.words) as report:
+        result = run_evaluation(
+            analysis, settings, protocol, checkpoints=out / CHECKPOINTS, n_jobs=jobs, report=report
+        )
+        tables = {
+            "performance.tsv": written_performance(result),
+            "folds.tsv": written_performance(result, "folds"),
+        }
+        if tune:
+            final = replace(analysis.with_model(None), settings=tuned_settings(result))
+            final = train(final, n_jobs=jobs, report=report)
+            tables |= {"tuning.tsv": result.tables["tuning"], "tuned_rankings.tsv": final.rankings_table()}
+            analysis = analysis if analysis.model else final
+        analysis = analysis.with_result(EVALUATION, result)
+        written = folder.save(analysis, tables)
+    with suppress(OSError):  # it still holds another unfinished run
+        (out / CHECKPOINTS).rmdir()
+    shown = Performance(analysis)
+    click.echo(f"\n{shown.method()}\n\n{_as_text(shown)}\n{written}")
+
+
+def _as_text(shown: Performance) -> str:
+    table = shown.table()
+    columns = shown.columns(table)
+    areas = [name for name in columns if name in ("auroc", "auroc_other", "auroc_count", "auroc_chance")]
+    text = table[["class", *areas, "verdict"]].rename(columns=lambda name: shown.say(columns[name].label))
+    return text.to_string(index=False, float_format="{:.3f}".format, na_rep="")

@@ -1,0 +1,1 @@
+"""Genes' terms, from GAF, GPAD, gene2go, GMT, tables and downloads."""

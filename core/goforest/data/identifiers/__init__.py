@@ -1,0 +1,1 @@
+"""From the identifiers that people write to the genes that they mean."""

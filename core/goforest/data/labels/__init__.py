@@ -1,0 +1,1 @@
+"""The user's genes and their classes, from lists, tables and test results."""

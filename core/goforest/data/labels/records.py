@@ -1,0 +1,37 @@
+"""Labels: the user's genes, each with a class or a number."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from goforest.data.dataset import Source
+from goforest.io.notes import LeftOut, Note
+
+MAX_IDENTIFIERS = 1_000_000
+REST = "background"
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Identifiers with their outcomes, not yet matched to genes.
+
+    genes: the identifiers, as text.
+    values: a class name (empty for none) or a float (NaN for none) for each.
+    outcome: what the values are called.
+    wants_background: whether these are bare lists, to be compared with the remaining genes by default.
+    left_out: the words and rows of the input that are not among `genes`.
+    methods: sentences for a paper, with every choice that turned the input into these labels.
+    """
+
+    genes: pd.Series
+    values: pd.Series
+    source: Source
+    outcome: str = "class"
+    wants_background: bool = False
+    notes: tuple[Note, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    methods: tuple[str, ...] = ()
+
+    @property
+    def numeric(self) -> bool:
+        return self.values.dtype.kind == "f"

@@ -1,0 +1,105 @@
+"""A ready matrix as it was read: typed columns, none of them yet the outcome or the row names."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from goforest.data.categories import categories
+from goforest.data.outcomes import NO, YES
+from goforest.io.notes import Note
+from goforest.io.tables import Table
+
+MAX_LEVELS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class TypedColumns:
+    """values: numbers, or for a column in `levels` positions in its list of texts. NaN is missing.
+
+    declared: whether the file lists its categories, so that their spelling is meant.
+    yes_words: for a column that was read as 0 and 1 from words, the word that is 1.
+    """
+
+    name: str
+    columns: list[str]
+    values: sparse.csc_array
+    levels: dict[int, list[str]]
+    notes: list[Note]
+    declared: bool = False
+    yes_words: dict[int, str] = field(default_factory=dict)
+
+    def yes_names(self) -> dict[str, str]:
+        """By column of yes and no in any words, a name that says which of them counts: `famhist: Present`."""
+        words = dict(self.yes_words)
+        for column, levels in self.levels.items():
+            if {level.lower() for level in levels} <= {*YES, *NO, ""}:
+                words[column] = next((level for level in levels if level.lower() in YES), "1")
+        return {self.columns[i]: f"{self.columns[i]}: {word}" for i, word in words.items() if word != "1"}
+
+    def numbers(self, column: int) -> np.ndarray:
+        entries = slice(*self.values.indptr[column : column + 2])
+        numbers = np.zeros(self.values.shape[0])
+        numbers[self.values.indices[entries]] = self.values.data[entries]
+        return numbers
+
+    def is_numeric(self, column: int) -> bool:
+        """Whether the values can be used as they are: numbers, or positions in a list of no, then yes."""
+        levels = self.levels.get(column)
+        return levels is None or (len(levels) == 2 and levels[0].lower() in NO and levels[1].lower() in YES)
+
+    def text(self, column: int) -> pd.Series:
+        """The column as text, empty where missing."""
+        numbers = self.numbers(column)
+        if column in self.levels:
+            texts = np.array([*self.levels[column], ""], object)[np.nan_to_num(numbers, nan=-1).astype(int)]
+            return pd.Series(texts, dtype="str")
+        return pd.Series(["" if np.isnan(number) else f"{number:.15g}" for number in numbers], dtype="str")
+
+
+def typed_columns(table: Table, verbatim: Collection[str | None], skipped: Collection[str]) -> TypedColumns:
+    """Type a table's columns. Those in `verbatim` stay text as written; those in `skipped` are not read."""
+    levels, yes_words, indices, data = {}, {}, [], []
+    notes = list(table.notes)
+    values: np.ndarray | None
+    for position, column in enumerate(table.columns):
+        if column in skipped:
+            values = np.zeros(0)
+        elif column in verbatim or (values := _numbers(table, column)) is None:
+            text = table.text(column)
+            codes, names = pd.factorize(text if column in verbatim else categories(text, column, notes))
+            levels[position] = names.tolist()
+            values = np.where(np.asarray(names == "")[codes], np.nan, codes)
+        elif (yes := values == 1).any() and (word := table.cell(int(yes.argmax()), column)).lower() in YES:
+            yes_words[position] = word
+        indices.append(np.flatnonzero(values).astype(np.int32))
+        data.append(values[indices[-1]])
+    indptr = np.cumsum([0, *map(len, indices)], dtype=np.int32)
+    matrix = sparse.csc_array(
+        (np.concatenate(data), np.concatenate(indices), indptr), shape=table.codes.shape
+    )
+    return TypedColumns(table.name, table.columns, matrix, levels, notes, yes_words=yes_words)
+
+
+def _numbers(table: Table, column: str) -> np.ndarray | None:
+    """The column as numbers, or None if it holds categories. Numbers with a slip among them are an error."""
+    values = table.loose_numbers(column)
+    if np.isfinite(values).all():
+        return values
+    if (infinite := np.isinf(values)).any():
+        raise table.fault(column, infinite, "a forest needs finite numbers. Correct it, or empty the cell")
+    missing = table.missing(column)
+    words = np.isnan(values) & ~missing
+    if not words.any():
+        return values
+    if (flags := table.flags(column)) is not None:
+        return flags
+    cells = table.text(column)[~missing]
+    numberlike = (cells.str.fullmatch(r"[^A-Za-z]*\d[^A-Za-z]*") | ~words[~missing]).mean()
+    fractions = (values[~np.isnan(values)] % 1 != 0).any()
+    if (numberlike > 0.5 and (fractions or cells.nunique() > 30)) or words.sum() <= min(2, len(cells) / 10):
+        why = "that is not a number, as the column's other cells are. Correct it, or drop the column (--drop)"
+        raise table.fault(column, words, why)
+    return None

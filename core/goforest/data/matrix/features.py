@@ -1,0 +1,125 @@
+"""From a matrix's typed columns to features: no missing cells, and no text."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from goforest.data.matrix.columns import MAX_LEVELS, TypedColumns
+from goforest.data.outcomes import NO, YES
+from goforest.errors import InputError
+from goforest.io import headers
+from goforest.io.cells import check_size
+from goforest.io.notes import Note
+from goforest.phrases import count, some
+
+MissingRule = Literal["fill", "drop-rows", "refuse"]
+
+
+def learnable_columns(
+    grid: TypedColumns, columns: list[int], notes: list[Note]
+) -> tuple[list[int], list[str]]:
+    """The columns without those that are empty or free text, and the names of those."""
+    height = grid.values.shape[0]
+    gaps = np.diff(_gaps(grid.values).indptr)
+    most = max(2, min(MAX_LEVELS, height // 2))
+    reasons = {
+        "they are empty": [column for column in columns if gaps[column] == height],
+        "they hold remarks": [
+            column
+            for column in columns
+            if column in grid.levels and headers.REMARKS.fullmatch(headers.key(grid.columns[column]))
+        ],
+        f"they hold text with over {most} different values": [
+            column for column in columns if len(grid.levels.get(column, ())) > most
+        ],
+    }
+    for why, found in reasons.items():
+        if found:
+            notes.append(
+                Note(f"Columns left out because {why}: {some(grid.columns[i] for i in found)}.", True)
+            )
+    unusable = {column for found in reasons.values() for column in found}
+    return [column for column in columns if column not in unusable], [
+        grid.columns[i] for i in sorted(unusable)
+    ]
+
+
+def _gaps(values: sparse.csc_array) -> sparse.csc_array:
+    gaps = sparse.csc_array(
+        (np.isnan(values.data), values.indices, values.indptr), shape=values.shape, copy=True
+    )
+    gaps.eliminate_zeros()
+    return gaps
+
+
+def incomplete_rows(
+    grid: TypedColumns, columns: list[int], rule: MissingRule, notes: list[Note]
+) -> np.ndarray:
+    gaps = _gaps(grid.values)[:, columns]
+    where = some(grid.columns[columns[i]] for i in np.flatnonzero(np.diff(gaps.indptr)))
+    if gaps.nnz and rule == "refuse":
+        raise InputError(f"{grid.name} has {count(gaps.nnz, 'missing cell')}, in {where}.")
+    rows = np.bincount(gaps.indices, minlength=gaps.shape[0]) > 0
+    if gaps.nnz:
+        notes.append(Note(f"Left out {count(int(rows.sum()), 'row')} with a missing cell in {where}."))
+    return rows
+
+
+def feature_columns(
+    grid: TypedColumns, columns: list[int], rows: np.ndarray, notes: list[Note]
+) -> tuple[sparse.csr_array, pd.Series]:
+    """X and its column names: numbers with their gaps filled, and categories as 0/1 columns."""
+    values = grid.values if rows.all() else grid.values[rows]
+    grid = TypedColumns(grid.name, grid.columns, values, grid.levels, [])
+    gaps = np.diff(_gaps(values).indptr)
+    check_size(grid.name, values.shape[0], sum(bool(gaps[i]) or not grid.is_numeric(i) for i in columns))
+    names: list[str] = []
+    indices, data, filled = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)], {}
+    for column in columns:
+        name = grid.columns[column]
+        if grid.is_numeric(column) and not gaps[column]:
+            entries = slice(*values.indptr[column : column + 2])
+            names.append(name)
+            indices.append(values.indices[entries])
+            data.append(values.data[entries])
+            continue
+        if grid.is_numeric(column):
+            numbers = grid.numbers(column)
+            present = np.sort(numbers[~np.isnan(numbers)])
+            # Where only presences are marked, a blank is an absence.
+            fill = 0 if (present == 1).all() else present[(len(present) - 1) // 2]
+            filled[f"{name} ({fill:g})"] = gaps[column]
+            new = {name: np.nan_to_num(numbers, nan=fill)}
+        else:
+            new = _indicators(name, grid.text(column))
+        for name, numbers in new.items():
+            names.append(name)
+            indices.append(np.flatnonzero(numbers).astype(np.int32))
+            data.append(numbers[indices[-1]].astype(float))
+    if filled:
+        text = (
+            f"Filled {count(int(sum(filled.values())), 'missing cell')} with the column's median, or with 0 "
+            f"where only 1s are marked: {some(filled)}."
+        )
+        notes.append(Note(text, warning=True))
+    numbers = np.concatenate(data)
+    if (np.abs(numbers) > np.finfo(np.float32).max).any():
+        raise InputError(f"{grid.name} has a number beyond 3.4e38, which is the limit. Rescale that column.")
+    indptr = np.cumsum(list(map(len, indices)), dtype=np.int32)
+    parts = (numbers.astype(np.float32), np.concatenate(indices, dtype=np.int32), indptr)
+    X = sparse.csc_array(parts, shape=(values.shape[0], len(names))).tocsr()
+    X.eliminate_zeros()
+    return X, pd.Series(names, dtype="str")
+
+
+def _indicators(name: str, cells: pd.Series) -> dict[str, np.ndarray]:
+    """A 0/1 column for each category, a missing cell being one; two categories need only one column."""
+    codes, levels = pd.factorize(cells, sort=True)
+    columns = {f"{name}: {level or 'missing'}": codes == code for code, level in enumerate(levels)}
+    words = [level.lower() for level in levels]
+    yes = [code for code, word in enumerate(words) if word in YES]
+    if len(levels) <= 2 and len(yes) == 1 and set(words) <= {*YES, *NO, ""}:
+        return {name: codes == yes[0]}
+    return dict(list(columns.items())[1:]) if len(levels) == 2 else columns

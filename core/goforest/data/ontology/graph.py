@@ -1,0 +1,124 @@
+"""The Gene Ontology as two tables."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+GO_CREDIT = "Gene Ontology Consortium, CC BY 4.0"
+RELATIONS = ("is_a", "part_of")
+ASPECTS = {"BP": "biological_process", "MF": "molecular_function", "CC": "cellular_component"}
+
+
+def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """A boolean matrix that is true at the given places, which may repeat."""
+    return sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Ontology:
+    """Terms and the edges between them.
+
+    terms: indexed by GO ID; columns name, aspect (BP, MF or CC), definition, obsolete (bool) and
+        replaced_by (IDs joined by `;`; an alt_id is an obsolete row that is replaced by its main ID).
+    edges: columns child, parent and relation (is_a or part_of). None joins two aspects.
+    release: the release date, as text.
+    slim: whether this is a GO slim, which lacks the specific terms that annotations name.
+    """
+
+    terms: pd.DataFrame
+    edges: pd.DataFrame
+    release: str
+    name: str = "Gene Ontology"
+    credit: str = ""
+    slim: bool = False
+
+    def __contains__(self, term: str) -> bool:
+        return term in self.terms.index
+
+    def parents(self, term: str, relations: Collection[str] = RELATIONS) -> list[str]:
+        """The terms one step above `term`."""
+        return self._neighbours(term, "child", "parent", relations)
+
+    def children(self, term: str, relations: Collection[str] = RELATIONS) -> list[str]:
+        """The terms one step below `term`."""
+        return self._neighbours(term, "parent", "child", relations)
+
+    def replacements(self, term: str) -> list[str]:
+        """The live terms that stand for `term`: itself, its successors if retired, or none."""
+        if term not in self:
+            return []
+        live, seen, queue = [], {term}, [term]
+        for current in queue:
+            if current not in self._successors:
+                live.append(current)
+                continue
+            fresh = [new for new in self._successors[current] if new not in seen and new in self]
+            seen.update(fresh)
+            queue += fresh
+        return live
+
+    def around(self, terms: Iterable[str]) -> "Ontology":
+        """The part that holds `terms`, the replacements of the retired ones, and all their ancestors."""
+        wanted = set(terms)
+        wanted.update(new for term in wanted & self._successors.keys() for new in self.replacements(term))
+        keep = np.zeros(len(self.terms), bool)
+        keep[self._rows(wanted)] = True
+        keep |= self._reach(keep, self._upward(RELATIONS))
+        edges = self.edges[keep[self._edge_rows[0]]].reset_index(drop=True)
+        return replace(self, terms=self.terms[keep], edges=edges)
+
+    def closure(self, terms: Sequence[str], relations: Collection[str] = RELATIONS) -> sparse.csr_array:
+        """What an annotation to each of `terms` implies: a row each, true in the columns (rows of
+        `self.terms`) of its live replacements and their ancestors. An unknown term's row is empty."""
+        pairs = [
+            (row, live)
+            for row, term in enumerate(terms)
+            for live in (self.replacements(term) if term in self._successors else (term,))
+        ]
+        rows = np.array([row for row, _ in pairs], int)
+        columns = self.terms.index.get_indexer([live for _, live in pairs])
+        reached = frontier = incidence(
+            rows[columns >= 0], columns[columns >= 0], (len(terms), len(self.terms))
+        )
+        upward = self._upward(relations)
+        while frontier.nnz:
+            frontier = (frontier @ upward) > reached
+            reached = reached + frontier
+        return reached
+
+    @cached_property
+    def _successors(self) -> dict[str, list[str]]:
+        retired = self.terms.loc[self.terms["obsolete"], "replaced_by"]
+        return {
+            term: new.split(";") for term, new in zip(retired.index.tolist(), retired.tolist(), strict=True)
+        }
+
+    @cached_property
+    def _edge_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        index = self.terms.index
+        return index.get_indexer(self.edges["child"]), index.get_indexer(self.edges["parent"])
+
+    def _rows(self, terms: Iterable[str]) -> np.ndarray:
+        rows = self.terms.index.get_indexer(list(terms))
+        return rows[rows >= 0]
+
+    def _upward(self, relations: Collection[str]) -> sparse.csr_array:
+        child, parent = self._edge_rows
+        used = self.edges["relation"].isin(list(relations)).to_numpy()
+        return incidence(child[used], parent[used], (len(self.terms), len(self.terms)))
+
+    def _neighbours(self, term: str, start: str, end: str, relations: Collection[str]) -> list[str]:
+        edges = self.edges[self.edges[start] == term]
+        return edges.loc[edges["relation"].isin(list(relations)), end].unique().tolist()
+
+    @staticmethod
+    def _reach(frontier: np.ndarray, step: sparse.csr_array) -> np.ndarray:
+        reached = np.zeros_like(frontier)
+        while frontier.any():
+            frontier = (frontier @ step) & ~reached
+            reached |= frontier
+        return reached

@@ -1,0 +1,1 @@
+"""Tests of whether a term is over-represented in a class. They need no forest."""

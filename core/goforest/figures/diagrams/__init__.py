@@ -1,0 +1,1 @@
+"""The GO graph and trees, as SVG."""

@@ -1,0 +1,1 @@
+"""Tables and small pieces of HTML."""

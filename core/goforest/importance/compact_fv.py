@@ -1,0 +1,84 @@
+"""COMPACT+FV: how precise the rules are that need a term to be present (Fabris et al. 2018, Algorithm 1)."""
+
+import numpy as np
+from scipy import sparse
+
+from goforest.forest._kernels.bits import at
+from goforest.forest._kernels.compiling import kernel
+from goforest.forest.matrix import Matrix
+
+PRIOR_WEIGHT_PER_TREE = 5 / 300
+RESAMPLES = 400
+
+
+def compact_columns(
+    covered: np.ndarray, matrix: Matrix, codes: np.ndarray, n_trees: int
+) -> dict[str, np.ndarray]:
+    """The measure from a tally's `covered`, as arrays of shape (classes, features). NaN means undefined."""
+    counts = np.empty((3, len(covered), matrix.n_features))
+    _add_up(covered, matrix.term_start, matrix.entry_row, codes.astype(np.uint32), counts)
+    hits, coverage, genes = np.where(matrix.is_term, counts, np.nan)
+    prior = np.bincount(codes, minlength=len(covered))[:, None] / len(codes)
+    precision = hits / np.where(coverage > 0, coverage, np.nan)
+    return {
+        "hits": hits,
+        "coverage": coverage,
+        "precision": precision,
+        "score": support_score(hits, coverage, prior, n_trees),
+        "genes": genes,
+        "lift": precision / prior,
+    }
+
+
+@kernel
+def _add_up(
+    covered: np.ndarray, starts: np.ndarray, rows: np.ndarray, codes: np.ndarray, out: np.ndarray
+) -> None:
+    for c in range(len(covered)):
+        for term in range(len(starts) - 1):
+            hits = coverage = genes = 0
+            for entry in range(starts[term], starts[term + 1]):
+                times = covered[c, at(entry)] + 0
+                hits += times * (codes[at(rows[at(entry)])] == c)
+                coverage += times
+                genes += times > 0
+            out[0, c, term], out[1, c, term], out[2, c, term] = hits, coverage, genes
+
+
+def support_score(hits: np.ndarray, coverage: np.ndarray, prior: np.ndarray, n_trees: int) -> np.ndarray:
+    """Precision, drawn towards the class's share of genes where coverage is small. NaN without coverage."""
+    weight = PRIOR_WEIGHT_PER_TREE * n_trees
+    return np.where(coverage > 0, (hits + weight * prior) / (coverage + weight), np.nan)
+
+
+def ranks(values: np.ndarray, ties: np.ndarray | None = None) -> np.ndarray:
+    """Ranks along the last axis: 1 for the largest value, then by the larger `ties`, then by position. NaN stays."""
+    keys = (-values,) if ties is None else (-ties, -values)
+    return np.where(np.isnan(values), np.nan, np.lexsort(keys).argsort() + 1)
+
+
+def precision_intervals(by_gene: sparse.csr_array, is_hit: np.ndarray) -> np.ndarray:
+    """95% intervals for the precision of each row of a terms-by-genes coverage matrix: shape (2, terms).
+
+    The same gene is counted again in every tree, so genes are resampled, not hits. This is the Bayesian bootstrap,
+    with half an average gene added to each side (Jeffreys' prior), so that two genes that are both hits do not
+    make a certainty.
+    """
+    random = np.random.default_rng(0)
+    n_genes = by_gene.count_nonzero(axis=1)
+    average = (by_gene.sum(axis=1) / np.where(n_genes > 0, n_genes, np.nan)).astype(np.float32)
+    sides = []
+    covered = by_gene.astype(np.float32)
+    covered.eliminate_zeros()
+    covered = (
+        covered.tocsc()
+    )  # genes are then read in order, and only the terms' sums need to stay in the cache
+    for side in (covered[:, is_hit], covered[:, ~is_hit]):
+        blocks = [
+            side @ random.standard_exponential((side.shape[1], 50), np.float32)
+            for _ in range(RESAMPLES // 50)
+        ]
+        sides.append(np.hstack(blocks) + np.outer(average, random.standard_gamma(0.5, RESAMPLES, np.float32)))
+    resampled = np.sort(sides[0] / (sides[0] + sides[1]), axis=1)
+    tail = RESAMPLES // 40
+    return resampled[:, [tail - 1, -tail]].T.astype(np.float64)

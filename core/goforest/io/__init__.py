@@ -1,0 +1,1 @@
+"""Bytes to tables and back: packed files, delimited text, Excel, Parquet, exports and safe writing."""

@@ -1,0 +1,18 @@
+"""What a reader tells the input report."""
+
+from typing import NamedTuple
+
+
+class Note(NamedTuple):
+    """Something that was done to the input. A warning is one that may change the conclusions."""
+
+    text: str
+    warning: bool = False
+
+
+class LeftOut(NamedTuple):
+    """A word or row that a reader set aside before matching. `status` is one of GENE_STATUSES."""
+
+    text: str
+    status: str
+    detail: str = ""

@@ -1,0 +1,1 @@
+"""An analysis as people read it: sentences, the HTML report and the workbook."""

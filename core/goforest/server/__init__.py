@@ -1,0 +1,1 @@
+"""The dashboard's open analyses, their owners and their jobs, without Streamlit."""

@@ -1,0 +1,269 @@
+"""One open analysis: changing it, running its jobs, and keeping its file up to date.
+
+Several servers may use one folder. A server holds an analysis's lock file from its first change or job until all is
+saved, and reads the file again if another has written it, so none undoes another's work.
+"""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from goforest.analysis import Analysis, load_analysis, save_analysis
+from goforest.errors import InputError
+from goforest.result import Result
+from goforest.server.jobs import Job
+from goforest.server.queueing import JobQueue
+from goforest.server.shelves import lock_path
+
+SAVING = "saving"
+FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 1.0, 30.0
+
+Stamp = tuple[int, int, int]
+
+guards: list[Callable[["Entry"], None]] = []
+"""Each is called before any change to an entry, and forbids it by raising."""
+
+_log = logging.getLogger(__name__)
+
+
+def file_stamp(path: Path) -> Stamp | None:
+    """What tells one writing of a file from the next. None if there is no file."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+class _Saved(NamedTuple):
+    """What the file holds."""
+
+    stamp: Stamp | None
+    version: int
+    name: str
+    n_trees: int
+    results: Mapping[str, Result]
+
+    @classmethod
+    def of(cls, stamp: Stamp | None, version: int, analysis: Analysis) -> "_Saved":
+        return cls(stamp, version, analysis.dataset.name, analysis.n_trees, analysis.results)
+
+
+class Entry:
+    """One analysis as it is now, with its jobs. `stamp` is that of the file it was read from, if any."""
+
+    def __init__(
+        self,
+        path: Path,
+        analysis: Analysis,
+        stamp: Stamp | None,
+        queue: JobQueue,
+        check_room: Callable[[Path], None],
+    ) -> None:
+        self.id, self.path, self.analysis = path.stem, path, analysis
+        self.jobs: dict[str, Job] = {}
+        self.version, self.deleted = 0, False
+        self.save_error: str | None = None
+        self._saved = _Saved.of(stamp, 0 if stamp else -1, analysis)
+        self._queue, self._check_room = queue, check_room
+        self._file_lock = FileLock(lock_path(path), blocking=False, thread_local=False)
+        self._n_jobs = 0
+        self._retry: threading.Timer | None = None
+        self._changing, self._saving = threading.RLock(), threading.Lock()
+
+    @property
+    def unsaved(self) -> bool:
+        return self.version != self._saved.version
+
+    def unsaved_parts(self) -> list[str]:
+        """What the file lacks, in words."""
+        now, saved = self.analysis, self._saved
+        if saved.stamp is None:
+            return ["the whole analysis"]
+        parts = []
+        if now.n_trees > saved.n_trees:
+            parts.append(f"{now.n_trees - saved.n_trees:,} trees")
+        for name, result in now.results.items():
+            if saved.results.get(name) is not result:
+                parts.append(f"the result of “{self.jobs[name].label if name in self.jobs else name}”")
+        if now.dataset.name != saved.name:
+            parts.append("its new name")
+        return parts or ["its latest change"]
+
+    def running(self) -> dict[str, Job]:
+        """The jobs that run or wait."""
+        return {name: job for name, job in list(self.jobs.items()) if job.running}
+
+    def refresh(self) -> None:
+        """Take up what another server has saved, or that it has deleted the file."""
+        with self._changing:
+            if not self._file_lock.is_locked:
+                self._read_if_changed()
+
+    def check_free(self) -> None:
+        """Raise InputError if the analysis cannot be changed now."""
+        with self._changing:
+            self._claim()
+            self._release_if_idle()
+
+    def change(self, edit: Callable[[Analysis], Analysis]) -> None:
+        self._guard()
+        with self._changing:
+            self._claim()
+            try:
+                self.analysis = edit(self.analysis)
+                self.version += 1
+            finally:
+                self._release_if_idle()
+
+    def save(self) -> None:
+        """Write the file. A failure is kept in `save_error`, and the save is tried again until it works."""
+        with self._saving:
+            with self._changing:
+                version, analysis = self.version, self.analysis
+                # Another server may have deleted it, and saving would bring it back.
+                self.deleted |= (
+                    bool(self._saved.stamp) and self.path.parent.is_dir() and not self.path.exists()
+                )
+            try:
+                if self.unsaved and not self.deleted:
+                    self.path.parent.mkdir(exist_ok=True)
+                    save_analysis(analysis, self.path)
+                    self._saved = _Saved.of(file_stamp(self.path), version, analysis)
+            except Exception as error:
+                self._retry_later(error)
+            else:
+                self.save_error = None
+            self._release_if_idle()
+
+    def keep(self, name: str, result: Result) -> None:
+        """Add a result and save."""
+        self.change(lambda analysis: analysis.with_result(name, result))
+        self.save()
+
+    def start_job(self, name: str, label: str, work: Callable[[Job], None], *, follows: bool = False) -> None:
+        """Queue `work`, unless a job of this name runs or waits. What it changed is always saved.
+
+        A job that the server has no room for fails at once. One that `follows` is the next step of a running job.
+        """
+
+        def work_and_save(job: Job) -> None:
+            try:
+                with self._queue.turn(job):
+                    self._check_room(self.path)  # again, since the jobs before it have taken some
+                    work(job)
+            finally:
+                with self._changing:
+                    self._n_jobs -= 1
+                self.save()
+
+        self._guard()
+        with self._changing:
+            if name in self.running():
+                return
+            job = self.jobs[name] = Job(label)
+            try:
+                self._claim()
+                self._check_room(self.path)
+                self._queue.join(job, self.path.parent.name, follows=follows)
+            except InputError as error:
+                job.refuse(str(error))
+                self._release_if_idle()
+            else:
+                self._n_jobs += 1
+                job.start(work_and_save)
+            if self.unsaved:
+                self.start_saving()
+
+    def start_saving(self, label: str = "Saving the analysis") -> None:
+        """Save in the background, outside the queue. A save under way may have missed a change, so this follows it."""
+        with self._changing:
+            self.jobs[SAVING] = Job(label)
+            self.jobs[SAVING].start(lambda _: self.save())
+
+    def change_and_save(self, edit: Callable[[Analysis], Analysis]) -> None:
+        """For a change that no job follows."""
+        self.change(edit)
+        self.start_saving()
+
+    def compute(
+        self, name: str, label: str, function: Callable[[Analysis, Job], Result], *, follows: bool = False
+    ) -> None:
+        """Start a job that keeps function(analysis, report) as the result `name`."""
+
+        def work(job: Job) -> None:
+            before = self.analysis
+            result = function(before, job)
+            self.change(lambda now: now.with_result(name, result, computed_on=before))
+
+        self.start_job(name, label, work, follows=follows)
+
+    def dismiss(self, name: str) -> None:
+        """Forget a job that has failed."""
+        self._guard()
+        if name not in self.running():
+            self.jobs.pop(name, None)
+
+    def discard(self) -> None:
+        """Stop its jobs and never save it again, so that its file can be deleted."""
+        for job in self.running().values():
+            job.cancel()
+        with self._saving:
+            self.deleted, self.save_error = True, None
+
+    def _guard(self) -> None:
+        for guard in guards:
+            guard(self)
+
+    def _claim(self) -> None:
+        if self._file_lock.is_locked:
+            return
+        try:
+            self._file_lock.acquire()
+        except Timeout:
+            raise InputError(
+                "Another GO Forest server is working on this analysis. Try again when it has finished."
+            ) from None
+        except OSError as error:
+            raise InputError(f"The server cannot write to its analyses folder: {error.strerror}.") from error
+        try:
+            self._read_if_changed()
+            if self.deleted:
+                raise InputError("This analysis has been deleted.")
+        except InputError:
+            self._file_lock.release()
+            raise
+
+    def _release_if_idle(self) -> None:
+        with self._changing:
+            if not self._n_jobs and (self.deleted or not self.unsaved):
+                self._file_lock.release()
+
+    def _read_if_changed(self) -> None:
+        if self.unsaved or (stamp := file_stamp(self.path)) == self._saved.stamp:
+            return
+        if stamp is None:
+            self.deleted = True
+        else:
+            self.analysis = load_analysis(self.path)
+            self.version += 1
+            self._saved = _Saved.of(stamp, self.version, self.analysis)
+
+    def _retry_later(self, error: Exception) -> None:
+        wait = FIRST_RETRY_SECONDS
+        if self._retry:
+            self._retry.cancel()
+            if self.save_error:
+                wait = min(2 * self._retry.interval, LAST_RETRY_SECONDS)
+        if isinstance(error, OSError | InputError):
+            self.save_error = str(getattr(error, "strerror", None) or error).rstrip(".")
+        else:
+            _log.error("Saving failed", exc_info=error)
+            self.save_error = "The server's log has the reason"
+        self._retry = threading.Timer(wait, self.save)
+        self._retry.daemon = True
+        self._retry.start()

@@ -1,0 +1,1 @@
+"""Fixtures, oracles and drivers that several tests share."""

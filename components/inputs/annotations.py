@@ -177,4 +177,11 @@ def term_filters() -> TermFilters:
     )
     if not aspects:
         raise InputError("Which aspects of GO do you want? Choose at least one.")
-    return TermFilters((), tuple(without), tuple(aspects), _PROPAGATION[propagation], fewest, most)
+    return TermFilters(
+        (),
+        tuple(without),
+        tuple(aspects),
+        _PROPAGATION[propagation],
+        fewest,
+        None if most is None else int(most),
+    )

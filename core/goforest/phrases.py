@@ -1,6 +1,7 @@
-"""Numbers, lists and times as they are written in a sentence."""
+"""Numbers, lists, times and nouns as they are written in a sentence."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 
 def some(values: Iterable[object], limit: int = 5) -> str:
@@ -21,3 +22,17 @@ def duration(seconds: float) -> str:
         if seconds >= 1.5 * size:
             return f"{float(f'{seconds / size:.2g}'):,.0f} {unit}"
     return "a second"
+
+
+class Nouns(NamedTuple):
+    """What a dataset's rows and features are called. The fields have the words for GO data."""
+
+    gene: str
+    genes: str
+    term: str
+    terms: str
+    annotation_count: str
+
+
+GO_NOUNS = Nouns("gene", "genes", "term", "terms", "annotation count")
+TABLE_NOUNS = Nouns("row", "rows", "feature", "features", "count of 1s")

@@ -2,8 +2,6 @@ import pytest
 
 from tests.support.study import Study, local_site
 
-# A small ontology: two branches of BP under one root, a part_of edge, and each kind of retired term.
-
 
 @pytest.fixture
 def study(tmp_path):

@@ -105,7 +105,7 @@ def test_every_split_leaf_and_gain_follows_the_formulas(kind, criterion, seed, m
         if criterion == "maxstat":
             found = [maxstat(column, y[rows]) for column in X[rows].T]
             p = [pair[0] for pair in found if pair]
-            splits = bool(p) and stats.false_discovery_control(p).min() <= 0.5
+            splits = bool(p) and stats.false_discovery_control(np.array(p, float)).min() <= 0.5
         else:
             best = max(gain(rows, column > cut) for column in X[rows].T for cut in np.unique(column))
             splits = best > 1e-4

@@ -24,7 +24,8 @@ def test_a_page_that_forgets_own_changes_nothing(change, tmp_path, monkeypatch):
     monkeypatch.setattr(store, "_make_store", lambda: opened)
     entry = opened.add(trained(), new_token())
     entry.save()
-    script = f"import components.shell.page\nfrom goforest.server.store import store\nstore().get('{entry.id}').{change}"
+    script = "import components.shell.page\nfrom goforest.server.store import store\n"
+    script += f"store().get('{entry.id}').{change}"
     [failure] = AppTest.from_string(script, default_timeout=60).run().exception
     assert "only what `own` gave it" in failure.message or "redacted" in failure.message
     assert (entry.analysis, entry.jobs) == (trained(), {})

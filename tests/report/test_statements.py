@@ -6,11 +6,12 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from goforest.analysis import Analysis, compare, train
+from goforest.analysis import Analysis, train
 from goforest.analysis.terms import against_parents, relatives
 from goforest.evaluation.protocol import Protocol
 from goforest.forest.settings import ForestSettings
 from goforest.importance.registry import MEASURES
+from goforest.report import compare
 from goforest.report.methods import methods_paragraph
 from goforest.report.page import render_report
 from goforest.report.performance import run_evaluation

@@ -146,7 +146,7 @@ def test_a_new_name_packs_nothing_again_and_leaves_the_old_analysis_alone():
 def test_a_server_that_stops_finishes_its_save(opened, tmp_path):
     script = """
 import time
-from components import entry, store
+from goforest.server import entry, store
 from tests.support.samples import Analysis, go_dataset
 save = entry.save_analysis
 entry.save_analysis = lambda *arguments: (time.sleep(1), save(*arguments))

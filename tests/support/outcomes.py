@@ -8,7 +8,7 @@ from scipy import sparse
 
 from goforest.data import load_dataset
 from goforest.io.files import InputFile
-from tests.support.samples import go_dataset
+from tests.support import samples
 
 
 def planted(kind, n_rows=150, n_features=6, seed=0):
@@ -50,7 +50,7 @@ def numeric_table():
 
 def twins_dataset():
     """The planted term's parent has the same genes."""
-    dataset = go_dataset()
+    dataset = samples.go_dataset()
     X = dataset.X.toarray()
     X[:, 9] = X[:, 19]
     return replace(dataset, X=sparse.csr_array(X))

@@ -4,6 +4,7 @@ import contextlib
 import http.server
 import threading
 
+# A small ontology: two branches of BP under one root, a part_of edge, and each kind of retired term.
 OBO = """format-version: 1.2
 data-version: releases/2020-01-01
 

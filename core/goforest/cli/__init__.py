@@ -1,5 +1,6 @@
 """The command line. Its modules import the library inside their functions, so that `--help` answers at once."""
 
+import shlex
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            message = str(error)
+            message = _with_flags(error)
         except click.UsageError as error:
             if "unexpected extra argument" in error.message:
                 hint = "Name a file with --labels or --matrix, and a folder with --out."
@@ -42,6 +43,14 @@ class Commands(click.Group):
             message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
         click.echo(f"Error: {message}", err=True)
         raise click.exceptions.Exit(2)
+
+
+def _with_flags(error: InputError) -> str:
+    """An error's message, and the flags that would settle it."""
+    flags = ["--list" if option == "lists" else f"--{option.replace('_', '-')}" for option in error.options]
+    if error.example:
+        flags[0] += f" {shlex.quote(error.example)}"
+    return f"{error} See {' or '.join(flags)}." if flags else str(error)
 
 
 @click.group(

@@ -8,8 +8,7 @@ import click
 from filelock import FileLock, Timeout
 
 from goforest.errors import InputError
-from goforest.io.writing import blaming
-from goforest.server.shelves import PARTIAL
+from goforest.io.writing import PARTIAL, blaming
 
 LOCK = ".goforest.lock"
 

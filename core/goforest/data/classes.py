@@ -22,8 +22,8 @@ def judge_classes(classes: pd.Series, minimum: int | None, unit: str) -> tuple[l
     at most 30. The second largest itself may be smaller, since there is no comparison without it, unless
     it is both under 5 and under half the size of the largest.
     """
-    if minimum is not None and minimum < 2:
-        raise InputError(f"The smallest class to keep must have at least 2 {unit}s, not {minimum}.")
+    if minimum is not None and minimum < 1:
+        raise InputError(f"The smallest class to keep must have at least 1 {unit}, not {minimum}.")
     sizes = classes.value_counts().sort_index().sort_values(ascending=False, kind="stable")
 
     def listed(part: pd.Series) -> str:

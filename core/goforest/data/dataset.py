@@ -12,6 +12,7 @@ from scipy import sparse
 
 from goforest.data.ontology.graph import Ontology
 from goforest.data.report import InputReport
+from goforest.phrases import GO_NOUNS, TABLE_NOUNS, Nouns
 from goforest.words import GENES, TABLE, Words
 
 ALL_GENES = "all genes"
@@ -94,6 +95,10 @@ class Dataset:
     @property
     def words(self) -> Words:
         return GENES if self.is_go_data else TABLE
+
+    @property
+    def nouns(self) -> Nouns:
+        return GO_NOUNS if self.is_go_data else TABLE_NOUNS
 
     def counts_by_class(self) -> dict[str, pd.Series]:
         """The annotation counts of each class, or of all genes if the outcome is not classes."""

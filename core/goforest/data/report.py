@@ -39,11 +39,6 @@ TERM_COLUMNS = ("term", "name", "genes", "status")
 NO_CLASS = "(none)"
 
 
-def no_identifier(text: str, detail: str) -> LeftOut:
-    """A title, a label or a remark, cut to a length that a report can show."""
-    return LeftOut(text[:200], "no identifier", detail)
-
-
 def with_left_out(genes: pd.DataFrame, left_out: Sequence[LeftOut]) -> pd.DataFrame:
     """A report's `genes`, followed by a row for each thing that was set aside."""
     rows = pd.DataFrame(list(left_out), columns=["gene", "status", "detail"])

@@ -16,3 +16,8 @@ class LeftOut(NamedTuple):
     text: str
     status: str
     detail: str = ""
+
+
+def no_identifier(text: str, detail: str) -> LeftOut:
+    """A title, a label or a remark, cut to a length that a report can show."""
+    return LeftOut(text[:200], "no identifier", detail)

@@ -11,13 +11,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from goforest.data.report import no_identifier
 from goforest.errors import InputError
 from goforest.io.cells import Cells, parquet_cells, text_cells, workbook_cells
 from goforest.io.files import FileLike, InputFile
 from goforest.io.headers import is_column_name, key
 from goforest.io.kinds import TABLES, require_kind
-from goforest.io.notes import LeftOut, Note
+from goforest.io.notes import LeftOut, Note, no_identifier
 from goforest.io.numbers import Readings, read_numbers
 from goforest.io.text import has_genotypes, made_unique, matches, tidy
 from goforest.phrases import count, some

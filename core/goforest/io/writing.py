@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from goforest.server.shelves import PARTIAL
+PARTIAL = ".partial"  # ends the name of a file that is still being written
 
 Content = bytes | Callable[[IO[bytes]], object]
 """A file's bytes, or a function that writes them."""

@@ -14,9 +14,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from goforest.folders import analyses_folder
+from goforest.io.writing import PARTIAL
 
 SUFFIX = ".goforest"
-PARTIAL = ".partial"
 _OWNERS = ".owner"
 _TOKEN = re.compile(r"[0-9a-f]{32}")
 

@@ -21,10 +21,10 @@ from goforest.data.labels.differential import has_test_statistics
 from goforest.data.labels.list_layout import is_all_genes
 from goforest.data.labels.list_text import GeneList, genes_in, look_up, read_lines
 from goforest.data.labels.records import Labels
-from goforest.data.report import no_identifier
 from goforest.errors import InputError
 from goforest.io import headers
 from goforest.io.files import FileLike, InputFile
+from goforest.io.notes import no_identifier
 from goforest.io.tables import Table, joined_rows, read_table
 from goforest.phrases import some
 

@@ -11,10 +11,9 @@ import pandas as pd
 from goforest.data.annotations.records import Annotations
 from goforest.data.identifiers.matching import BY_SYNONYM, DATE, UNMATCHED, matcher_for
 from goforest.data.labels.records import MAX_IDENTIFIERS
-from goforest.data.report import no_identifier
 from goforest.errors import InputError
 from goforest.io.headers import is_column_name
-from goforest.io.notes import LeftOut
+from goforest.io.notes import LeftOut, no_identifier
 from goforest.io.text import tidy_lines
 
 # Lines that hold no gene of the list. R repeats a factor's values as its levels.

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import NamedTuple
 
+from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.errors import InputError
 
-LEVEL = 0.05
+LEVEL = FDR_LEVEL
 MAX_PERMUTATIONS = 100_000
 MAX_HOURS = 2.0
 

@@ -10,15 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from goforest.data.counts import MANY_TERMS as MANY_TERMS
+from goforest.data.counts import TOTAL, annotation_counts, is_go_data, row_counts
 from goforest.data.ontology.graph import Ontology
 from goforest.data.report import InputReport
 from goforest.phrases import GO_NOUNS, TABLE_NOUNS, Nouns
 from goforest.words import GENES, TABLE, Words
 
 ALL_GENES = "all genes"
-TOTAL = "total"
 TOTAL_NAME = "Number of terms annotating the gene"
-MANY_TERMS = 100
 SURVIVAL = np.dtype([("time", np.float64), ("event", np.bool_)])
 
 Task = Literal["classes", "numbers", "survival"]
@@ -31,15 +31,6 @@ class Source(NamedTuple):
     name: str
     release: str = ""
     credit: str = ""
-
-
-def is_go_data(X: sparse.csr_array, terms: pd.Series) -> bool:
-    """Whether the columns are mostly GO terms, or are all 0/1 and either many or with a `total` beside them."""
-    is_term, is_total = np.ones(X.shape[1], bool), (terms == TOTAL).to_numpy()
-    is_term[X.indices[X.data != 1]] = False
-    if (terms.str.startswith("GO:") & is_term).mean() > 0.5:
-        return True
-    return bool((is_term | is_total).all() and is_term.any() and (is_total.any() or len(terms) >= MANY_TERMS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,18 +70,17 @@ class Dataset:
 
     def annotation_counts(self) -> np.ndarray:
         """Per gene, the feature `total`, or without one the number of features that are not zero."""
-        column = np.flatnonzero(self.features["term"] == TOTAL)
-        return self.X[:, column].toarray().ravel() if len(column) else np.diff(self.X.indptr)
+        return row_counts(self.X, self.features["term"].tolist())
 
     @cached_property
     def is_go_data(self) -> bool:
         """Whether this is genes by terms, and not an ordinary table."""
-        return is_go_data(self.X, self.features["term"])
+        return is_go_data(self.X, self.features["term"].tolist())
 
     @cached_property
     def is_annotated(self) -> bool:
         """Whether rows have or lack the features, so that counting them makes sense."""
-        return self.is_go_data or bool((self.X.data == 1).all())
+        return annotation_counts(self.X, self.features["term"].tolist()) is not None
 
     @property
     def words(self) -> Words:

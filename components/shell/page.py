@@ -16,9 +16,11 @@ from components.widgets.text import md, show
 from components.widgets.words import say, selected_words
 from goforest.analysis import Analysis
 from goforest.errors import InputError
+from goforest.figures.html.columns import shared_columns
 from goforest.figures.html.markup import html
+from goforest.figures.html.tables import Column
 from goforest.figures.style import class_colours
-from goforest.phrases import count
+from goforest.phrases import Nouns, count
 from goforest.report.wording import class_title, describe_settings, describe_sources
 from goforest.server.store import Entry, store
 from goforest.words import Words
@@ -54,6 +56,14 @@ class Page:
     @property
     def say(self) -> Words:
         return self.analysis.dataset.words
+
+    @property
+    def nouns(self) -> Nouns:
+        return self.analysis.dataset.nouns
+
+    def columns(self, *names: str) -> dict[str, Column]:
+        """Columns that several tables share, worded for this dataset."""
+        return shared_columns(self.nouns, *names)
 
     @property
     def code(self) -> int:

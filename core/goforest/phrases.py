@@ -32,7 +32,10 @@ class Nouns(NamedTuple):
     term: str
     terms: str
     annotation_count: str
+    annotations: str
+    yes_no_term: str  # a feature that a row has or lacks
+    is_go: bool  # for the remarks that hold only for GO data
 
 
-GO_NOUNS = Nouns("gene", "genes", "term", "terms", "annotation count")
-TABLE_NOUNS = Nouns("row", "rows", "feature", "features", "count of 1s")
+GO_NOUNS = Nouns("gene", "genes", "term", "terms", "annotation count", "annotations", "term", is_go=True)
+TABLE_NOUNS = Nouns("row", "rows", "feature", "features", "count of 1s", "1s", "yes-or-no feature", is_go=False)

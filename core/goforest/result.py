@@ -1,16 +1,13 @@
 """The shape in which an analysis keeps anything that is costly to compute again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 Reporter = Callable[[str, float, float], None]
 """Told what is being done, how much of it is done, and of how much. It stops the work by raising."""
-
-# The names under which an analysis keeps results. MEASURE and TEST go before a measure's key and a test's method.
-EVALUATION, CALIBRATION, MEASURE, TEST = "evaluation", "calibration", "measure-", "test-"
-DECOY_TEST = TEST + "decoy"
 
 STARTING = "Starting the engine (the very first run compiles it, which takes some seconds)"
 
@@ -20,6 +17,31 @@ class Result(NamedTuple):
 
     meta: dict[str, Any]  # its settings and single figures; anything that JSON holds
     tables: dict[str, pd.DataFrame]  # their indexes carry nothing
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of result of which an analysis has several, each with a key: a measure's key, or a test's method."""
+
+    prefix: str
+
+    def name(self, key: str) -> str:
+        """The name of this result in an analysis and its file, and of the job that computes it."""
+        return self.prefix + key
+
+    __add__ = name
+
+    def among(self, results: Mapping[str, Result]) -> dict[str, Result]:
+        """The results of this kind, by their keys."""
+        names = [name for name in results if name.startswith(self.prefix)]
+        return {name.removeprefix(self.prefix): results[name] for name in names}
+
+
+# Saved analyses hold these names, so changing one needs a new file format.
+EVALUATION, UNFINISHED_EVALUATION, CALIBRATION = "evaluation", "evaluation-unfinished", "calibration"
+MEASURE, TEST = Kind("measure-"), Kind("test-")
+DECOY_TEST = TEST.name("decoy")
+FROM_THE_FOREST = [MEASURE]  # the kinds that are dropped when the forest changes
 
 
 def silent(stage: str, done: float, total: float) -> None:

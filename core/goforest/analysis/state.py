@@ -17,7 +17,7 @@ from goforest.explain.fitted import Fitted
 from goforest.forest.matrix import Matrix
 from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import Trees
-from goforest.result import DECOY_TEST, MEASURE, TEST, Result
+from goforest.result import CALIBRATION, EVALUATION, FROM_THE_FOREST, MEASURE, TEST, Result
 
 
 def _now() -> str:
@@ -28,6 +28,10 @@ def _now() -> str:
 def _versions() -> dict[str, str]:
     libraries = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
     return {"goforest": goforest.__version__} | {name: version(name) for name in libraries}
+
+
+def _needs_forest(name: str) -> bool:
+    return any(name.startswith(kind.prefix) for kind in FROM_THE_FOREST)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,16 +93,30 @@ class Analysis:
         return self.trained.fitted
 
     @property
-    def tests(self) -> list[Result]:
-        """Every significance test that has run."""
-        return [result for name, result in self.results.items() if name.startswith(TEST)]
+    def evaluation(self) -> Result | None:
+        """The cross-validation, if one has run."""
+        return self.results.get(EVALUATION)
+
+    @property
+    def calibration(self) -> Result | None:
+        """The simulation of the tests' error rates, if one has run."""
+        return self.results.get(CALIBRATION)
+
+    @property
+    def measures(self) -> dict[str, Result]:
+        """The other importance measures that have been computed, by key."""
+        return MEASURE.among(self.results)
+
+    @property
+    def tests(self) -> dict[str, Result]:
+        """The significance tests that have run, by method."""
+        return TEST.among(self.results)
 
     @property
     def test(self) -> Result | None:
         """The test that is shown beside the rankings: the default for this kind of data, else the decoy test."""
-        if not self.tests:
-            return None
-        return self.results.get(TEST + self.prepared.default_test, self.results.get(DECOY_TEST))
+        tests = self.tests
+        return tests.get(self.prepared.default_test, tests.get("decoy")) if tests else None
 
     @functools.cached_property
     def rankings(self) -> pd.DataFrame:
@@ -120,8 +138,8 @@ class Analysis:
         return pd.concat(map(self.class_rankings, self.classes), ignore_index=True).drop(columns="feature")
 
     def with_result(self, name: str, result: Result, *, computed_on: "Analysis | None" = None) -> "Analysis":
-        """Add a result, unless it is a measure that was computed on another forest than this."""
-        if computed_on and computed_on.model is not self.model and name.startswith(MEASURE):
+        """Add a result, unless it depends on the forest and was computed on another one."""
+        if computed_on and computed_on.model is not self.model and _needs_forest(name):
             return self
         return replace(self, results={**self.results, name: result})
 
@@ -132,5 +150,5 @@ class Analysis:
         return replace(self, prepared=self.prepared.with_name(name))
 
     def with_model(self, model: Model | None) -> "Analysis":
-        kept = {name: result for name, result in self.results.items() if not name.startswith(MEASURE)}
+        kept = {name: result for name, result in self.results.items() if not _needs_forest(name)}
         return replace(self, model=model, results=kept)

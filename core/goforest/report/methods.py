@@ -34,7 +34,7 @@ def methods_paragraph(analysis: Analysis) -> str:
     done = [_forest(analysis), _measures(analysis)] if analysis.model else []
     if EVALUATION in results:
         done.append(_evaluation(analysis, results[EVALUATION]))
-    done += [_test(analysis, result) for result in analysis.tests]
+    done += [_test(analysis, result) for result in analysis.tests.values()]
     if CALIBRATION in results:
         done.append(_calibration(analysis, results[CALIBRATION]))
     parts = [

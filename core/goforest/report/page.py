@@ -84,7 +84,7 @@ def _sections(analysis: Analysis) -> Iterator[tuple[str, Sequence[Part]]]:
     for label in class_colours(dataset.y) if analysis.model else ():
         yield f"Class {class_title(dataset, label)}", list(_class_parts(analysis, label))
     yield "Performance", performance_section(analysis)
-    for result in analysis.tests:
+    for result in analysis.tests.values():
         yield f"Significance: {METHODS[result.meta['method']].label}", significance_section(result, dataset)
     if CALIBRATION in analysis.results:
         yield "Calibration", calibration_section(analysis.results[CALIBRATION], say)

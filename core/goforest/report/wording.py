@@ -117,7 +117,7 @@ def describe_discoveries(analysis: Analysis, label: str) -> tuple[int | None, st
     """How many features pass `Analysis.test` for a class (None if it has not run), and that in words."""
     say = analysis.dataset.words
     if analysis.test is None and analysis.tests:
-        others = " and ".join(test.meta["label"] for test in analysis.tests)
+        others = " and ".join(test.meta["label"] for test in analysis.tests.values())
         usual = METHODS[analysis.prepared.default_test].label
         return None, say(
             f"These terms were tested by {others}: see Significance. The ranking shows an FDR only from the test "

@@ -20,6 +20,7 @@ from goforest.figures.html.markup import (
 from goforest.figures.html.tables import Column, Row
 from goforest.figures.rankings import IPM, Axis
 from goforest.figures.style import ACCENT, FAINT, FDR_LEVEL
+from goforest.phrases import Nouns
 from goforest.words import Words
 
 AND = " AND "
@@ -169,6 +170,10 @@ COLUMNS = {
 
 def columns(*names: str) -> dict[str, Column]:
     return {name: COLUMNS[name] for name in names}
+
+
+def shared_columns(nouns: Nouns, *names: str) -> dict[str, Column]:
+    return columns(*names)
 
 
 def class_column(

@@ -93,3 +93,26 @@ def test_settings_that_cannot_work_are_refused(monkeypatch):
     monkeypatch.setattr(memory, "MAX_BYTES", memory.PROGRAM_BYTES + memory.THREADS_BYTES + 10**6)
     with pytest.raises(InputError, match="past the limit"):
         ForestClassifier(1_000_000).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "cause"),
+    [
+        ({"n_estimators": 0}, "number of trees"),
+        ({"n_estimators": 2.5}, "number of trees"),
+        ({"criterion": "variance"}, "entropy or gini"),
+        ({"max_features": 1.01}, "max_features"),
+        ({"max_features": [1]}, "max_features"),
+        ({"max_features": "all"}, "mtry"),
+        ({"undersample": "no"}, "undersample"),
+        ({"oob_score": "no"}, "oob_score"),
+        ({"max_depth": 0}, "depth"),
+        ({"min_samples_split": 1}, "split"),
+        ({"min_samples_leaf": 0}, "leaf"),
+        ({"random_state": "one"}, "seed"),
+        ({"n_jobs": "two"}, "n_jobs"),
+    ],
+)
+def test_a_bad_parameter_is_refused_with_its_cause(parameters, cause):
+    with pytest.raises((ValueError, TypeError), match=cause):
+        ForestClassifier(**parameters).fit(*random_data(0))

@@ -1,7 +1,9 @@
 """The cache of compiled kernels never changes an answer."""
 
+import ast
 import importlib
 import sys
+from pathlib import Path
 
 import numba
 import pytest
@@ -70,3 +72,29 @@ def test_a_damaged_kernel_is_compiled_and_cached_again(start, tmp_path, pattern,
     for n_hits in (0, 1):
         kernel = start(NUMBER)
         assert (kernel(), kernel.stats.cache_hits.total()) == (NUMBER, n_hits)
+
+
+def files_used_by_compiled_code(path):
+    """Pairs of a file and one whose functions or constants are compiled into the first one's kernels."""
+    tree, homes = ast.parse(path.read_text(encoding="utf-8")), {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("goforest."):
+            module = compiling._LIBRARY.parent.joinpath(*node.module.split("."))
+            for alias in node.names:
+                places = (module / f"{alias.name}.py", module.with_suffix(".py"), module / "__init__.py")
+                homes[alias.asname or alias.name] = next(filter(Path.exists, places))
+    for function in ast.walk(tree):
+        for decorator in getattr(function, "decorator_list", ()):
+            name, _, arguments = ast.unparse(decorator).partition("(")
+            if name in ("kernel", "step", "implements", "intrinsic", "overload"):
+                names = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+                yield from ((path, homes[used]) for used in names & set(homes))
+            if name == "implements":  # the kernels that call the hook take in this body
+                yield homes.get(arguments.split(",")[0].split(".")[0], path), path
+
+
+def test_the_hash_covers_every_file_that_a_kernel_calls_into():
+    pairs = {pair for path in compiling._LIBRARY.rglob("*.py") for pair in files_used_by_compiled_code(path)}
+    hashed = {caller: compiling._source_files(compiling._package_of(caller)) for caller, _ in pairs}
+    assert {"forest", "explain", "importance"} <= {compiling._package_of(caller).name for caller in hashed}
+    assert [(caller, called) for caller, called in pairs if called not in hashed[caller]] == []

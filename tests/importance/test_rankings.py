@@ -175,3 +175,13 @@ def test_a_scikit_learn_forest_with_weighted_rows_is_accepted():
     X, y = random.integers(0, 2, (200, 30)), random.integers(0, 2, 200)
     forest = RandomForestClassifier(20, random_state=0).fit(X, y, sample_weight=random.integers(0, 4, 200))
     assert compact_fv(forest, X, y)["coverage"].sum() > 0
+
+
+def test_small_bags_still_tell_the_number_of_training_rows():
+    X, y = random_data(4)
+    for seed in range(5):
+        assert len(ipm(RandomForestClassifier(2, max_samples=5, random_state=seed).fit(X, y), X, y))
+    forest = RandomForestClassifier(30, max_samples=0.5, random_state=0).fit(X[:100], y[:100])
+    for n_rows in (99, 110):
+        with pytest.raises(ValueError, match="fitted on 100"):
+            ipm(forest, X[:n_rows], y[:n_rows])

@@ -63,7 +63,6 @@ def evaluate(
     """
     if not isinstance(forest, ForestClassifier):
         raise TypeError(f"forest must be a ForestClassifier, not {type(forest).__name__}.")
-    forest._validate_params()
     X, y = check_X_y(X, y, accept_sparse="csr", dtype=np.float32)
     check_classification_targets(y)
     X = sparse.csr_array(X)
@@ -74,7 +73,7 @@ def evaluate(
     return cross_validate(
         X,
         y,
-        forest._settings(undersample=forest.undersample),
+        forest._settings(),
         Protocol(folds, repeats, tune, compare),
         counts=counts,
         checkpoints=Path(checkpoints) if checkpoints else None,

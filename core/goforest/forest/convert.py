@@ -1,6 +1,5 @@
 """A fitted scikit-learn forest in our tree format."""
 
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,8 @@ from goforest.forest._kernels.bits import pack_rows
 from goforest.forest._kernels.compiling import kernel
 from goforest.forest.trees import Trees, join_trees
 
-CHECKED_TREES = 20  # a row is in none of so many bags once in 500 million
+CHECKED_TREES = 20  # the chance that none of so many trees drew a given row is 1 in 500 million
+UNLIKELY = 1e-9  # a chance so small that it tells other data from the training data
 
 
 def from_sklearn(forest: Any, n_rows: int) -> Trees:
@@ -18,21 +18,21 @@ def from_sklearn(forest: Any, n_rows: int) -> Trees:
         raise ValueError("This forest has no out-of-bag rows. Fit it with bootstrap=True.")
     if forest.n_outputs_ != 1:
         raise ValueError(f"This forest has {forest.n_outputs_} outputs. Fit one forest for each.")
-    if forest._n_samples != n_rows:
+    bags = forest.estimators_samples_
+    n_fitted = len(bags[0]) if forest.max_samples is None else 1 + max(bag.max() for bag in bags)
+    # Bags of `max_samples` rows may have missed the last few rows by chance.
+    missed = forest.max_samples and min(n_fitted / n_rows, 1) ** (len(bags) * len(bags[0])) > UNLIKELY
+    if n_fitted > n_rows or (n_fitted < n_rows and not missed):
         raise ValueError(
-            f"X has {n_rows} rows, but the forest was fitted on {forest._n_samples}. Pass its training data."
+            f"X has {n_rows} rows, but the forest was fitted on {n_fitted}. Pass its training data."
         )
-    pairs = zip(forest.estimators_, forest.estimators_samples_, strict=True)
-    return join_trees(
-        [_convert(estimator.tree_, np.bincount(drawn, minlength=n_rows) == 0) for estimator, drawn in pairs]
-    )
+    pairs = zip(forest.estimators_, bags, strict=True)
+    return join_trees([_convert(one.tree_, np.bincount(bag, minlength=n_rows) == 0) for one, bag in pairs])
 
 
 def was_fitted_on(forest: Any, X: Any, codes: np.ndarray) -> bool:
     """Whether these rows and classes, in this order, fill the first trees' leaves as the training data did."""
-    for estimator, drawn in islice(
-        zip(forest.estimators_, forest.estimators_samples_, strict=True), CHECKED_TREES
-    ):
+    for estimator, drawn in zip(forest.estimators_[:CHECKED_TREES], forest.estimators_samples_, strict=False):
         tree, found = estimator.tree_, np.zeros(estimator.tree_.value[:, 0].shape)
         np.add.at(found, (estimator.apply(X)[drawn], codes[drawn]), 1)
         is_leaf = tree.children_left < 0

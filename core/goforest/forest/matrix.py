@@ -1,8 +1,9 @@
 """The feature matrix, in the shapes that the kernels read."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from goforest.errors import InputError
@@ -13,6 +14,8 @@ from goforest.forest._kernels.compiling import kernel
 MAX_CELLS = 2**34
 MAX_NUMERIC_CELLS = 2**28
 MAX_ENTRIES = 2**28
+
+MatrixLike: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 
 
 class Matrix(NamedTuple):
@@ -53,7 +56,7 @@ class Matrix(NamedTuple):
         )
 
 
-def pack(X: Any) -> Matrix:
+def pack(X: np.ndarray | sparse.sparray | sparse.spmatrix) -> Matrix:
     """Pack a finite numeric array or sparse matrix. Values are rounded to float32, as in scikit-learn."""
     n_rows, n_features = X.shape
     if n_rows * n_features > MAX_CELLS:

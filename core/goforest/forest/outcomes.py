@@ -7,6 +7,7 @@ fields `time` and `event`.
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from goforest.errors import InputError
 from goforest.forest.criteria.impurity import impurity_rule
@@ -31,8 +32,26 @@ def kind_of(y: np.ndarray) -> str:
     return "numbers" if y.dtype.kind == "f" else "classes"
 
 
-def survival_times(time: Any, event: Any) -> np.ndarray:
-    """A survival outcome. `event` is 1 or True where the event was seen at that time, and else 0 or False."""
+def survival_times(time: ArrayLike, event: ArrayLike) -> np.ndarray:
+    """A survival outcome, as `SurvivalForest` and the tests take it.
+
+    Parameters
+    ----------
+    time : array of shape (n_rows,)
+        When the event was seen, or the row was censored.
+    event : array of shape (n_rows,)
+        1 or True where the event was seen at that time, and else 0 or False.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        Records with the fields `time` and `event`.
+
+    Examples
+    --------
+    >>> survival_times([5, 8], [1, 0]).tolist()
+    [(5.0, True), (8.0, False)]
+    """
     time, event = np.asarray(time, np.float64), np.asarray(event)
     if time.ndim != 1 or time.shape != event.shape or not np.isfinite(time).all():
         raise InputError("A survival outcome needs one finite time and one event for each row.")
@@ -58,9 +77,5 @@ def split_rule_for(matrix: Matrix, y: np.ndarray, settings: ForestSettings, **op
     settings.require_criterion(kind, *CRITERIA[kind])
     if kind == "classes" and settings.criterion == "maxstat" and y.max() > 1:
         raise InputError("The maxstat criterion needs an ordered outcome, so at most two classes. Use gini.")
-    makers: dict[str, Any] = {
-        "variance": variance_rule,
-        "logrank": logrank_rule,
-        "maxstat": maxstat_rule,
-    }
+    makers: dict[str, Any] = {"variance": variance_rule, "logrank": logrank_rule, "maxstat": maxstat_rule}
     return makers.get(settings.criterion, impurity_rule)(matrix, y, settings, **options)

@@ -22,9 +22,31 @@ MTRY_RULES: dict[str, Callable[[int], float]] = {
 
 @dataclass(frozen=True)
 class ForestSettings:
-    """How a forest is grown. `ForestClassifier` describes each setting, under scikit-learn's names.
+    """How a forest is grown.
 
-    Without `keep_drawing`, a node none of whose mtry features has a gain is a leaf, as in ranger.
+    Parameters
+    ----------
+    trees : int, default=9000
+        The number of trees.
+    mtry : str, int or float, default="auto"
+        The features drawn at each node, as `ForestClassifier`'s `max_features`.
+    undersample : bool, default=True
+        After each bootstrap, delete draws at random until all classes are as small as the smallest.
+    criterion : str, default="entropy"
+        "entropy" or "gini" for classes, "variance" for numbers, "logrank" for survival times, or "maxstat".
+    max_depth : int or None, default=None
+        The most splits on a path.
+    min_split, min_leaf : int, default=2 and 1
+        The least number of in-bag draws in a node that is split, and in a leaf.
+    seed : int, default=0
+        The same seed gives the same forest.
+    keep_drawing : bool, default=True
+        Without it, a node none of whose mtry features has a gain is a leaf, as in ranger.
+
+    Examples
+    --------
+    >>> ForestSettings(mtry="sqrt").mtry_for(400)
+    20
     """
 
     trees: int = DEFAULT_TREES

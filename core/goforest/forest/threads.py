@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from joblib import effective_n_jobs
 
-BATCH = 25
+BATCH = 25  # trees in a task: enough to repay starting it, few enough for progress to show
 
 Progress = Callable[[int], None]
 """Told how many more trees are done. It stops the work by raising."""

@@ -23,14 +23,15 @@ _CONFIG: Any = numba.config
 _LIBRARY = Path(__file__).parents[2]
 
 
+def _source_files(package: Path) -> list[Path]:
+    """The files that a kernel of this package may call into: the engine's and the package's own."""
+    return sorted({*(_LIBRARY / "forest").rglob("*.py"), *package.rglob("*.py")})
+
+
 @functools.cache
 def _source_hash(package: Path) -> str:
-    """A hash of the source of the engine and of a kernel's own package.
-
-    numba notices a change to a kernel's own file, but not to the files of the kernels that it calls.
-    """
-    paths = sorted({*(_LIBRARY / "forest").rglob("*.py"), *package.rglob("*.py")})
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
+    """numba notices a change to a kernel's own file, but not to the files of the kernels that it calls."""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in _source_files(package))).hexdigest()[:16]
 
 
 def _package_of(file: Path) -> Path:

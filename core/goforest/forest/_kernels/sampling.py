@@ -11,7 +11,7 @@ from goforest.forest.matrix import Matrix
 
 AHEAD = 3  # how many rows before its turn a row is fetched from memory
 LINE = 8  # the words in a cache line
-CACHED_WORDS = 64  # of slots
+CACHED_WORDS = 64  # a bag with at most this many words of slots is taken to fit in the cache
 
 
 class Bag(NamedTuple):

@@ -16,7 +16,7 @@ from goforest.forest.settings import ForestSettings
 from goforest.forest.threads import Progress
 from goforest.forest.trees import Trees
 
-LEAST_GAIN = 1e-6  # per draw; Weka's
+LEAST_GAIN = 1e-6  # a smaller gain per draw counts as none, as in Weka
 
 
 class Impurity(NamedTuple):

@@ -27,8 +27,8 @@ from goforest.forest.criteria.scores import sum_annotated
 from goforest.forest.matrix import Matrix
 from goforest.forest.settings import ForestSettings
 
-MINPROP = 0.1
-ALPHA = 0.5
+MINPROP = 0.1  # the least share of a node's draws in a branch, as in ranger
+ALPHA = 0.5  # the largest adjusted p-value at which a node is split, as in ranger
 ROUNDING = 1e-9  # a sum of squared scores below this is 0
 FEWEST, MOST, KEPT = range(3)
 

@@ -21,6 +21,7 @@ from goforest.forest.criteria.impurity import grow_class_trees
 from goforest.forest.settings import DEFAULT_TREES, ForestSettings
 from goforest.importance.registry import MEASURES
 from goforest.report.performance import run_evaluation
+from goforest.result import silent
 
 TUNED = "tuned-evaluation"
 
@@ -46,9 +47,9 @@ def main(example: str, trees: int, jobs: int, only: tuple[str, ...]) -> None:
     fit = partial(grow_class_trees, matrix, codes, settings, n_jobs=jobs)
     fitted = Fitted(fit(), matrix, codes, analysis.classes, pd.RangeIndex(matrix.n_features), jobs)
     for key in ("gini", "permutation", "conditional"):
-        MEASURES[key].compute(fitted._replace(trees=fitted.trees.take(0, 1)), settings)
+        MEASURES[key].compute(fitted._replace(trees=fitted.trees.take(0, 1)), settings, silent)
     run_evaluation(analysis, replace(settings, trees=1), Protocol(2))
-    works = {key: partial(measure.compute, fitted, settings) for key, measure in MEASURES.items()}
+    works = {key: partial(measure.compute, fitted, settings, silent) for key, measure in MEASURES.items()}
     works[TUNED] = partial(run_evaluation, analysis, settings, Protocol(tune=True), n_jobs=jobs)
     click.echo(f"{'':18}{'clock s':>9}{'× fit':>8}{'processor s':>13}{'× fit':>8}")
     fit_times = timed(fit)

@@ -1,8 +1,10 @@
 """Each importance measure against an independent reference."""
 
 import io
+import re
 import shutil
 import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -27,8 +29,8 @@ from goforest.importance.gini import gini_decrease
 from goforest.importance.minimal_depth import chance_depth, depth_threshold
 from goforest.importance.permutation import class_rises
 from goforest.importance.registry import MEASURES
-from goforest.importance.varselrf import select_features, set_sizes
-from goforest.result import Result
+from goforest.importance.varselrf import set_sizes
+from goforest.result import Result, silent
 from tests.support.literal import nested_trees, random_data, rules_of
 
 FUNCTIONS = [
@@ -95,8 +97,17 @@ def test_minimal_depth_equals_a_literal_version(seed, kind):
             depths.append([min([deepest] + [p.index(f) for p in paths if f in p]) for f in range(X.shape[1])])
     table = goforest.minimal_depth(forest, X, y)
     np.testing.assert_allclose(table["value"], np.mean(depths, axis=0))
-    assert table["value"][table["selected"]].max() <= table.attrs["threshold"] or not table["selected"].any()
+    used = {f for root, _ in nested_trees(forest, len(y)) for path, _ in rules_of(root) for f, *_ in path}
+    shallow = table["feature"][table["value"] <= table.attrs["threshold"]]
+    assert set(table["feature"][table["selected"]]) == set(shallow) & used
     assert table.loc[table["rank"].idxmin(), "value"] == table["value"].min()
+
+
+def test_minimal_depth_selects_the_planted_terms_and_not_all_others():
+    X, y = planted()
+    selected = goforest.minimal_depth(ForestClassifier(100, random_state=0).fit(X, y), X, y)["selected"]
+    assert selected[:3].all()
+    assert not selected.all()
 
 
 def test_the_depth_threshold():
@@ -149,23 +160,22 @@ def test_varselrf_drops_a_fifth_at_a_time():
 def test_varselrf_finds_the_planted_terms_of_a_rare_class(undersample):
     X, y = planted()
     X = np.column_stack([X, np.random.default_rng(0).integers(3, size=len(y))])
-    settings = ForestSettings(undersample=undersample)
-    found = select_features(pack(X), y, settings, first_trees=400, later_trees=300)
-    assert found.selected[:3].all()
-    assert found.selected.sum() <= 6  # the error is optimistic, so a few terms that fit by luck may stay
-    best = found.path.loc[found.path["error"].idxmin()]
-    good = found.path[found.path["error"] <= best["error"] + best["standard_error"]]
-    assert (
-        good["features"].min() == found.path["features"][found.path["chosen"]].item() == found.selected.sum()
-    )
+    forest = ForestClassifier(1, undersample=undersample).fit(X, y)
+    found = goforest.varselrf(forest, X, y, first_trees=400, later_trees=300)
+    selected, path = found["selected"], pd.DataFrame(found.attrs["path"])
+    assert selected[:3].all()
+    assert selected.sum() <= 6  # the error is optimistic, so a few terms that fit by luck may stay
+    best = path.loc[path["error"].idxmin()]
+    good = path[path["error"] <= best["error"] + best["standard_error"]]
+    assert good["features"].min() == path["features"][path["chosen"]].item() == selected.sum()
 
 
 def test_varselrfs_errors_equal_those_of_scikit_learns_forests():
     X, y = planted(n_terms=8)
-    settings = ForestSettings(undersample=False, criterion="gini")
-    found = select_features(pack(X), y, settings, first_trees=200, later_trees=200)
-    order = np.argsort(-found.importance)
-    for size, error in found.path[["features", "error"]].itertuples(index=False):
+    forest = ForestClassifier(1, undersample=False, criterion="gini").fit(X, y)
+    found = goforest.varselrf(forest, X, y, first_trees=200, later_trees=200)
+    order = np.argsort(-found["importance"].to_numpy())
+    for size, error in pd.DataFrame(found.attrs["path"])[["features", "error"]].itertuples(index=False):
         theirs = RandomForestClassifier(100, oob_score=True, random_state=0).fit(X[:, order[:size]], y)
         predicted = (theirs.oob_decision_function_ / np.bincount(y)).argmax(axis=1)
         assert error == pytest.approx(1 - balanced_accuracy_score(y, predicted), abs=0.02)
@@ -193,9 +203,22 @@ def test_each_measure_reports_and_can_be_stopped(key):
 
     with pytest.raises(InterruptedError):
         MEASURES[key].compute(fitted, ForestSettings(), stop)
-    values = MEASURES[key].compute(fitted, ForestSettings()).tables["values"]
+    values = MEASURES[key].compute(fitted, ForestSettings(), silent).tables["values"]
     assert list(values)[:4] == ["class", "feature", "value", "rank"]
     assert set(values["class"]) == ({0, 1} if MEASURES[key].per_class else {""})
+
+
+def test_descriptions_are_read_without_loading_the_engine():
+    script = (
+        "import sys; from goforest.importance.registry import MEASURES;"
+        "print(*(measure.help for measure in MEASURES.values()), sep='\\n');"
+        "assert not {'numba', 'numpy', 'pandas'} & set(sys.modules)"
+    )
+    texts = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
+    assert len(set(texts)) == len(MEASURES)
+    assert texts[0].startswith("How much asking about a feature")
+    for text in [*texts, *(measure.methods for measure in MEASURES.values())]:
+        assert not re.search(r"\b(gene|term)s?\b", text)
 
 
 def test_agreement_counts_shared_terms_and_knows_that_small_depth_is_good():

@@ -1,12 +1,20 @@
 """A fitted forest, ours or scikit-learn's, together with its training data."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from goforest.forest.matrix import Matrix, pack
+from goforest.forest.matrix import Matrix, MatrixLike, pack
 from goforest.forest.trees import Trees
+
+if TYPE_CHECKING:
+    from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+
+    from goforest.forest.classifier import ForestClassifier
+
+Classifier: TypeAlias = "ForestClassifier | RandomForestClassifier | ExtraTreesClassifier"
 
 
 class Fitted(NamedTuple):
@@ -26,7 +34,7 @@ class Fitted(NamedTuple):
         return pd.DataFrame(keys | {name: values.ravel() for name, values in columns.items()})
 
 
-def with_training_data(forest: Any, X: Any, y: Any) -> Fitted:
+def with_training_data(forest: Classifier, X: MatrixLike, y: ArrayLike) -> Fitted:
     """Check that X and y can be what the forest was fitted on, and bring all three into the engine's form."""
     # scikit-learn takes a second to import, and an analysis needs none of it
     from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier

@@ -7,14 +7,7 @@ import pandas as pd
 
 from goforest.explain.fitted import Fitted
 from goforest.explain.rule_genes import cover
-from goforest.explain.rules import (
-    NO_TERM,
-    Presences,
-    leaves_reached,
-    leaves_with,
-    predictions,
-    presences,
-)
+from goforest.explain.rules import NO_TERM, Presences, leaves_reached, leaves_with, predictions, presences
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +34,30 @@ class RuleGroups:
 def term_rules(fitted: Fitted, term: int, code: int) -> RuleGroups:
     """All rules that need a term and predict a class. Their hits and coverage add up to the term's.
 
-    Presences leave out the term itself. Groups come in order of hits.
+    Parameters
+    ----------
+    fitted : Fitted
+        A forest with its training data, such as ``analysis.fitted``.
+    term : int
+        The term's column.
+    code : int
+        The class's index among the sorted classes.
+
+    Returns
+    -------
+    RuleGroups
+        Its `rules` and its `groups`, which come in order of hits. Presences leave out the term itself.
+
+    Examples
+    --------
+    >>> from goforest.explain.fitted import with_training_data
+    >>> from goforest import ForestClassifier
+    >>> X, y = [[1, 0], [1, 1], [0, 1], [0, 0]] * 10, ["up", "up", "rest", "rest"] * 10
+    >>> forest = ForestClassifier(50, random_state=0).fit(X, y)
+    >>> fitted = with_training_data(forest, X, y)
+    >>> found = term_rules(fitted, 0, 1)
+    >>> found.rules["hits"].equals(found.rules["coverage"])
+    True
     """
     leaves = leaves_with(fitted.trees, term)
     leaves = leaves[predictions(fitted.trees, leaves) == code]
@@ -54,9 +70,8 @@ def term_rules(fitted: Fitted, term: int, code: int) -> RuleGroups:
         in_bag=in_bag.sum(axis=1).round().astype(np.int64),
     )
     groups = _summarise(rules, found, "hits", ["hits", "coverage"])
-    return RuleGroups(
-        rules, groups.sort_values(["hits", "coverage"], ascending=[False, True], kind="stable"), found
-    )
+    groups = groups.sort_values(["hits", "coverage"], ascending=[False, True], kind="stable")
+    return RuleGroups(rules, groups, found)
 
 
 def gene_rules(fitted: Fitted, row: int) -> RuleGroups:
@@ -64,11 +79,8 @@ def gene_rules(fitted: Fitted, row: int) -> RuleGroups:
     leaves = leaves_reached(fitted, row)
     found = presences(fitted, leaves)
     rules = _grouped(fitted, leaves, found).assign(in_bag=fitted.trees.value[leaves].sum(axis=1))
-    return RuleGroups(
-        rules,
-        _summarise(rules, found, "in_bag", []).sort_values("rules", ascending=False, kind="stable"),
-        found,
-    )
+    groups = _summarise(rules, found, "in_bag", []).sort_values("rules", ascending=False, kind="stable")
+    return RuleGroups(rules, groups, found)
 
 
 def partners(found: RuleGroups) -> pd.DataFrame:
@@ -85,10 +97,8 @@ def partners(found: RuleGroups) -> pd.DataFrame:
 def covered_genes(fitted: Fitted, leaves: np.ndarray, term: int = NO_TERM) -> pd.DataFrame:
     """The out-of-bag genes that these rules cover: their `row`, and in how many of the rules (`times`)."""
     times = cover(fitted, np.sort(leaves), term)[1]
-    rows = np.flatnonzero(times)
-    return pd.DataFrame({"row": rows, "times": times[rows]}).sort_values(
-        "times", ascending=False, kind="stable"
-    )
+    table = pd.DataFrame({"row": np.flatnonzero(times), "times": times[times > 0]})
+    return table.sort_values("times", ascending=False, kind="stable")
 
 
 def _grouped(fitted: Fitted, leaves: np.ndarray, found: Presences) -> pd.DataFrame:
@@ -97,25 +107,13 @@ def _grouped(fitted: Fitted, leaves: np.ndarray, found: Presences) -> pd.DataFra
     numbers = np.random.default_rng(0).integers(0, 2**64, n_features + len(fitted.classes), np.uint64)
     running = np.append(np.uint64(0), np.cumsum(numbers[found.terms]))
     signature = np.diff(running[found.start]) + numbers[n_features + predicted]
-    columns = {
-        "rule": leaves,
-        "group": pd.factorize(signature)[0],
-        "predicted": predicted,
-        "conditions": found.depth,
-    }
-    return pd.DataFrame(columns)
+    group = pd.factorize(signature)[0]
+    return pd.DataFrame({"rule": leaves, "group": group, "predicted": predicted, "conditions": found.depth})
 
 
 def _summarise(rules: pd.DataFrame, found: Presences, merit: str, sums: list[str]) -> pd.DataFrame:
     by_group = rules.groupby("group")
     best = by_group[merit].idxmax().to_numpy(np.int64)
-    return (
-        by_group[sums]
-        .sum()
-        .assign(
-            rules=by_group.size(),
-            rule=rules["rule"].to_numpy()[best],
-            predicted=rules["predicted"].to_numpy()[best],
-            presences=np.diff(found.start)[best],
-        )
-    )
+    groups = by_group[sums].sum().assign(rules=by_group.size())
+    of_best = {name: rules[name].to_numpy()[best] for name in ("rule", "predicted")}
+    return groups.assign(**of_best, presences=np.diff(found.start)[best])

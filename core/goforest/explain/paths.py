@@ -50,12 +50,8 @@ class RulePath:
 
     def in_bag(self, node: Node) -> np.ndarray:
         """The in-bag draws of each class at a node of this tree."""
-        return (
-            self.fitted.trees.value[node.leaf : node.leaf + node.n_leaves]
-            .sum(axis=0)
-            .round()
-            .astype(np.int64)
-        )
+        leaves = self.fitted.trees.value[node.leaf : node.leaf + node.n_leaves]
+        return leaves.sum(axis=0).round().astype(np.int64)
 
     def out_of_bag(self, node: Node) -> np.ndarray:
         """The out-of-bag genes of each class at a node of this tree."""
@@ -68,11 +64,8 @@ def branches(fitted: Fitted, node: Node) -> list[tuple[Condition, Node]]:
     if node.n_leaves == 1:
         return []
     trees, (split, leaf, n_leaves) = fitted.trees, node
-    k, feature, threshold = (
-        int(trees.yes_leaves[split]),
-        int(trees.feature[split]),
-        float(trees.threshold[split]),
-    )
+    k = int(trees.yes_leaves[split])
+    feature, threshold = int(trees.feature[split]), float(trees.threshold[split])
     return [
         (Condition(feature, threshold, True), Node(split + 1, leaf, k)),
         (Condition(feature, threshold, False), Node(split + k, leaf + k, n_leaves - k)),
@@ -80,6 +73,31 @@ def branches(fitted: Fitted, node: Node) -> list[tuple[Condition, Node]]:
 
 
 def rule_path(fitted: Fitted, rule: int) -> RulePath:
+    """One rule's path from the root of its tree.
+
+    Parameters
+    ----------
+    fitted : Fitted
+        A forest with its training data, such as ``analysis.fitted``.
+    rule : int
+        The number of its leaf in the whole forest, as in the column `rule` of `term_rules`.
+
+    Returns
+    -------
+    RulePath
+        Its `nodes` and `conditions`, with the rows of each class at any node.
+
+    Examples
+    --------
+    >>> from goforest.explain.fitted import with_training_data
+    >>> from goforest import ForestClassifier
+    >>> X, y = [[1, 0], [1, 1], [0, 1], [0, 0]] * 10, ["up", "up", "rest", "rest"] * 10
+    >>> forest = ForestClassifier(50, random_state=0).fit(X, y)
+    >>> fitted = with_training_data(forest, X, y)
+    >>> path = rule_path(fitted, 0)
+    >>> len(path.nodes) - len(path.conditions)
+    1
+    """
     tree = int(tree_of(fitted.trees, rule))
     first, last = fitted.trees.start[tree : tree + 2].tolist()
     root = Node(first, first + tree, last - first + 1)
@@ -88,9 +106,8 @@ def rule_path(fitted: Fitted, rule: int) -> RulePath:
         condition, node = next(branch for branch in branches(fitted, nodes[-1]) if branch[1].holds(rule))
         conditions.append(condition)
         nodes.append(node)
-    return RulePath(
-        fitted, tree, nodes, conditions, cover(fitted, np.arange(root.leaf, root.leaf + root.n_leaves))[0]
-    )
+    out_of_bag = cover(fitted, np.arange(root.leaf, root.leaf + root.n_leaves))[0]
+    return RulePath(fitted, tree, nodes, conditions, out_of_bag)
 
 
 def without_implied(matrix: Matrix, conditions: list[Condition], keep: int | None = None) -> list[Condition]:
@@ -99,22 +116,19 @@ def without_implied(matrix: Matrix, conditions: list[Condition], keep: int | Non
     Only a later condition can imply an earlier one, or it would not have split its node. A presence is dropped only
     for another presence, and a numeric bound only for a tighter one.
     """
-    terms = matrix.is_term[[c.feature for c in conditions]]
+    features = np.array([c.feature for c in conditions], np.int64)
     above = np.array([c.above for c in conditions], np.bool_)
-    columns = matrix.columns[[c.feature for c in conditions]]
+    terms, columns = matrix.is_term[features], matrix.columns[features]
     genes = np.where(above[:, None], columns, ~columns)
     kept = []
     for i, condition in enumerate(conditions):
+        later = np.arange(len(conditions)) > i
         if terms[i]:
-            later = terms & (np.arange(len(terms)) > i) & (above | ~above[i])
-            implied = not (genes[later] & ~genes[i]).any(axis=1).all() and (condition.feature, True) != (
-                keep,
-                condition.above,
-            )
+            rivals = later & terms & (above | ~above[i])
+            is_kept = condition.above and condition.feature == keep
+            implied = not is_kept and not (genes[rivals] & ~genes[i]).any(axis=1).all()
         else:
-            implied = any(
-                (c.feature, c.above) == (condition.feature, condition.above) for c in conditions[i + 1 :]
-            )
+            implied = (later & (features == features[i]) & (above == above[i])).any()
         if not implied:
             kept.append(condition)
     return kept

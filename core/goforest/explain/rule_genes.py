@@ -97,10 +97,8 @@ def _cover(
             high += 1
         for word in range(0, columns.stride, WORDS):
             for i in range(route_block(matrix, slide(columns, word), trees, used[k], masks[k], router)[0]):
-                row, rule = (
-                    (word << 6) + router.rows[i],
-                    rule_of[router.runs[router.ends[i], LEAF] - first_leaf],
-                )
+                row = (word << 6) + router.rows[i]
+                rule = rule_of[router.runs[router.ends[i], LEAF] - first_leaf]
                 if rule >= low:  # else it is left from an earlier tree
                     counts[rule, codes[row]] += 1
                     times[row] += 1

@@ -6,7 +6,7 @@ from goforest.forest._kernels.bits import at, has_bit
 from goforest.forest._kernels.compiling import kernel
 from goforest.forest.matrix import Matrix
 
-SIMILARITY = 0.75
+SIMILARITY = 0.75  # terms that share three quarters of their genes tell nearly the same
 
 
 def representatives(matrix: Matrix, ordered: np.ndarray, similarity: float = SIMILARITY) -> np.ndarray:

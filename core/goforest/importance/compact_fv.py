@@ -1,14 +1,63 @@
 """COMPACT+FV: how precise the rules are that need a term to be present (Fabris et al. 2018, Algorithm 1)."""
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
+from goforest.explain.fitted import Classifier, with_training_data
 from goforest.forest._kernels.bits import at
 from goforest.forest._kernels.compiling import kernel
-from goforest.forest.matrix import Matrix
+from goforest.forest.matrix import Matrix, MatrixLike
+from goforest.importance.tables import class_table
+from goforest.importance.tally import tally_trees
 
-PRIOR_WEIGHT_PER_TREE = 5 / 300
-RESAMPLES = 400
+PRIOR_WEIGHT_PER_TREE = (
+    5 / 300
+)  # coverage grows with the number of trees, so the weight of the prior does too
+RESAMPLES = 400  # leaves ten beyond each end of a 95% interval
+
+
+def compact_fv(forest: Classifier, X: MatrixLike, y: ArrayLike) -> pd.DataFrame:
+    """COMPACT+FV (Fabris et al. 2018, doi:10.1093/bioinformatics/bty087) for each class and feature.
+
+    Parameters
+    ----------
+    forest : ForestClassifier or RandomForestClassifier
+        A fitted forest, ours or scikit-learn's.
+    X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+        The rows that it was fitted on, in the same order.
+    y : array of shape (n_rows,)
+        Their classes.
+
+    Returns
+    -------
+    DataFrame
+        A row for each class and feature (the column's name, else its index). Over the rules (root-to-leaf paths)
+        that predict the class and need the feature to be 1:
+
+        - coverage: out-of-bag rows that the rules cover, counted again in every tree
+        - hits: those that are of the class
+        - precision: hits / coverage
+        - score: (hits + m * prior) / (coverage + m), with m = 5 per 300 trees and prior the class's share of rows
+        - genes: distinct rows behind the coverage
+        - lift: precision / prior
+
+        Ratios are missing where coverage is 0, and all are missing for a feature that is not 0/1.
+
+    Examples
+    --------
+    >>> from goforest import ForestClassifier
+    >>> X, y = [[1, 0], [1, 1], [0, 1], [0, 0]] * 10, ["up", "up", "rest", "rest"] * 10
+    >>> forest = ForestClassifier(50, random_state=0).fit(X, y)
+    >>> compact_fv(forest, X, y).set_index(["class", "feature"])["precision"]["up", 0].item()
+    1.0
+    """
+    fitted = with_training_data(forest, X, y)
+    tally = tally_trees(fitted.trees, fitted.matrix, fitted.codes, n_jobs=fitted.n_jobs)
+    return class_table(
+        fitted, compact_columns(tally.covered, fitted.matrix, fitted.codes, fitted.trees.n_trees)
+    )
 
 
 def compact_columns(
@@ -51,12 +100,6 @@ def support_score(hits: np.ndarray, coverage: np.ndarray, prior: np.ndarray, n_t
     return np.where(coverage > 0, (hits + weight * prior) / (coverage + weight), np.nan)
 
 
-def ranks(values: np.ndarray, ties: np.ndarray | None = None) -> np.ndarray:
-    """Ranks along the last axis: 1 for the largest value, then by the larger `ties`, then by position. NaN stays."""
-    keys = (-values,) if ties is None else (-ties, -values)
-    return np.where(np.isnan(values), np.nan, np.lexsort(keys).argsort() + 1)
-
-
 def precision_intervals(by_gene: sparse.csr_array, is_hit: np.ndarray) -> np.ndarray:
     """95% intervals for the precision of each row of a terms-by-genes coverage matrix: shape (2, terms).
 
@@ -70,9 +113,7 @@ def precision_intervals(by_gene: sparse.csr_array, is_hit: np.ndarray) -> np.nda
     sides = []
     covered = by_gene.astype(np.float32)
     covered.eliminate_zeros()
-    covered = (
-        covered.tocsc()
-    )  # genes are then read in order, and only the terms' sums need to stay in the cache
+    covered = covered.tocsc()  # genes are read in order, so only the terms' sums need to stay in the cache
     for side in (covered[:, is_hit], covered[:, ~is_hit]):
         blocks = [
             side @ random.standard_exponential((side.shape[1], 50), np.float32)

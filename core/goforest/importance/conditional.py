@@ -1,13 +1,20 @@
 """Conditional permutation importance (Strobl et al. 2008), in the form of Debeer and Strobl 2020.
 
+Like permutation, but the feature's values are swapped only where related features agree. It shows what a feature
+adds to its relatives, so values are small, and 0 for a feature that another duplicates.
+
 A feature is shuffled only within *cells*: groups of out-of-bag rows that agree on all the tree's other features
 that go together with it. A cell is known by a 64-bit hash of those features' bins.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
+from goforest.explain.fitted import Classifier, Fitted, with_training_data
 from goforest.forest._kernels.bits import (
     GOLDEN,
     ONE,
@@ -20,8 +27,8 @@ from goforest.forest._kernels.bits import (
     shuffle_front,
 )
 from goforest.forest._kernels.compiling import implements, step
-from goforest.forest.matrix import Matrix
-from goforest.forest.threads import Progress
+from goforest.forest.matrix import Matrix, MatrixLike
+from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import Trees
 from goforest.importance._kernels import rerouting
 from goforest.importance._kernels.association import (
@@ -37,8 +44,12 @@ from goforest.importance._kernels.association import (
 )
 from goforest.importance._kernels.rerouting import Shuffled, mean_rises
 from goforest.importance._kernels.tree_error import misclassification
+from goforest.importance.permutation import measured_rises
+from goforest.importance.tables import named
+from goforest.result import Reporter, Result, counting, silent
 
-THRESHOLD = 0.95
+THRESHOLD = 0.95  # the default of Debeer and Strobl
+METHODS = f"conditioned on features associated at a threshold of {THRESHOLD}, with the forest's seed"
 FREE, EMPTY = -2, -1  # a slot without a cell; a cell without rows
 
 
@@ -56,15 +67,59 @@ class CellShuffle(NamedTuple):
     changed: np.ndarray  # (words,) the rows whose value has changed
 
 
+def conditional_importance(
+    forest: Classifier, X: MatrixLike, y: ArrayLike, *, threshold: float = THRESHOLD, random_state: int = 0
+) -> pd.DataFrame:
+    """`permutation_importance`, with each shuffle kept within cells of similar rows (doi:10.1186/1471-2105-9-307).
+
+    Parameters
+    ----------
+    forest : ForestClassifier or RandomForestClassifier
+        A fitted forest, ours or scikit-learn's.
+    X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+        The rows that it was fitted on, in the same order.
+    y : array of shape (n_rows,)
+        Their classes.
+    threshold : float, default=0.95
+        A tree's cells come from those of its other features whose chi-squared test against the shuffled one has
+        1 - p above this.
+    random_state : int, default=0
+        The seed of the shuffles.
+
+    Returns
+    -------
+    DataFrame
+        A row for each class and feature, with the columns feature, class, value, rank, balanced and overall.
+        feature is the column's name, else its index. rank is 1 for the most important, and missing for an unused one.
+        value is the rise among the rows of the class, balanced the mean of that over classes, and overall the rise
+        among all rows, which is what ranger reports.
+
+    Examples
+    --------
+    >>> from goforest import ForestClassifier
+    >>> X, y = [[1, 0], [1, 1], [0, 1], [0, 0]] * 10, ["up", "up", "rest", "rest"] * 10
+    >>> forest = ForestClassifier(50, random_state=0).fit(X, y)
+    >>> conditional_importance(forest, X, y).query("rank == 1")["feature"].tolist()
+    [0, 0]
+    """
+    fitted = with_training_data(forest, X, y)
+    result = compute(fitted, ForestSettings(seed=random_state), silent, threshold)
+    return named(fitted, result, per_class=True)
+
+
+def compute(
+    fitted: Fitted, settings: ForestSettings, report: Reporter, threshold: float = THRESHOLD
+) -> Result:
+    advance = counting(
+        report, "Shuffling each tree's features where related ones agree", fitted.trees.n_trees
+    )
+    options = {"seed": settings.seed, "n_jobs": fitted.n_jobs, "progress": advance}
+    rises = conditional_rises(fitted.trees, fitted.matrix, fitted.codes, threshold=threshold, **options)
+    return measured_rises(fitted, rises)
+
+
 def conditional_rises(
-    trees: Trees,
-    matrix: Matrix,
-    codes: np.ndarray,
-    *,
-    threshold: float = THRESHOLD,
-    seed: int = 0,
-    n_jobs: int | None = None,
-    progress: Progress | None = None,
+    trees: Trees, matrix: Matrix, codes: np.ndarray, *, threshold: float = THRESHOLD, **options: Any
 ) -> np.ndarray:
     """As `permutation.class_rises`, given the features whose test of association has 1 - p above `threshold`."""
     if not 0 < threshold < 1:
@@ -87,16 +142,8 @@ def conditional_rises(
             changed=np.empty_like(batch.oob[0]),
         )
 
-    return mean_rises(
-        trees,
-        matrix,
-        lambda: misclassification(codes, n_classes),
-        make_shuffle,
-        width=n_classes + 1,
-        seed=seed,
-        n_jobs=n_jobs,
-        progress=progress,
-    )
+    make_error = partial(misclassification, codes, n_classes)
+    return mean_rises(trees, matrix, make_error, make_shuffle, width=n_classes + 1, **options)
 
 
 @implements(rerouting.prepare_tree, CellShuffle)

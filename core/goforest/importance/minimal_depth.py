@@ -1,16 +1,68 @@
-"""Minimal depth: how near the root a feature is first tested (Ishwaran et al. 2010)."""
+"""Minimal depth: how near the root a feature is first tested (Ishwaran et al. 2010).
+
+How many questions a decision tree asks before it first asks about the feature. Smaller is more important. Features
+that come earlier than a random choice would are marked as selected, a lenient rule where most features are rare.
+"""
 
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
+from goforest.explain.fitted import Classifier, Fitted, with_training_data
+from goforest.forest.matrix import MatrixLike
+from goforest.forest.settings import ForestSettings
 from goforest.forest.threads import Progress, in_batches
 from goforest.forest.trees import Trees
 from goforest.importance._kernels.shape import split_shapes
+from goforest.importance.tables import measured, named, ranks_of_used
+from goforest.result import Reporter, Result, counting, silent
+
+METHODS = "the mean depth of the first split on each feature"
+
+
+def minimal_depth(forest: Classifier, X: MatrixLike, y: ArrayLike) -> pd.DataFrame:
+    """The mean depth of a tree's first split on the feature; smaller is more important (Ishwaran et al. 2010).
+
+    Parameters
+    ----------
+    forest : ForestClassifier or RandomForestClassifier
+        A fitted forest, ours or scikit-learn's.
+    X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+        The rows that it was fitted on, in the same order.
+    y : array of shape (n_rows,)
+        Their classes.
+
+    Returns
+    -------
+    DataFrame
+        A row for each feature, with the columns feature, value, rank and selected.
+        feature is the column's name, else its index. rank is 1 for the most important, and missing for an unused one.
+        selected marks the features up to the depth expected by chance, which is in ``.attrs["threshold"]``.
+
+    Examples
+    --------
+    >>> from goforest import ForestClassifier
+    >>> X, y = [[1, 0], [1, 1], [0, 1], [0, 0]] * 10, ["up", "up", "rest", "rest"] * 10
+    >>> forest = ForestClassifier(50, random_state=0).fit(X, y)
+    >>> minimal_depth(forest, X, y)["rank"].tolist()
+    [1, 2]
+    """
+    fitted = with_training_data(forest, X, y)
+    return named(fitted, compute(fitted, ForestSettings(), silent))
+
+
+def compute(fitted: Fitted, settings: ForestSettings, report: Reporter) -> Result:
+    advance = counting(report, "Finding each feature's first split", fitted.trees.n_trees)
+    value, threshold = minimal_depths(fitted.trees, fitted.matrix.n_features, fitted.n_jobs, advance)
+    rank = ranks_of_used(fitted, -value)
+    columns = {"value": value, "rank": rank, "selected": (value <= threshold) & ~np.isnan(rank)}
+    return measured(fitted, columns, threshold=None if np.isnan(threshold) else threshold)
 
 
 def minimal_depths(
-    trees: Trees, n_features: int, *, n_jobs: int | None = None, progress: Progress | None = None
+    trees: Trees, n_features: int, n_jobs: int | None, progress: Progress
 ) -> tuple[np.ndarray, float]:
     """Each feature's mean minimal depth, and the threshold up to which a feature is selected.
 

@@ -1,19 +1,29 @@
-"""Permutation importance: how much a tree's out-of-bag error rises when a feature is shuffled (Breiman 2001)."""
+"""Permutation importance: how much a tree's out-of-bag error rises when a feature is shuffled (Breiman 2001).
+
+How much more of this class a decision tree gets wrong, as a share, once the feature's values are handed out at
+random. It uses data that the tree did not learn from. Near 0 or below means no help.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
+from goforest.explain.fitted import Classifier, Fitted, with_training_data
 from goforest.forest._kernels.bits import GOLDEN, at, bit, count_bits, has_bit, random_below, shuffle_front
 from goforest.forest._kernels.compiling import implements, step
-from goforest.forest.matrix import Matrix
-from goforest.forest.threads import Progress
+from goforest.forest.matrix import Matrix, MatrixLike
+from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import Trees
 from goforest.importance._kernels import rerouting
 from goforest.importance._kernels.rerouting import Shuffled, mean_rises
 from goforest.importance._kernels.tree_error import misclassification
+from goforest.importance.tables import measured, named, ranks_of_used
+from goforest.result import Reporter, Result, counting, silent
 
+METHODS = "the rise in each tree's out-of-bag error for each class, shuffled with the forest's seed"
 ALL_ROWS, DEALT, ONES_LEFT = range(3)
 
 
@@ -24,24 +34,68 @@ class FreeShuffle(NamedTuple):
     counts: np.ndarray  # (3,) ALL_ROWS in the deck, those DEALT, and for a term the ONES_LEFT
 
 
+def permutation_importance(
+    forest: Classifier, X: MatrixLike, y: ArrayLike, *, random_state: int = 0
+) -> pd.DataFrame:
+    """The mean rise in a tree's out-of-bag error when a feature is shuffled (doi:10.1023/A:1010933404324).
+
+    Parameters
+    ----------
+    forest : ForestClassifier or RandomForestClassifier
+        A fitted forest, ours or scikit-learn's.
+    X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+        The rows that it was fitted on, in the same order.
+    y : array of shape (n_rows,)
+        Their classes.
+    random_state : int, default=0
+        The seed of the shuffles.
+
+    Returns
+    -------
+    DataFrame
+        A row for each class and feature, with the columns feature, class, value, rank, balanced and overall.
+        feature is the column's name, else its index. rank is 1 for the most important, and missing for an unused one.
+        value is the rise among the rows of the class, balanced the mean of that over classes, and overall the rise
+        among all rows, which is what ranger reports.
+
+    Examples
+    --------
+    >>> from goforest import ForestClassifier
+    >>> X, y = [[1, 0], [1, 1], [0, 1], [0, 0]] * 10, ["up", "up", "rest", "rest"] * 10
+    >>> forest = ForestClassifier(50, random_state=0).fit(X, y)
+    >>> permutation_importance(forest, X, y).query("rank == 1")["feature"].tolist()
+    [0, 0]
+    """
+    fitted = with_training_data(forest, X, y)
+    return named(fitted, compute(fitted, ForestSettings(seed=random_state), silent), per_class=True)
+
+
+def compute(fitted: Fitted, settings: ForestSettings, report: Reporter) -> Result:
+    advance = counting(report, "Shuffling each tree's features", fitted.trees.n_trees)
+    options = {"seed": settings.seed, "n_jobs": fitted.n_jobs, "progress": advance}
+    return measured_rises(fitted, class_rises(fitted.trees, fitted.matrix, fitted.codes, **options))
+
+
+def measured_rises(fitted: Fitted, rises: np.ndarray) -> Result:
+    """The result, from an array like that of `class_rises`."""
+    by_class = rises[:, :-1].T
+    overall = {"balanced": by_class.mean(axis=0), "overall": rises[:, -1]}
+    columns = {name: np.broadcast_to(values, by_class.shape) for name, values in overall.items()}
+    return measured(fitted, {"value": by_class, "rank": ranks_of_used(fitted, by_class)} | columns)
+
+
 def permutation_rises(
-    trees: Trees,
-    matrix: Matrix,
-    make_error: Callable[[], Any],
-    *,
-    width: int = 1,
-    seed: int = 0,
-    n_jobs: int | None = None,
-    progress: Progress | None = None,
+    trees: Trees, matrix: Matrix, make_error: Callable[[], Any], *, width: int = 1, **options: Any
 ) -> np.ndarray:
-    """The importance under any error (see `tree_error`) with `width` outputs: (features, width)."""
+    """The importance under any error (see `tree_error`) with `width` outputs: (features, width).
+
+    `options` are the seed, n_jobs and progress of `mean_rises`.
+    """
 
     def make_shuffle(_batch: Trees) -> FreeShuffle:
         return FreeShuffle(np.empty(matrix.n_rows, np.uint32), np.zeros(3, np.int64))
 
-    return mean_rises(
-        trees, matrix, make_error, make_shuffle, width=width, seed=seed, n_jobs=n_jobs, progress=progress
-    )
+    return mean_rises(trees, matrix, make_error, make_shuffle, width=width, **options)
 
 
 def class_rises(trees: Trees, matrix: Matrix, codes: np.ndarray, **options: Any) -> np.ndarray:

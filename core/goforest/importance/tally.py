@@ -28,7 +28,7 @@ from goforest.forest.voting import add_votes
 from goforest.importance._kernels.covering import Cover, add_cover, count_covered, make_cover
 
 YES, NO = 0, 1
-MAX_COUNTERS = 2**28
+MAX_COUNTERS = 2**28  # a gigabyte of them
 
 
 class Tally(NamedTuple):
@@ -56,8 +56,8 @@ def gene_weights(trees: Trees, codes: np.ndarray) -> np.ndarray:
 def check_tally_size(matrix: Matrix, n_classes: int) -> None:
     if n_classes * len(matrix.row_terms) > MAX_COUNTERS:
         raise InputError(
-            f"{n_classes:,} classes times {len(matrix.row_terms):,} annotations is past the limit of {MAX_COUNTERS:,}. "
-            "Merge classes, or leave out the largest terms."
+            f"{n_classes:,} classes times {len(matrix.row_terms):,} cells that are 1 is past the limit of "
+            f"{MAX_COUNTERS:,}. Merge classes, or leave out the most common features."
         )
 
 

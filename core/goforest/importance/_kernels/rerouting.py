@@ -76,9 +76,9 @@ def mean_rises(
     make_shuffle: Callable[[Trees], Any],
     *,
     width: int,
-    seed: int,
-    n_jobs: int | None,
-    progress: Progress | None,
+    seed: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
 ) -> np.ndarray:
     """The rise in each of an error's `width` outputs, averaged over trees: (features, width)."""
 

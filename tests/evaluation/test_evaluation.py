@@ -200,7 +200,7 @@ def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(tmp_path):
 @pytest.mark.parametrize(
     ("sizes", "options", "message"),
     [
-        ([30, 8], {}, "Class 1 has 8 genes, too few for 10 folds. Use at most 8"),
+        ([30, 8], {}, "Class 1 has 8 members, too few for 10 folds. Use at most 8"),
         ([30, 5], {"folds": 5, "tune": True}, "too few for tuning"),
         ([30], {}, "at least two classes"),
         ([30, 30], {"folds": 1}, "folds must be a whole number from 2"),

@@ -5,7 +5,9 @@ from scipy.stats import rankdata
 
 from goforest.evaluation.auroc import auroc
 
-MARGIN = 0.03
+MARGIN = (
+    0.03  # in AUROC; the best of three shapes gains a little by chance, so the plain rank gets a head start
+)
 
 
 def count_score(

@@ -17,7 +17,7 @@ from goforest.io.writing import write_whole
 from goforest.result import Reporter
 from goforest.stats.parallel import run_tasks
 
-KEPT_DAYS = 30
+KEPT_DAYS = 30  # after which an interrupted run is taken to be given up
 
 _finished: ContextVar[list["Checkpoint"] | None] = ContextVar("finished", default=None)
 

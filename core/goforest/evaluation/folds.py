@@ -15,6 +15,8 @@ from goforest.forest.settings import ForestSettings
 from goforest.forest.voting import sum_votes
 from goforest.stats.parallel import stop_if_abandoned
 
+TREES_HELD = 100  # at a time, so that memory does not grow with the size of the forest
+
 
 class Study(NamedTuple):
     """What all the forests share."""
@@ -50,10 +52,8 @@ def deal_folds(codes: np.ndarray, n_folds: int, seed: int, *place: int) -> np.nd
 def score_grid(study: Study, task: InnerFold) -> np.ndarray:
     """The weighted AUROC of each mtry and number of trees on one inner fold of a training set: (mtry, trees)."""
     rows = np.flatnonzero(study.fold_of[task.repeat] != task.fold)
-    is_test = (
-        deal_folds(study.codes[rows], INNER_FOLDS, study.settings.seed, task.repeat, task.fold) == task.inner
-    )
-    train, test = rows[~is_test], rows[is_test]
+    inner_of = deal_folds(study.codes[rows], INNER_FOLDS, study.settings.seed, task.repeat, task.fold)
+    train, test = rows[inner_of != task.inner], rows[inner_of == task.inner]
     matrices, truth = (pack(study.X[train]), pack(study.X[test])), study.codes[test]
     grid = []
     for mtry in mtry_grid(study.X.shape[1]):
@@ -74,22 +74,20 @@ def predict_fold(study: Study, task: OuterFold) -> np.ndarray:
 
 def weighted_auroc(scores: np.ndarray, codes: np.ndarray) -> float:
     """The mean of the classes' AUROCs, each against all others, weighted by class size."""
-    return float(
-        np.average([auroc(s, codes == c) for c, s in enumerate(scores.T)], weights=np.bincount(codes))
-    )
+    areas = [auroc(score, codes == c) for c, score in enumerate(scores.T)]
+    return float(np.average(areas, weights=np.bincount(codes)))
 
 
 def _votes(
     train: Matrix, test: Matrix, codes: np.ndarray, settings: ForestSettings, sizes: tuple[int, ...]
 ) -> list[np.ndarray]:
-    """The votes of the forest's first trees, for each of `sizes`. Only a few trees are held at a time."""
+    """The votes of the forest's first trees, for each of `sizes`."""
     votes, grown, found = np.zeros((test.n_rows, int(codes.max()) + 1)), 0, []
     for size in sizes:
         while grown < size:
-            part = replace(settings, trees=min(grown + 100, size))
-            votes += sum_votes(
-                grow_class_trees(train, codes, part, first=grown, progress=stop_if_abandoned), test
-            )
+            part = replace(settings, trees=min(grown + TREES_HELD, size))
+            trees = grow_class_trees(train, codes, part, first=grown, progress=stop_if_abandoned)
+            votes += sum_votes(trees, test)
             grown = part.trees
         found.append(votes.copy())
     return found

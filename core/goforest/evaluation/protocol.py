@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from numbers import Integral
 
 from goforest.errors import InputError
+from goforest.phrases import count
 
 EVALUATION_TREES = 1000
+# Tuning follows Fabris et al. 2018, section 4.1.
 INNER_FOLDS = 5
 TUNED_TREES = (100, 200, 300)
 MTRY_FACTORS = (0.5, 1, 2)
@@ -33,18 +35,15 @@ class Protocol:
         return ("trees", "mtry") if self.tune else ("trees",)
 
     def __post_init__(self) -> None:
-        for name, value, least, most in (
-            ("folds", self.folds, 2, MAX_FOLDS),
-            ("repeats", self.repeats, 1, MAX_REPEATS),
-        ):
-            if not isinstance(value, Integral) or not least <= value <= most:
+        for name, least, most in (("folds", 2, MAX_FOLDS), ("repeats", 1, MAX_REPEATS)):
+            if not isinstance(value := getattr(self, name), Integral) or not least <= value <= most:
                 raise InputError(
                     f"The number of {name} must be a whole number from {least} to {most}, not {value!r}."
                 )
 
     def check_class(self, label: object, size: int) -> None:
         """Refuse a class that is too small to be in every test set."""
-        has = f"Class {label} has {size} gene{'' if size == 1 else 's'}"
+        has = f"Class {label} has {count(size, 'member')}"
         if size < self.folds:
             remedy = f"Use at most {size} folds, or leave" if size > 1 else "Leave"
             raise InputError(f"{has}, too few for {self.folds} folds. {remedy} the class out.")

@@ -5,9 +5,8 @@ import pandas as pd
 
 from goforest.evaluation.auroc import placements
 from goforest.evaluation.curves import GRID, curve_table, precision_curve, roc_curve
+from goforest.evaluation.result import ALL
 from goforest.evaluation.skill import skill_of
-
-ALL = ""  # the class of the rows that hold the mean over classes, weighted by their sizes
 
 
 class Scorecard:
@@ -59,13 +58,8 @@ class Scorecard:
     def folds(self) -> pd.DataFrame:
         areas = self.areas()
         repeat, fold, c = np.indices(areas.shape).reshape(3, -1)
-        place = {
-            "class": np.append(self.classes, ALL)[c],
-            "model": self.model,
-            "repeat": repeat + 1,
-            "fold": fold + 1,
-        }
-        return pd.DataFrame(place | {"auroc": areas.ravel()})
+        place = {"class": np.append(self.classes, ALL)[c], "model": self.model}
+        return pd.DataFrame(place | {"repeat": repeat + 1, "fold": fold + 1, "auroc": areas.ravel()})
 
     def curves(self) -> pd.DataFrame:
         repeats = len(self._areas)

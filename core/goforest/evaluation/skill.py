@@ -39,9 +39,8 @@ def skill_of(forest: np.ndarray, count: np.ndarray | None, positive: np.ndarray)
         return float(np.sqrt(SHARED_TRAINING * variance))
 
     chance_error = np.sqrt(SHARED_TRAINING * (n_in + n_out + 1) / (12 * n_in * n_out))
-    least_error = (
-        chance_error * 2 * np.sqrt(area * (1 - area))
-    )  # DeLong's is 0 if a class's genes all score alike
+    # DeLong's error is 0 if a class's genes all score alike, so it gets a floor.
+    least_error = chance_error * 2 * np.sqrt(area * (1 - area))
     reach = stats.t.isf(LEVEL, freedom) * max(error(forest), least_error)
     skill = skill._replace(
         auroc_low=max(0.0, area - reach),

@@ -13,7 +13,7 @@ from goforest.forest.matrix import Matrix
 from goforest.forest.settings import ForestSettings
 from goforest.forest.voting import sum_votes
 
-PILOT_SECONDS = 0.02
+PILOT_SECONDS = 0.02  # long enough to measure, and too short to notice
 SECONDS_PER_ENTRY = 3e-8  # to cut a fold out of the matrix and pack it
 
 
@@ -44,15 +44,13 @@ class TreeTimer:
     def _per_tree(self, settings: ForestSettings) -> float:
         kind = replace(settings, trees=1, seed=0)
         if kind not in self._seconds:
-            sum_votes(
-                grow_class_trees(self.matrix, self.codes, replace(kind, max_depth=1)), self.matrix
-            )  # compiles
+            stump = grow_class_trees(self.matrix, self.codes, replace(kind, max_depth=1))
+            sum_votes(stump, self.matrix)  # so that compiling is not timed
             for n_trees in (1, 5, 25, 100):
                 start = time.perf_counter()
                 trees = grow_class_trees(self.matrix, self.codes, replace(kind, trees=n_trees))
-                sum_votes(
-                    trees.take(0, math.ceil(n_trees / 4)), self.matrix
-                )  # a test fold has few of the rows
+                # A test fold has few of the rows, so a quarter of the trees on all rows stand in for it.
+                sum_votes(trees.take(0, math.ceil(n_trees / 4)), self.matrix)
                 elapsed = time.perf_counter() - start
                 if elapsed > PILOT_SECONDS:
                     break

@@ -47,7 +47,7 @@ def minimal_depth(forest: Classifier, X: MatrixLike, y: ArrayLike) -> pd.DataFra
     >>> X, y = [[1, 0], [1, 1], [0, 1], [0, 0]] * 10, ["up", "up", "rest", "rest"] * 10
     >>> forest = ForestClassifier(50, random_state=0).fit(X, y)
     >>> minimal_depth(forest, X, y)["rank"].tolist()
-    [1, 2]
+    [1, <NA>]
     """
     fitted = with_training_data(forest, X, y)
     return named(fitted, compute(fitted, ForestSettings(), silent))

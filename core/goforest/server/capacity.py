@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,24 +11,16 @@ from goforest.analysis import Analysis
 from goforest.errors import InputError
 
 GB = 2**30
-VISITORS_SHARE = 0.25
+VISITORS_SHARE = 0.25  # of the disk, so that no one visitor fills it for the others
 
 
-@dataclass(frozen=True)
 class Capacity:
     """The jobs that run at once, and the bytes of analyses in memory and on disk."""
 
-    jobs: int
-    memory: float
-    disk: float
-
-    @classmethod
-    def from_environment(cls) -> "Capacity":
-        return cls(
-            math.ceil(_number("GOFOREST_JOBS", 3)),
-            _number("GOFOREST_MEMORY_GB", 6) * GB,
-            _number("GOFOREST_DISK_GB", 40) * GB,
-        )
+    def __init__(self) -> None:
+        self.jobs = math.ceil(_number("GOFOREST_JOBS", 3))
+        self.memory = _number("GOFOREST_MEMORY_GB", 6) * GB
+        self.disk = _number("GOFOREST_DISK_GB", 40) * GB
 
     def check_memory(self, used: int) -> None:
         if used > self.memory:
@@ -39,16 +30,11 @@ class Capacity:
             )
 
     def check_disk(self, shelf: Path) -> None:
+        advice = "Download and delete some on Save and share, or ask its owner to raise GOFOREST_DISK_GB."
         if _size(shelf) > (share := VISITORS_SHARE * self.disk):
-            raise InputError(
-                f"Your analyses fill your {share / GB:g} GB on this server. Download and delete some on Save and "
-                "share, or ask its owner to raise GOFOREST_DISK_GB."
-            )
+            raise InputError(f"Your analyses fill your {share / GB:g} GB on this server. {advice}")
         if _size(shelf.parent) > self.disk:
-            raise InputError(
-                f"Saved analyses fill this server's {self.disk / GB:g} GB. Download and delete some on Save and "
-                "share, or ask its owner to raise GOFOREST_DISK_GB."
-            )
+            raise InputError(f"Saved analyses fill this server's {self.disk / GB:g} GB. {advice}")
 
 
 def memory_of(analyses: Iterable[Analysis]) -> int:

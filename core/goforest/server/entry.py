@@ -6,7 +6,8 @@ saved, and reads the file again if another has written it, so none undoes anothe
 
 import logging
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ from goforest.server.queueing import JobQueue
 from goforest.server.shelves import lock_path
 
 SAVING = "saving"
-FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 1.0, 30.0
+FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 1.0, 30.0  # the wait doubles, as a full disk may stay full
 
 Stamp = tuple[int, int, int]
 
@@ -106,19 +107,14 @@ class Entry:
 
     def check_free(self) -> None:
         """Raise InputError if the analysis cannot be changed now."""
-        with self._changing:
-            self._claim()
-            self._release_if_idle()
+        with self._claimed():
+            pass
 
     def change(self, edit: Callable[[Analysis], Analysis]) -> None:
         self._guard()
-        with self._changing:
-            self._claim()
-            try:
-                self.analysis = edit(self.analysis)
-                self.version += 1
-            finally:
-                self._release_if_idle()
+        with self._claimed():
+            self.analysis = edit(self.analysis)
+            self.version += 1
 
     def save(self) -> None:
         """Write the file. A failure is kept in `save_error`, and the save is tried again until it works."""
@@ -126,9 +122,8 @@ class Entry:
             with self._changing:
                 version, analysis = self.version, self.analysis
                 # Another server may have deleted it, and saving would bring it back.
-                self.deleted |= (
-                    bool(self._saved.stamp) and self.path.parent.is_dir() and not self.path.exists()
-                )
+                if self._saved.stamp and self.path.parent.is_dir() and not self.path.exists():
+                    self.deleted = True
             try:
                 if self.unsaved and not self.deleted:
                     self.path.parent.mkdir(exist_ok=True)
@@ -165,17 +160,15 @@ class Entry:
         with self._changing:
             if name in self.running():
                 return
-            job = self.jobs[name] = Job(label)
+            job = self.jobs[name] = Job(label, self.path.parent.name, follows=follows)
             try:
-                self._claim()
-                self._check_room(self.path)
-                self._queue.join(job, self.path.parent.name, follows=follows)
+                with self._claimed():
+                    self._check_room(self.path)
+                    self._queue.join(job)
+                    self._n_jobs += 1
+                    job.start(work_and_save)
             except InputError as error:
-                job.refuse(str(error))
-                self._release_if_idle()
-            else:
-                self._n_jobs += 1
-                job.start(work_and_save)
+                job.error, job.running = str(error), False
             if self.unsaved:
                 self.start_saving()
 
@@ -219,9 +212,18 @@ class Entry:
         for guard in guards:
             guard(self)
 
-    def _claim(self) -> None:
-        if self._file_lock.is_locked:
-            return
+    @contextmanager
+    def _claimed(self) -> Iterator[None]:
+        """Keep other threads out, and other servers too until all is saved."""
+        with self._changing:
+            try:
+                if not self._file_lock.is_locked:
+                    self._lock_file()
+                yield
+            finally:
+                self._release_if_idle()
+
+    def _lock_file(self) -> None:
         try:
             self._file_lock.acquire()
         except Timeout:
@@ -230,13 +232,9 @@ class Entry:
             ) from None
         except OSError as error:
             raise InputError(f"The server cannot write to its analyses folder: {error.strerror}.") from error
-        try:
-            self._read_if_changed()
-            if self.deleted:
-                raise InputError("This analysis has been deleted.")
-        except InputError:
-            self._file_lock.release()
-            raise
+        self._read_if_changed()
+        if self.deleted:
+            raise InputError("This analysis has been deleted.")
 
     def _release_if_idle(self) -> None:
         with self._changing:
@@ -254,16 +252,14 @@ class Entry:
             self._saved = _Saved.of(stamp, self.version, self.analysis)
 
     def _retry_later(self, error: Exception) -> None:
-        wait = FIRST_RETRY_SECONDS
+        wait = 2 * self._retry.interval if self._retry and self.save_error else FIRST_RETRY_SECONDS
         if self._retry:
             self._retry.cancel()
-            if self.save_error:
-                wait = min(2 * self._retry.interval, LAST_RETRY_SECONDS)
         if isinstance(error, OSError | InputError):
             self.save_error = str(getattr(error, "strerror", None) or error).rstrip(".")
         else:
             _log.error("Saving failed", exc_info=error)
             self.save_error = "The server's log has the reason"
-        self._retry = threading.Timer(wait, self.save)
+        self._retry = threading.Timer(min(wait, LAST_RETRY_SECONDS), self.save)
         self._retry.daemon = True
         self._retry.start()

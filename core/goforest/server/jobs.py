@@ -9,18 +9,24 @@ from collections.abc import Callable
 
 from goforest.errors import InputError
 
+NICENESS = 5  # a lower priority than the pages have, so that clicks come first
+
 _log = logging.getLogger(__name__)
 
 
 class Cancelled(Exception):
-    pass
+    """Ends the work of a job that was cancelled."""
 
 
 class Job:
-    """A job is also the Reporter of its work."""
+    """A visitor's piece of work, and also its Reporter.
 
-    def __init__(self, label: str) -> None:
-        self.label = label
+    One that `follows` is the next step of a running job. It goes first, so that finished forests do not pile up
+    in memory.
+    """
+
+    def __init__(self, label: str, visitor: str = "", *, follows: bool = False) -> None:
+        self.label, self.visitor, self.follows = label, visitor, follows
         self.running = True
         self.cancelled = False
         self.place: int | None = None  # in the queue, from 1, while it waits
@@ -44,15 +50,12 @@ class Job:
         spent, progress = time.monotonic() - self._since[0], self.fraction - self._since[1]
         return spent / progress * (1 - self.fraction) if progress > 0 and spent > 1 else None
 
-    def refuse(self, reason: str) -> None:
-        self.error, self.running = reason, False
-
     def start(self, work: Callable[["Job"], None]) -> None:
         threading.Thread(target=self._run, args=(work,), name=self.label, daemon=True).start()
 
     def _run(self, work: Callable[["Job"], None]) -> None:
         if sys.platform == "linux":
-            os.nice(5)  # there it holds for this thread and its children alone, so clicks come first
+            os.nice(NICENESS)  # only on Linux does it leave the other threads alone
         try:
             work(self)
         except Cancelled:

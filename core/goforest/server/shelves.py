@@ -17,6 +17,7 @@ from goforest.folders import analyses_folder
 from goforest.io.writing import PARTIAL
 
 SUFFIX = ".goforest"
+ABANDONED_SECONDS = 3600  # no save takes this long, so another server is not still writing the file
 _OWNERS = ".owner"
 _TOKEN = re.compile(r"[0-9a-f]{32}")
 
@@ -83,7 +84,7 @@ class Shelves:
     def sweep(self) -> None:
         """Delete what crashes left half written."""
         for path in self.folder.glob(f"*/.*{PARTIAL}"):
-            if path.stat().st_mtime < time.time() - 3600:
+            if path.stat().st_mtime < time.time() - ABANDONED_SECONDS:
                 path.unlink(missing_ok=True)
 
     def _mark(self, owner_key: str) -> None:

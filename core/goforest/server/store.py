@@ -17,22 +17,19 @@ from goforest.server.entry import Entry, file_stamp
 from goforest.server.queueing import JobQueue
 from goforest.server.shelves import Shelves, lock_path
 
-__all__ = ["Entry", "Store", "store"]
-
-KEEP_OPEN = 8
-KEEP_BYTES = 2 * 2**30
-STOP_SECONDS = 20
+KEEP_OPEN, KEEP_BYTES = 8, 2 * 2**30  # of idle analyses, so that going back to one needs no loading
+STOP_SECONDS = 20  # for jobs to notice that they are cancelled, and to save
 
 _log = logging.getLogger(__name__)
 
 
 class Store:
     def __init__(self) -> None:
-        self.shelves, self.capacity = Shelves(), Capacity.from_environment()
+        self.shelves, self.capacity = Shelves(), Capacity()
         self.shelves.sweep()
         self.queue = JobQueue(self.capacity.jobs)
         self._open: OrderedDict[str, Entry] = OrderedDict()
-        # Closed ones too, while a page has them.
+        # A closed analysis that a page still holds must not be opened a second time.
         self._alive: WeakValueDictionary[str, Entry] = WeakValueDictionary()
         self._lock, self._loading = threading.Lock(), threading.Lock()
         # `atexit` is too late: by then Python has shut the thread pools that training and saving use.
@@ -133,10 +130,8 @@ class Store:
         """Close the saved, idle analyses that were used longest ago."""
         with self._lock:
             for oldest in list(self._open.values()):
-                if (
-                    len(self._open) <= keep
-                    and memory_of(e.analysis for e in self._open.values()) <= KEEP_BYTES
-                ):
+                used = memory_of(entry.analysis for entry in self._open.values())
+                if len(self._open) <= keep and used <= KEEP_BYTES:
                     break
                 if oldest is not spare and not oldest.unsaved and not oldest.running():
                     del self._open[oldest.id]

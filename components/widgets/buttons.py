@@ -5,15 +5,26 @@ Number fields near these buttons have no bounds of their own: the browser would 
 and the click would use the one before it. The library refuses such a number by name instead.
 """
 
-import threading
+import secrets
 from collections.abc import Callable
 from typing import Any
-from weakref import WeakValueDictionary
 
 import streamlit as st
 
 _CLICKED = "clicked"
-DRAW_SECONDS = 60  # the longest that a download waits for the page to be drawn
+_FILES = "files-to-send"
+
+# Hides the button of a finished file, and presses it once, as soon as the browser has drawn it.
+_SEND = """<style>.st-key-FILE { display: none }</style>
+<script>
+window["FILE"] ??= setInterval(() => {
+    const button = document.querySelector(".st-key-FILE button:enabled");
+    if (button) {
+        clearInterval(window["FILE"]);
+        button.click();
+    }
+}, 20);
+</script>"""
 
 
 def button(label: str, *, key: str, **style: Any) -> bool:
@@ -27,36 +38,27 @@ def forget_click(key: str) -> None:
     _take_click(key)
 
 
-class _Download:
-    """The browser asks for the file while the draw that its click set off is still running, so it has to wait."""
-
-    def __init__(self, make: Callable[[], bytes]) -> None:
-        self.make, self.drawn = make, threading.Event()
-
-    def content(self) -> bytes:
-        self.drawn.wait(DRAW_SECONDS)
-        self.drawn.clear()
-        return self.make()
-
-
 def download_button(label: str, make: Callable[[], bytes], file_name: str, *, key: str, **style: Any) -> None:
-    """A file that is made only when asked for."""
-    # Weak, so that a page that was left does not keep its analysis in memory.
-    downloads = st.session_state.setdefault("downloads", WeakValueDictionary())
-    download = downloads.setdefault(key, _Download(make))
-    download.make = make
-    st.download_button(
-        label,
-        download.content,
-        file_name,
-        key=key,
-        on_click=_note_click,
-        args=(key,),
-        icon=":material/download:",
-        **style,
-    )
-    if _take_click(key):
-        download.drawn.set()
+    """A file that is made only when asked for, in the draw that follows the click.
+
+    Streamlit's own deferred download fails if the page is drawn again during the click, as it is after typing.
+    """
+    files = st.session_state.setdefault(_FILES, {})
+    with st.container(width="content", gap=None):
+        st.button(label, key=key, on_click=_note_click, args=(key,), icon=":material/download:", **style)
+        if st.session_state.get(f"{_CLICKED}-{key}"):
+            # The click is taken last, so that a draw that is cut short leaves it to the next one.
+            try:
+                with st.spinner("Making the file"):
+                    files[key] = f"file-{secrets.token_hex(8)}", make()
+            except Exception:
+                forget_click(key)
+                raise
+            forget_click(key)
+        if key in files:
+            name, content = files[key]
+            st.html(_SEND.replace("FILE", name), unsafe_allow_javascript=True)
+            st.download_button(label, content, file_name, key=name, on_click=files.pop, args=(key, None))
 
 
 def _note_click(key: str) -> None:

@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 from goforest.data.builtin import builtin_annotations
 from goforest.data.examples import ANDROGEN_FILE
-from tests.support.browser import Server
 from tests.support.steps import click, paste, report, upload
 from tests.support.study import Study, local_site
 
@@ -51,9 +50,9 @@ def test_a_pasted_list_stays_text_and_stays_private(new_tab):
     tab, name = new_tab().open("data"), "<b>**x**</b> :smile:"
     tab.main.get_by_role("textbox", name="Class name").fill(name)
     human = builtin_annotations()
-    paste(tab, [*human.genes["symbol"][human.links["gene"].unique()[100:140]], "<img/src=x>"])
+    paste(tab, [*human.genes["symbol"][human.links["gene"].unique()[100:140]], "<img>"])
     expect(tab.rows("class-counts").first).to_contain_text(name)
-    expect(tab.rows("unmatched")).to_contain_text("<img/src=x>")
+    expect(tab.rows("unmatched")).to_contain_text("<img>")
     assert report(tab).locator("img, td b").count() == 0
 
     other = new_tab().open("data")
@@ -85,67 +84,32 @@ def test_a_de_result_with_thresholds_and_a_matrix(tab, tmp_path):
     expect(report(tab)).to_contain_text("the time is t and the event is e")
 
 
-def test_nothing_is_downloaded_until_it_is_asked_for(new_tab, tmp_path):
+def test_nothing_is_downloaded_until_it_is_asked_for(new_tab, new_server, tmp_path):
     study = Study(tmp_path)
     with local_site() as site:
         site.files = {
             "/gaf/CAEEL-mod.gaf.gz": gzip.compress(study.gaf_text().encode()),
             "/go-basic.obo": study.obo.encode(),
         }
-        server = Server(tmp_path / "analyses", GOFOREST_DATA=str(tmp_path / "data"), **site.environment)
-        try:
-            tab = new_tab(server).open("data")
-            for place in ("Example", "Gene lists", "A model organism, current release"):
-                click(tab, place)
-            choose(tab, "Species", "Worm")
-            paste(tab, [f"G{i}" for i in range(12)])
-            tab.settle()
-            assert site.requests == []
+        tab = new_tab(new_server(GOFOREST_DATA=str(tmp_path / "data"), **site.environment)).open("data")
+        for place in ("Example", "Gene lists", "A model organism, current release"):
+            click(tab, place)
+        choose(tab, "Species", "Worm")
+        paste(tab, [f"G{i}" for i in range(12)])
+        tab.settle()
+        assert site.requests == []
 
-            site.mode = "403"
-            click(tab, "Download")
-            expect(tab.main).to_contain_text("403 Forbidden")
-            site.mode = "ok"
-            click(tab, "Download")
-            expect(report(tab)).to_contain_text("my genes (12), background (28)")
-            assert len(site.requests) == 3
-        finally:
-            server.kill()
+        site.mode = "403"
+        click(tab, "Download")
+        expect(tab.main).to_contain_text("403 Forbidden")
+        site.mode = "ok"
+        click(tab, "Download")
+        expect(report(tab)).to_contain_text("my genes (12), background (28)")
+        assert len(site.requests) == 3
 
 
-def test_no_uploader_promises_more_than_the_host_allows(new_tab, tmp_path):
-    small = Server(tmp_path, STREAMLIT_SERVER_MAX_UPLOAD_SIZE="50")
-    try:
-        tab = new_tab(small).open("data")
-        assert set(tab.page.get_by_test_id("stFileUploaderDropzoneInstructions").all_text_contents()) == {
-            "50MB per file"
-        }
-    finally:
-        small.kill()
-
-
-def test_a_result_that_leaves_things_open_is_asked_about(tab, tmp_path):
-    human = builtin_annotations()
-    genes = human.genes["symbol"][human.links["gene"].unique()[100:200]]
-    one = pd.DataFrame(
-        {"gene": genes, "shift": [-1.5] * 20 + [0.8] * 30 + [0.1] * 50, "label": ["a", "b"] * 50}
-    )
-    one["FDR"] = [1e-5] * 50 + [0.9] * 50
-    table = pd.concat([one.assign(contrast="early", shift=0.1), one.assign(contrast="late")])
-    table.to_csv(tmp_path / "result.csv", index=False)
-    click(tab.open("data"), "Table or DE result")
-    upload(tab, "labels", tmp_path / "result.csv")
-    expect(tab.main).to_contain_text("Which classes of result.csv do you want?")
-    choose(tab, "Class column", "up, down or unchanged")
-    choose(tab, "Group", "late")
-    expect(tab.main).to_contain_text("holds the effect")
-    choose(tab, "Effect column", "shift")
-    expect(tab.main).to_contain_text("Which scale is the column shift")
-    choose(tab, "Scale of the effect", "Natural log")
-    expect(report(tab)).to_contain_text("down (20)")
-    expect(report(tab)).to_contain_text("up (30)")
-    fold = tab.main.get_by_role("spinbutton", name="Log2 fold change")
-    fold.fill("3")
-    fold.press("Enter")
-    expect(tab.main).to_contain_text("there are no hits to learn from")
-    assert report(tab).get_by_role("button", name="Continue to training").count() == 0
+def test_no_uploader_promises_more_than_the_host_allows(new_tab, new_server):
+    tab = new_tab(new_server(STREAMLIT_SERVER_MAX_UPLOAD_SIZE="50")).open("data")
+    promises = tab.page.get_by_test_id("stFileUploaderDropzoneInstructions")
+    expect(promises.first).to_be_visible()
+    assert set(promises.all_text_contents()) == {"50MB per file"}

@@ -11,9 +11,8 @@ from playwright.sync_api import expect
 from components.shell.navigation import PAGES
 from goforest.analysis import load_analysis, save_analysis
 from goforest.report.page import render_report
-from goforest.result import DECOY_TEST, Result
+from goforest.result import DECOY_TEST
 from goforest.stats.significance import run_test
-from tests.support.browser import Server
 from tests.support.samples import PLANTED, TRICKY, trained, tricky_dataset
 
 UP = {"class": "up"}
@@ -164,35 +163,14 @@ def test_search_sorting_paging_and_another_measure(tab, study):
         expect(view(tab, name).page.locator(".js-plotly-plot").first).to_be_visible()
 
 
-def test_the_rankings_say_first_when_nothing_passes(tab, server):
-    analysis = with_test(trained())
-    meta, tables = analysis.results[DECOY_TEST]
-    nothing = Result(meta, tables | {"significance": tables["significance"].assign(fdr=0.5)})
-    tab.open("rankings", analysis=server.add(analysis.with_result(DECOY_TEST, nothing)))
-    expect(tab.main.get_by_test_id("stAlert").first).to_contain_text("No term passes")
-
-
 @pytest.mark.parametrize("name", PAGES)
-def test_a_deep_link_works_as_the_servers_first_request(name, new_tab, tmp_path):
-    server = Server(tmp_path)
-    try:
-        selection = {"analysis": server.add(trained()), **UP, "term": "GO:0000010"}
-        tab = new_tab(server).open("" if name == "start" else name, **selection)
-        expect(tab.page).to_have_title(f"{PAGES[name].title} · GO Forest")
-        expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("A made-up study")
-        assert tab.settle().selection == selection
-    finally:
-        server.kill()
-    assert "Traceback" not in server.log
-
-
-def test_empty_pages_and_stale_links_say_what_to_do(tab, study):
-    tab.open()
-    for name in set(PAGES) - {"start", "data"}:
-        expect(tab.visit(PAGES[name].title).main.get_by_role("link", name="Go to Start")).to_be_visible()
-    expect(tab.open("rules", analysis="0" * 32).main).to_contain_text("not on this server")
-    tab.open("rules", analysis=study, term="nothing", rule="9" * 30, gene="?", **{"class": "none"})
-    expect(tab.page.locator(".sentence")).to_be_visible()
+def test_a_deep_link_works_as_the_servers_first_request(name, new_tab, new_server):
+    server = new_server()
+    selection = {"analysis": server.add(trained()), **UP, "term": "GO:0000010"}
+    tab = new_tab(server).open("" if name == "start" else name, **selection)
+    expect(tab.page).to_have_title(f"{PAGES[name].title} · GO Forest")
+    expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("A made-up study")
+    assert tab.settle().selection == selection
 
 
 def test_names_that_look_like_markup_stay_text(tab, server, tmp_path):

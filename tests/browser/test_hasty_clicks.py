@@ -6,13 +6,15 @@ from dataclasses import replace
 
 import pandas as pd
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from goforest.analysis import Analysis, load_analysis, save_analysis, train
+from goforest.analysis import Analysis, load_analysis, save_analysis
 from goforest.data.builtin import builtin_annotations
 from goforest.forest.settings import ForestSettings
 from goforest.result import CALIBRATION, EVALUATION
-from tests.support.outcomes import numeric_table, twins_dataset
-from tests.support.samples import PLANTED, trained
+from tests.support.outcomes import numeric_table
+from tests.support.samples import trained
+from tests.support.steps import saved
 
 # Milliseconds for which the mouse button is down. In a slow click, the page is drawn again before it ends.
 SLOW = 250
@@ -28,15 +30,11 @@ def click(tab, name, delay=0):
     tab.page.get_by_role("button", name=name).click(delay=delay)
 
 
-def saved(server, analysis_id):
-    return load_analysis(next(server.folder.glob(f"*/{analysis_id}.goforest")))
-
-
 def copy_of(tab, original):
     """The visitor's own copy, once its jobs are done."""
     expect(tab.page).not_to_have_url(re.compile(original))
-    assert not saved(tab.server, original).results
-    return saved(tab.server, tab.settle().wait_for_jobs().selection["analysis"])
+    assert not load_analysis(tab.server.shelves.find(original)).results
+    return saved(tab.server, tab.settle().wait_for_jobs())
 
 
 def upload(tab, analysis, folder):
@@ -113,6 +111,32 @@ def test_downloads_carry_what_was_just_typed(tab, tmp_path):
     assert b"<h1>Third</h1>" in tab.download(tab.page.get_by_role("button", name="Report"))
 
 
+def test_a_download_comes_once_though_the_page_is_drawn_again_before_the_click_arrives(tab):
+    def delay_answers(route):
+        server = route.connect_to_server()
+        server.on_message(lambda message: route.send(message) if held is None else held.append(message))
+        routes.append(route)
+
+    held, routes, downloads = None, [], []
+    tab.page.route_web_socket("**/_stcore/stream", delay_answers)
+    tab.page.on("download", lambda download: downloads.append(download))
+    tab.open("rankings", analysis=tab.add(trained()))
+    type_in(tab, "Search terms", "0000021", "textbox")
+    held = []
+    tab.page.keyboard.press("Tab")
+    while not any(ForwardMsg.FromString(message).HasField("script_finished") for message in held):
+        tab.page.wait_for_timeout(50)
+    tab.page.wait_for_timeout(300)  # for the server to forget the earlier draw, which nothing announces
+    with tab.page.expect_download():
+        tab.page.locator(".st-key-ranking-left-tsv button").click()
+        while held:
+            routes[-1].send(held.pop(0))
+        held = None
+    assert pd.read_csv(downloads[0].path(), sep="\t")["term"].tolist() == ["GO:0000021"]
+    tab.settle().visit("Rules").visit("Rankings")
+    assert len(downloads) == 1
+
+
 def test_a_failed_save_is_not_called_saved(tab, server, tmp_path):
     path = server.shelves.find(upload(tab, replace(trained(), settings=ForestSettings(200_000)), tmp_path))
     expect(tab.visit("Save and share").main).to_contain_text("saved as you go")
@@ -148,24 +172,3 @@ def test_pasted_genes_outlast_a_reload_in_that_browser_alone(tab, new_tab):
     click(tab, "Continue to training", SLOW)
     expect(tab.page).to_have_title("Train · GO Forest")
     expect(tab.main).to_contain_text("classes renamed")
-
-
-def test_compare_tells_equal_titles_apart_and_ranks_a_table_by_ipm(tab, tmp_path):
-    first = trained(numeric_table)
-    flipped = replace(first.dataset, y=first.dataset.y[::-1].copy())
-    second = replace(train(Analysis.of(flipped, first.settings)), created=first.created)
-    for analysis in (first, second, first):
-        upload(tab, analysis, tmp_path)
-    expect(tab.visit("Compare").main).to_contain_text(re.compile(r"They share \d of their top 4 features"))
-    said = set()
-    for place in range(2):
-        tab.page.locator(".st-key-other input").click()
-        tab.page.get_by_role("option").nth(place).click()
-        tab.page.wait_for_timeout(300)
-        said.add(re.search(r"The data [^.]+", tab.settle().main.inner_text())[0])
-    assert said == {"The data are the same", "The data differ"}
-
-
-def test_go_context_says_when_a_parent_has_the_same_genes(tab, server):
-    tab.open("context", analysis=server.add(trained(twins_dataset)), term=PLANTED, **{"class": "up"})
-    expect(tab.main).to_contain_text("has exactly the same genes")

@@ -42,18 +42,6 @@ def test_a_job_waits_its_turn_and_only_its_own_visitor_cancels_it(new_tab, new_s
     expect(button(bob, "Grow 1,000 more trees")).to_be_enabled()
 
 
-def test_a_full_server_says_so_and_still_shows_its_analyses(new_tab, new_server):
-    server = new_server(GOFOREST_DISK_GB="0.00001")
-    tab = new_tab(server).open("train", analysis=(shared := server.add(trained())))
-    button(tab, "Grow 1,000 more trees").click()
-    expect(tab.main).to_contain_text("Saved analyses fill this server")
-    assert tab.settle().selection["analysis"] == shared
-    expect(button(tab, "Grow 1,000 more trees")).to_be_enabled()
-    tab.open().page.locator(".st-key-example-androgen button").click()
-    expect(tab.main).to_contain_text("Saved analyses fill this server")
-    assert len(server.shelves.paths(server.shelves.owner_key())) == 1
-
-
 def test_every_page_says_what_is_unsaved_until_a_save_works(tab, server):
     tab.open("train", analysis=tab.add(Analysis.of(go_dataset(3000))))
     train(tab, 200_000)

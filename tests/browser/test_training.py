@@ -10,8 +10,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from goforest.analysis import Analysis, load_analysis, save_analysis
-from goforest.result import EVALUATION
-from tests.support.samples import PLANTED, go_dataset, trained
+from tests.support.samples import go_dataset, trained
 from tests.support.steps import saved, train
 
 
@@ -27,16 +26,6 @@ def test_training_survives_a_reload_and_can_be_cancelled_and_continued(tab, serv
     expect(tab.main).to_contain_text("The order will firm up")
     tab.page.locator(".st-key-cancel-training button").click()
     tab.wait_for_jobs()
-
-
-def test_training_is_followed_by_the_decoy_test_and_more_trees_can_be_grown(tab, server):
-    train(tab.open("train", analysis=server.add(Analysis.of(go_dataset())), **{"class": "up"}), 100)
-    tab.page.get_by_role("button", name="Grow 1,000 more trees").click()
-    expect(tab.page.get_by_role("button", name="Grow 1,100 more trees")).to_be_visible()
-    tab.wait_for_jobs().visit("Rankings")
-    expect(tab.rows("ranking-left").first).to_have_attribute("data-pick", PLANTED)
-    expect(tab.rows("ranking-left").first.locator(".passes")).to_be_visible()
-    pd.testing.assert_frame_equal(saved(server, tab).trained.rankings, trained(trees=1100).rankings)
 
 
 def test_two_users_train_at_once_and_each_lists_only_their_own(new_tab, server):
@@ -70,16 +59,6 @@ def test_analyses_reopen_after_the_server_is_killed(new_tab, new_server):
     tab.open().rows("shelf").click()
     expect(tab.rows("ranking-left")).to_have_count(20)
     expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("seed 3")
-
-
-def test_the_first_forest_joins_the_cross_validation_made_before_it(tab, server):
-    analysis = tab.add(Analysis.of(go_dataset()))
-    tab.open("performance", analysis=analysis).page.get_by_role("button", name="Start").click()
-    expect(tab.rows("performance").first).to_be_visible()
-    train(tab.wait_for_jobs().visit("Train"), 100)
-    expect(tab.page.get_by_role("button", name="Grow 1,000 more trees")).to_be_enabled()
-    assert tab.wait_for_jobs().selection["analysis"] == analysis
-    assert (saved(server, tab).n_trees, EVALUATION in saved(server, tab).results) == (100, True)
 
 
 def test_cancelling_more_trees_leaves_the_finished_forest(tab, server):

@@ -14,7 +14,8 @@ from playwright.sync_api import expect
 ROOT = Path(__file__).resolve().parents[2]
 CHROMIUM = os.environ.get("GOFOREST_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
 CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-expect.set_options(timeout=60_000)
+PATIENCE = 120_000  # milliseconds; only a failing test waits this long, so it suits a busy machine
+expect.set_options(timeout=PATIENCE)
 
 
 class Server:
@@ -80,7 +81,7 @@ class Tab:
             viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light"
         )
         self.page = self.context.new_page()
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(PATIENCE)
         self.errors, self.requests = [], []
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("request", lambda request: self.requests.append(request.url))

@@ -10,6 +10,8 @@ from goforest.data import load_dataset
 from goforest.io.files import InputFile
 from tests.support import samples
 
+ODD_NAME = "<b>*x0*</b> %{y} :smile:"
+
 
 def planted(kind, n_rows=150, n_features=6, seed=0):
     """A table whose numeric column `x0` and 0/1 column `x1` drive the outcome."""
@@ -46,6 +48,12 @@ def numeric_table():
     X = np.random.default_rng(0).normal(size=(80, 8))
     frame = pd.DataFrame(X).add_prefix("x").assign(status=np.where(X[:, 0] + X[:, 1] > 0, "ill", "well"))
     return load_dataset(matrix=InputFile("numbers.csv", frame.to_csv(index=False).encode()))
+
+
+def oddly_named_table():
+    X, y = planted("numbers", n_rows=80)
+    text = X.rename(columns={"x0": ODD_NAME}).assign(y=y).to_csv(index=False)
+    return load_dataset(matrix=InputFile("table.csv", text.encode()), outcome="y")
 
 
 def twins_dataset():

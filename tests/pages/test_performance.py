@@ -18,7 +18,7 @@ def dataset(tmp_path):
 
 def test_tuning_from_an_untrained_dataset_to_the_final_forest(visitor, dataset):
     visitor.open("performance", analysis=visitor.add(Analysis.of(dataset)))
-    visitor.set("number_input", "Folds", 3).set("toggle", "Tune the forest", True)
+    visitor.set("number_input", "Folds", 3).set("checkbox", "Tune the forest", True)
     assert "chosen" in visitor.click("Start").wait_for_jobs().text
     expected = run_evaluation(Analysis.of(dataset), ForestSettings(), Protocol(3, tune=True))
     table = visitor.download_table("performance")

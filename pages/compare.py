@@ -12,7 +12,6 @@ from components.widgets.chart import chart
 from components.widgets.table import table
 from components.widgets.text import md
 from goforest.errors import InputError
-from goforest.figures.html.columns import columns
 from goforest.figures.html.tables import Column
 from goforest.figures.rankings import IPM, PRECISION, SCORE, Axis, rank_against_rank
 from goforest.figures.style import class_colours
@@ -20,7 +19,10 @@ from goforest.report.compare import compare_rankings, describe_differences, desc
 from goforest.report.wording import describe_forest, describe_sources
 from goforest.server.store import store
 
-page = open_page("compare", "See which terms hold up when the seed, the settings or the data change.")
+page = open_page(
+    "compare",
+    lambda nouns: f"See which {nouns.terms} hold up when the seed, the settings or the data change.",
+)
 saved = saved_analyses()
 others = saved[(saved["id"] != page.entry.id) & (saved["page"] == "rankings")]
 alike = [i for i, name in enumerate(others["name"]) if name == page.analysis.dataset.name]
@@ -74,18 +76,20 @@ axis = axes[
         "Measure", list(axes), default=usual.title, required=True, label_visibility="collapsed"
     )
 ]
-both = compare_rankings(page.analysis, page.label, other, label, axis.value, axis.rank)
-st.markdown(f"**{describe_overlap(both, page.say)}** {md(describe_differences(page.analysis, other))}")
+both = compare_rankings(page.analysis, page.label, other, label, axis)
+st.markdown(f"**{describe_overlap(both, page.nouns)}** {md(describe_differences(page.analysis, other))}")
 if both.empty:
     st.stop()
 
 sides = [Axis(f"{axis.title} in {side.upper()}", f"value_{side}", f"rank_{side}", axis.spec) for side in "ab"]
-shown = columns("name")
+shown = page.columns("name")
 for side, letter in zip(sides, "AB", strict=True):
     shown[side.rank] = Column(
-        f"Rank in {letter}", f"The term's place by {side.title}. A dash if it has none there.", ","
+        f"Rank in {letter}",
+        f"The {page.nouns.term}'s place by {side.title}. A dash if it has none there.",
+        ",",
     )
-    shown[side.value] = Column(f"Value in {letter}", f"The term's {side.title}.", axis.spec)
+    shown[side.value] = Column(f"Value in {letter}", f"The {page.nouns.term}'s {side.title}.", axis.spec)
 left, right = st.columns(2, gap="medium")
 with left:
     table(
@@ -99,8 +103,13 @@ with left:
         page_size=12,
     )
 with right:
-    figure = rank_against_rank(both, sides[0], sides[1], page.colours[page.label], page.say, page.term)
-    chart(figure, key="comparison-ranks", alt="Each term's rank in the two analyses", on_pick=pick_term)
+    figure = rank_against_rank(both, sides[0], sides[1], page.colours[page.label], page.nouns, page.term)
+    chart(
+        figure,
+        key="comparison-ranks",
+        alt=f"Each {page.nouns.term}'s rank in the two analyses",
+        on_pick=pick_term,
+    )
 page.credits()
 if describe_sources(other.dataset) != describe_sources(page.analysis.dataset):
     st.caption(md(f"B. {describe_sources(other.dataset)}"))

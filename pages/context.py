@@ -9,36 +9,35 @@ from components.shell.page import dead_end, open_page
 from components.widgets.table import table
 from components.widgets.text import md, show
 from components.widgets.view import diagram
-from goforest.analysis.genes import describe_genes, members_first
-from goforest.analysis.terms import Filter, against_parents, annotated_genes, ranked_by, relatives
+from goforest.analysis.genes import members_first
+from goforest.analysis.terms import Filter, annotated_genes, ranked_by, relatives
 from goforest.figures.diagrams.go_graph import MAX_NODES, go_graph, go_terms, term_card
-from goforest.figures.html.columns import columns, gene_columns
+from goforest.figures.html.columns import gene_columns
 from goforest.figures.html.tables import Column
+from goforest.figures.rankings import IPM, SCORE
+from goforest.report.wording import against_parents
 
 RELATION = Column(
     "Relation", "A parent is one step broader than the selected term, and a child one step narrower."
 )
 
-page = open_page(
-    "context", "Where the top [terms|GO terms] lie in the Gene Ontology.[ Click a box to select its term.|]"
-)
+page = open_page("context", "Where the top terms lie in the Gene Ontology. Click a box to select its term.")
 analysis, ontology = page.analysis, page.analysis.dataset.ontology
+if not page.nouns.is_go:  # the menu leaves this page out, but a link may still lead here
+    st.switch_page("pages/rankings.py", query_params=selection.current())
 if ontology is None:
-    dead_end(
-        "These features are not GO terms, so they have no hierarchy. Every other page works with them.",
-        "rankings",
-    )
+    message = "These features are not GO terms, so they have no hierarchy. Every other page works with them."
+    dead_end(message, "rankings")
 
 with st.container(horizontal=True, vertical_alignment="center"):
     page.class_picker()
     term_picker(page)
     with st.popover("Graph", icon=":material/tune:", key="graph-options"):
-        titles = {"score": "COMPACT+FV score", "ipm": "IPM"}
+        axes = {axis.title: axis for axis in (SCORE, IPM)}
         measure = st.segmented_control(
             "Rank and colour by",
-            list(titles),
-            default="score",
-            format_func=titles.__getitem__,
+            list(axes),
+            default=SCORE.title,
             required=True,
             key="graph-measure",
             persist_state="session",
@@ -61,27 +60,19 @@ with st.container(horizontal=True, vertical_alignment="center"):
             help="Top terms come first, then the ancestors where their lines meet.",
         )
 
-ranked = go_terms(
-    ranked_by(
-        Filter(aspects=aspects, significant=significant).apply(page.rankings),
-        "rank" if measure == "score" else "ipm_rank",
-    )
-)
+wanted = Filter(aspects=aspects, significant=significant)
+ranked = go_terms(ranked_by(wanted.apply(page.rankings), axes[measure].rank))
 if ranked.empty:
-    dead_end(
-        "No GO term is ranked for this class. Choose another class, or loosen the choices under Graph.",
-        "train",
-    )
+    message = "No GO term is ranked for this class. Choose another class, or loosen the choices under Graph."
+    dead_end(message, "train")
 top = ranked["term"].head(n_top).tolist()
-if limits := ["that pass the test against chance"] * (significant and "fdr" in page.rankings) + [
-    f"in {' or '.join(aspects)}"
-] * bool(aspects):
+limits = ["that pass the test against chance"] if significant and "fdr" in page.rankings else []
+if aspects:
+    limits.append(f"in {' or '.join(aspects)}")
+if limits:
     st.caption(f"These are the top terms among those {', and '.join(limits)}. Change that under **Graph**.")
-diagram(
-    go_graph(ontology, page.rankings, top, measure=measure, selected=page.term, max_nodes=cap),
-    key="go-graph",
-    on_pick=pick_term,
-)
+graph = go_graph(ontology, page.rankings, top, axis=axes[measure], selected=page.term, max_nodes=cap)
+diagram(graph, key="go-graph", on_pick=pick_term)
 
 row, related = page.term_row, relatives(analysis, page.rankings, page.term)
 show(term_card(term_identity(page), ontology))
@@ -90,7 +81,7 @@ with left:
     st.subheader("Parents and children", anchor=False)
     if row and (comparison := against_parents(analysis, row, related)):
         st.markdown(md(comparison))
-    shown = {"relation": RELATION} | columns("name", "score", "ipm", "annotated")
+    shown = {"relation": RELATION} | page.columns("name", "score", "ipm", "annotated")
     table(
         related,
         shown,
@@ -103,17 +94,12 @@ with left:
 with right:
     st.subheader("Its genes", anchor=False)
     if row:
-        genes = members_first(
-            describe_genes(analysis, annotated_genes(analysis, row["feature"]), page.label), page.label
-        )
-        st.markdown(
-            md(
-                f"{(genes['class'] == page.label).sum():,} of its {len(genes):,} genes are in class {page.label}."
-            )
-        )
+        genes = members_first(analysis, annotated_genes(analysis, row["feature"]), page.label)
+        members = (genes["class"] == page.label).sum()
+        st.markdown(md(f"{members:,} of its {len(genes):,} genes are in class {page.label}."))
         table(
             genes,
-            gene_columns(page.colours, page.label, page.say),
+            gene_columns(page.colours, page.label, page.nouns),
             key="annotated-genes",
             pick="gene",
             on_pick=lambda gene: selection.go("genes", gene=gene),

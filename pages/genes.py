@@ -1,5 +1,7 @@
 """Looking a gene up, and the genes that look as if they belong to another class."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -7,18 +9,17 @@ from components.explore.gene import gene_card, gene_rule_groups, gene_terms
 from components.shell import selection
 from components.shell.page import open_page
 from components.widgets.table import table
+from components.widgets.tabs import open_tab
 from components.widgets.text import md
-from components.widgets.words import say
-from goforest.analysis.genes import candidates, describe_genes, find_genes, members_first
+from goforest.analysis.genes import candidates, find_genes, members_first
 from goforest.figures.html.columns import gene_columns
 from goforest.figures.html.tables import Column
 
-ANNOTATIONS = Column(
-    "[Terms|1s]", "How many [terms|1s] the gene has.[ Well-studied genes are more often candidates.|]", ","
+page = open_page(
+    "genes",
+    lambda nouns: f"What the forest makes of each {nouns.gene}, judged only by the trees that never saw it.",
 )
-
-page = open_page("genes", "What the forest makes of each gene, judged only by the trees that never saw it.")
-analysis, label = page.analysis, page.label
+analysis, label, nouns = page.analysis, page.label, page.nouns
 
 
 def look_up() -> None:
@@ -27,12 +28,20 @@ def look_up() -> None:
         selection.select(gene=analysis.dataset.genes["gene"].iloc[found[0]])
 
 
+def wants_candidates() -> bool:
+    lists = ["Candidates", f"Labelled {nouns.genes}"]
+    chosen = st.segmented_control(
+        "List", lists, default=lists[0], required=True, key="gene-list", label_visibility="collapsed"
+    )
+    return chosen == lists[0]
+
+
 with st.container(horizontal=True, vertical_alignment="center"):
     page.class_picker()
     search = st.text_input(
-        say("Find a gene"),
+        f"Find a {nouns.gene}",
         key="gene-search",
-        placeholder=say("Find a gene by [symbol, ID or name|name or number]"),
+        placeholder="Find a gene by symbol, ID or name" if nouns.is_go else "Find a row by name or number",
         icon=":material/search:",
         label_visibility="collapsed",
         on_change=look_up,
@@ -40,47 +49,30 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 left, right = st.columns(2, gap="medium")
 with left:
-    shown = gene_columns(page.colours, label, page.say)
+    shown = gene_columns(page.colours, label, nouns)
     if search.strip():
-        genes, listed = (
-            members_first(describe_genes(analysis, find_genes(analysis, search), label), label),
-            "matches",
-        )
-        st.markdown(md(say("Genes that match “{}”. Clear the search to list candidates.", search.strip())))
-    elif (
-        st.segmented_control(
-            "List",
-            ["Candidates", "Labelled genes"],
-            default="Candidates",
-            format_func=say,
-            required=True,
-            key="gene-list",
-            label_visibility="collapsed",
-        )
-        == "Candidates"
-    ):
-        genes, listed, shown = (
-            candidates(analysis, label),
-            "candidates",
-            shown | ({"annotations": ANNOTATIONS} if analysis.dataset.is_annotated else {}),
-        )
-        st.caption(
+        genes, listed = members_first(analysis, find_genes(analysis, search), label), "matches"
+        st.markdown(
             md(
-                say(
-                    "Genes that the forest places in class {}, though they are labelled otherwise. They "
-                    "resemble the class in their terms, which is a lead and not a finding.",
-                    label,
-                )
+                f"{nouns.genes.capitalize()} that match “{search.strip()}”. Clear the search to list candidates."
             )
         )
-    else:
-        genes, listed = (
-            members_first(
-                describe_genes(analysis, np.flatnonzero(analysis.codes == page.code), label), label
-            ),
-            "labelled-genes",
+    elif wants_candidates():
+        genes, listed = candidates(analysis, label), "candidates"
+        if nouns.is_go:
+            about = "How many terms the gene has. Well-studied genes are more often candidates."
+            shown["annotations"] = Column(nouns.terms.capitalize(), about, ",")
+        elif analysis.dataset.is_annotated:
+            shown["annotations"] = Column("1s", "How many 1s the row has.", ",")
+        caption = (
+            f"{nouns.genes.capitalize()} that the forest places in class {label}, though they are labelled otherwise. "
+            f"They resemble the class in their {nouns.terms}, which is a lead and not a finding."
         )
-        st.caption(md(say("The genes of class {}, from the most typical to the least.", label)))
+        st.caption(md(caption))
+    else:
+        genes = members_first(analysis, np.flatnonzero(analysis.codes == page.code), label)
+        listed = "labelled-genes"
+        st.caption(md(f"The {nouns.genes} of class {label}, from the most typical to the least."))
     wanted = find_genes(analysis, selection.current().get("gene") or next(iter(genes["gene"]), ""))
     row = int(wanted[0]) if len(wanted) == 1 else None
     table(
@@ -92,7 +84,8 @@ with left:
         on_pick=lambda gene: selection.select(gene=gene),
         page_size=12,
         about=(label, search),
-        empty="There is none. Genes that were left out of the dataset are listed in its input report.",
+        empty=f"There is none. {nouns.genes.capitalize()} that were left out of the dataset are listed in its input "
+        "report.",
     )
     if analysis.settings.undersample:
         st.caption(
@@ -101,17 +94,13 @@ with left:
 
 with right:
     if row is None:
-        st.info(say("Search for a gene, or click one in the list."), icon=":material/genetics:")
+        st.info(f"Search for a {nouns.gene}, or click one in the list.", icon=":material/genetics:")
     else:
         with st.container(border=True, key="gene-card"):
             gene_card(page, row)
-            terms, rules = st.tabs(
-                [say("Its terms"), "The rules that classified it"], key="gene-view", on_change="rerun"
-            )
-            if terms.open:
-                with terms:
-                    gene_terms(page, row)
-            if rules.open:
-                with rules:
-                    gene_rule_groups(page, row)
+            views = {
+                f"Its {nouns.terms}": partial(gene_terms, page, row),
+                "The rules that classified it": partial(gene_rule_groups, page, row),
+            }
+            open_tab(views, key="gene-view")
 page.credits()

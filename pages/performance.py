@@ -9,11 +9,9 @@ from components.shell.page import open_page
 from components.widgets.chart import chart
 from components.widgets.table import download_buttons, table
 from components.widgets.text import md
-from components.widgets.words import say
+from goforest.analysis.evaluation import describes_forest
 from goforest.evaluation.cross_validation import written_performance
-from goforest.report.performance import READING, Panel, Performance
-from goforest.report.verdict import describes_forest
-from goforest.result import EVALUATION
+from goforest.report.performance import Panel, Performance
 
 MESSAGES = {"good": st.success, "count": st.warning, "chance": st.warning, "unknown": st.info}
 
@@ -31,17 +29,19 @@ def show_panels(panels: list[Panel]) -> None:
 
 page = open_page(
     "performance",
-    "Can the forest tell the classes of genes that it has never seen? If it cannot, its rankings mean little.",
+    lambda nouns: (
+        f"Can the forest tell the classes of {nouns.genes} that it has never seen? If it cannot, its rankings mean "
+        "little."
+    ),
     needs="classes",
 )
-analysis = page.analysis
-result = analysis.results.get(EVALUATION)
+analysis, result = page.analysis, page.analysis.evaluation
 form = st.container()  # filled last, since its estimate of time grows a few trees
 
 if result or analysis.model:
     shown = Performance(analysis)
     st.subheader("Cross-validation" if result else "First look, from the trained forest", anchor=False)
-    st.caption(f"{say(READING)} {md(shown.method())}")
+    st.caption(f"{shown.reading} {md(shown.method())}")
     if result and analysis.model and not describes_forest(result, analysis):
         st.caption(
             ":material/info: These forests' settings differ from those of the forest behind the rankings."

@@ -18,7 +18,6 @@ from components.explore.trust import show_agreement, show_trust
 from components.shell.page import open_page
 from components.widgets.chart import chart
 from components.widgets.text import md
-from components.widgets.words import say
 from goforest.analysis.terms import ranked_by
 from goforest.figures.rankings import across_classes, rank_against_rank, shared_by_classes
 from goforest.importance.agreement import top_of
@@ -26,8 +25,13 @@ from goforest.report.wording import describe_settling
 
 VIEWS = ["Tables", "Dot plots", "Rank against rank", "Across classes", "All measures"]
 
-page = open_page("rankings", "The terms that best predict a class. Click a row or a dot to select a term.")
-analysis = page.analysis
+page = open_page(
+    "rankings",
+    lambda nouns: (
+        f"The {nouns.terms} that best predict a class. Click a row or a dot to select a {nouns.term}."
+    ),
+)
+analysis, nouns = page.analysis, page.nouns
 with st.container(horizontal=True, vertical_alignment="center"):
     page.class_picker()
     wanted, fold = choose_filter(page)
@@ -44,7 +48,7 @@ with tab:
         halves = st.columns([1.42, 1] if view == "Tables" else 2, gap="medium")
         for half, side, default in zip(halves, ("left", "right"), ("score", "ipm"), strict=True):
             with half:
-                keys.append(key := choose_measure(side, default))
+                keys.append(key := choose_measure(nouns, side, default))
                 if not is_ready(page, key):
                     offer_measure(page, key, side)
                 elif view == "Tables":
@@ -56,24 +60,26 @@ with tab:
                     top = top_of(rows["term"].nunique())
                     shared = shared_by_classes(rows, AXES[key], len(page.colours), top)
                     st.markdown(
-                        say(
-                            f"**{shared} of the top {top}** are the same for every class. Below, each class's best "
-                            "terms and where every class ranks them."
-                        )
+                        f"**{shared} of the top {top}** are the same for every class. Below, each class's best "
+                        f"{nouns.terms} and where every class ranks them."
                     )
-                    figure = across_classes(wanted.apply(rows), AXES[key], page.colours, page.say, page.term)
+                    figure = across_classes(wanted.apply(rows), AXES[key], page.colours, nouns, page.term)
                     chart(figure, key=f"classes-{side}", alt="Ranks in every class", on_pick=pick_term)
     if view == "Rank against rank" and all(is_ready(page, key) for key in keys):
         rows = wanted.apply(with_measures(analysis, page.rankings, *keys))
         figure = rank_against_rank(
-            rows, AXES[keys[0]], AXES[keys[1]], page.colours[page.label], page.say, page.term
+            rows, AXES[keys[0]], AXES[keys[1]], page.colours[page.label], nouns, page.term
         )
-        chart(figure, key="rank-against-rank", alt="Each term's rank by the two measures", on_pick=pick_term)
+        chart(
+            figure,
+            key="rank-against-rank",
+            alt=f"Each {nouns.term}'s rank by the two measures",
+            on_pick=pick_term,
+        )
+        larger = "are larger terms" if nouns.is_go else "have more rows"
         st.caption(
-            say(
-                "The top terms of each measure, up to 150. Terms that both like are at the top right; larger dots [are "
-                "larger terms|have more rows]."
-            )
+            f"The top {nouns.terms} of each measure, up to 150. {nouns.terms.capitalize()} that both like are at the "
+            f"top right; larger dots {larger}."
         )
 
 st.caption(md(describe_settling(analysis, page.label)))

@@ -7,11 +7,15 @@ from components.explore.rule import rule_card
 from components.explore.term import pick_term, term_bar, term_picker
 from components.explore.term_rules import find_rules, genes_table, groups_table, members_table, partners_table
 from components.shell.page import dead_end, open_page
+from components.widgets.tabs import open_tab
 from components.widgets.text import md
-from components.widgets.words import say
 from goforest.phrases import count
 
-page = open_page("rules", "A rule is one path through one tree. These need the term and predict the class.")
+page = open_page(
+    "rules",
+    lambda nouns: f"A rule is one path through one tree. These need the {nouns.term} and predict the class.",
+)
+nouns = page.nouns
 with st.container(horizontal=True, vertical_alignment="center"):
     page.class_picker()
     term_picker(page)
@@ -20,14 +24,14 @@ term_bar(page, "rankings", "context")
 row = page.term_row
 if row is None or pd.isna(row["annotated"]):
     dead_end(
-        say("Only a yes-or-no feature of the dataset has rules of its own. Choose another term above."),
+        f"Only a yes-or-no feature of the dataset has rules of its own. Choose another {nouns.term} above.",
         "rankings",
     )
 feature = row["feature"]
 found = find_rules(page, feature)
 if found.rules.empty:
     dead_end(
-        say("No rule needs this term and predicts this class. Choose another term or class above."),
+        f"No rule needs this {nouns.term} and predicts this class. Choose another {nouns.term} or class above.",
         "rankings",
     )
 
@@ -40,28 +44,19 @@ left, right = st.columns([1, 1.7] if st.session_state.get("rule-view") == "Tree"
 with left:
     hits, coverage = found.groups[["hits", "coverage"]].sum()
     st.markdown(
-        f"Predicting {md(page.label)} "
-        + say(
-            f"with this term: **{count(len(found.rules), 'rule')}** in "
-            f"{count(len(found.groups), 'group')}. Of **{count(coverage, 'prediction')}** for unseen genes (coverage), "
-            f"**{hits:,}** proved right (hits)."
-        )
+        f"Predicting {md(page.label)} with this {nouns.term}: **{count(len(found.rules), 'rule')}** in "
+        f"{count(len(found.groups), 'group')}. Of **{count(coverage, 'prediction')}** for unseen {nouns.genes} "
+        f"(coverage), **{hits:,}** proved right (hits)."
     )
-    groups, joined, covered = st.tabs(
-        ["Rule groups", say("Terms that join it"), say("All their genes")], key="lists", on_change="rerun"
-    )
-    if groups.open:
-        with groups:
-            groups_table(page, found, group)
-    if joined.open:
-        with joined:
-            partners_table(page, found)
-    if covered.open:
-        with covered:
-            genes_table(page, found.rules, feature, "term-genes")
+    lists = {
+        "Rule groups": lambda: groups_table(page, found, group),
+        f"{nouns.terms.capitalize()} that join it": lambda: partners_table(page, found),
+        f"All their {nouns.genes}": lambda: genes_table(page, found.rules, feature, "term-genes"),
+    }
+    open_tab(lists, key="lists")
 with right:
     more = {
-        "Group's genes": lambda: genes_table(page, members, feature, "group-genes"),
+        f"Group's {nouns.genes}": lambda: genes_table(page, members, feature, "group-genes"),
         "Group's rules": lambda: members_table(page, members, rule),
     }
     rule_card(page, rule, pick_term, feature, more)

@@ -12,7 +12,6 @@ from components.shell.page import Page, begin_page
 from components.shell.shelf import saved_analyses, show_shelf
 from components.widgets.buttons import download_button
 from components.widgets.text import md
-from components.widgets.words import say
 from goforest.analysis import load_analysis
 from goforest.analysis.files import write_analysis
 from goforest.errors import InputError
@@ -59,7 +58,7 @@ def show_current(page: Page) -> None:
             lambda: render_report(analysis).encode(),
         ),
         "All tables": (
-            "An Excel workbook of the rankings, the genes and every test that has run.",
+            f"An Excel workbook of the rankings, the {page.nouns.genes} and every test that has run.",
             "tables.xlsx",
             lambda: to_excel(result_tables(analysis)),
         ),
@@ -75,19 +74,14 @@ def show_current(page: Page) -> None:
         with column:
             kind = "primary" if label == "Report" else "secondary"
             download_button(label, make, f"goforest-{name}", key=f"download-{name}", type=kind)
-        column.caption(say(about))
+        column.caption(about)
     st.markdown(
         "**Link.** Anyone who can reach this server can open the analysis with it, at your present selection, "
         "but cannot change it."
     )
-    st.code(
-        urljoin(
-            st.context.url or "",
-            f"{selection.first_page(analysis.dataset.task, analysis.n_trees)}?{urlencode(selection.current())}",
-        ),
-        language=None,
-        wrap_lines=True,
-    )
+    first = selection.first_page(analysis.dataset.task, analysis.n_trees)
+    link = urljoin(st.context.url or "", f"{first}?{urlencode(selection.current())}")
+    st.code(link, language=None, wrap_lines=True)
     if is_own(page.entry):
         st.text_input(
             "Name",

@@ -43,11 +43,8 @@ for card, (name, example) in zip(cards, EXAMPLES.items(), strict=True):
     with card:
         st.caption("Example")
         st.subheader(example.title, anchor=False)
-        download = (
-            " The first run downloads it (6 MB)."
-            if example.needs_download and not paper_is_downloaded()
-            else ""
-        )
+        missing = example.needs_download and not paper_is_downloaded()
+        download = " The first run downloads it (6 MB)." if missing else ""
         st.markdown(example.description + download)
         with st.container(height="stretch", vertical_alignment="bottom"):
             if st.button(

@@ -12,20 +12,22 @@ from components.widgets.buttons import button
 from components.widgets.chart import chart
 from components.widgets.table import table
 from components.widgets.text import md
-from components.widgets.words import say
 from goforest.errors import InputError
 from goforest.figures.html.columns import class_column
 from goforest.figures.html.tables import Column
-from goforest.figures.performance import roc_figure
+from goforest.figures.performance import model_names, roc_figure
 from goforest.report.verdict import forest_curves
 from goforest.report.wording import describe_dataset, describe_forest, describe_settings
 
 page = open_page(
     "train",
-    "Grow a random forest: many decision trees, each learning the classes from a random sample of the genes.",
+    lambda nouns: (
+        "Grow a random forest: many decision trees, each learning the classes from a random sample of the "
+        f"{nouns.genes}."
+    ),
     "classes",
 )
-analysis, training = page.analysis, TRAINING in page.running
+analysis, nouns, training = page.analysis, page.nouns, TRAINING in page.running
 n_features = analysis.dataset.X.shape[1]
 st.markdown(f"**{md(analysis.dataset.name)}:** {md(describe_dataset(analysis.dataset))}")
 left, right = st.columns([2, 3], gap="large")
@@ -33,7 +35,7 @@ left, right = st.columns([2, 3], gap="large")
 with left:
     settings = None
     try:
-        settings, preset, test = choose_settings(analysis.settings, n_features, page.entry.id)
+        settings, preset, test = choose_settings(analysis.settings, n_features, page.entry.id, nouns)
     except InputError as error:
         fault = md(error)
     done = analysis.model is not None and settings == analysis.settings
@@ -93,23 +95,20 @@ with right, st.container(border=True):
                 "of": [s.top for s in settled],
             }
         )
+        baseline = ", and beats just counting each gene's annotations" if nouns.is_go else ""
         shown = {
-            "class": class_column(page.colours, help="Each class is judged against all the others."),
+            "class": class_column(page.colours, "Each class is judged against all the others."),
             "auroc": Column(
                 "AUROC",
-                "The chance that a gene of the class gets more votes for it than another gene does. 0.5 is "
-                "guessing; 1 is perfect.",
+                f"The chance that a {nouns.gene} of the class gets more votes for it than another {nouns.gene} does. "
+                "0.5 is guessing; 1 is perfect.",
                 ".3f",
             ),
-            "verdict": Column(
-                "Verdict",
-                "Whether the forest beats guessing[, and beats just counting each gene's annotations|].",
-            ),
+            "verdict": Column("Verdict", f"Whether the forest beats guessing{baseline}."),
             "settled": Column(
                 "Settled",
-                f"How many of their top terms by {settled[0].measure} the two halves of the forest share. "
-                "The higher, the less the "
-                "ranking depends on the seed.",
+                f"How many of their top {nouns.terms} by {settled[0].measure} the two halves of the forest share. The "
+                "higher, the less the ranking depends on the seed.",
                 lambda row: f"{row['settled']} of {row['of']}",
                 numeric=True,
             ),
@@ -131,14 +130,12 @@ with right, st.container(border=True):
                 size="small",
             )
         chart(
-            roc_figure(forest_curves(analysis), page.colours, page.say),
+            roc_figure(forest_curves(analysis), page.colours, nouns, model_names(nouns)),
             key="out-of-bag-roc",
             alt="Out-of-bag ROC curve of each class",
         )
         st.caption(
-            say(
-                "ROC curves on out-of-bag genes, which each tree never saw. The further a curve lies above the "
-                "diagonal, the better."
-            )
+            f"ROC curves on out-of-bag {nouns.genes}, which each tree never saw. The further a curve lies above the "
+            "diagonal, the better."
         )
 page.credits()

@@ -12,8 +12,8 @@ from components.shell.training import continue_training
 from components.widgets.buttons import button
 from components.widgets.choices import own_with_choices
 from components.widgets.text import md
-from components.widgets.words import say
 from goforest.analysis import Analysis
+from goforest.analysis.evaluation import run_evaluation, tuned_settings
 from goforest.errors import InputError
 from goforest.evaluation.cross_validation import check_request
 from goforest.evaluation.protocol import EVALUATION_TREES, MAX_FOLDS, Protocol, sampling_name
@@ -21,27 +21,23 @@ from goforest.evaluation.timing import TreeTimer
 from goforest.folders import analyses_folder
 from goforest.forest.settings import ForestSettings
 from goforest.phrases import count, duration
-from goforest.report.performance import run_evaluation, tuned_settings
-from goforest.result import EVALUATION, Result
+from goforest.result import EVALUATION, UNFINISHED_EVALUATION, Result
 from goforest.server.jobs import Job
 from goforest.server.store import Entry
 
-UNFINISHED = "evaluation-unfinished"  # a result without tables, which remembers what was asked for
 MAX_TREES = 100_000
 
 
 def evaluation_form(page: Page) -> None:
     analysis, running = page.analysis, EVALUATION in page.running
-    if UNFINISHED in analysis.results and not running:
-        _offer_to_resume(page.entry, analysis.results[UNFINISHED])
-    done = EVALUATION in analysis.results
+    if UNFINISHED_EVALUATION in analysis.results and not running:
+        _offer_to_resume(page.entry, analysis.results[UNFINISHED_EVALUATION])
+    done = analysis.evaluation is not None
     title = "Cross-validate again" if done else "Cross-validate"
     with st.expander(title, expanded=not done, icon=":material/rule:"):
         st.caption(
-            say(
-                "The strictest check: hide a part of the genes, train a new forest on the rest, and test it on the "
-                "hidden ones. Each part, or fold, has its turn."
-            )
+            f"The strictest check: hide a part of the {page.nouns.genes}, train a new forest on the rest, and test it "
+            "on the hidden ones. Each part, or fold, has its turn."
         )
         request = None
         try:
@@ -68,13 +64,11 @@ def final_forest_button(page: Page, result: Result) -> None:
     if page.analysis.model and page.analysis.settings == settings:
         return
     if st.button(
-        say(f"Rank terms with mtry {settings.mtry} and {settings.trees} trees"),
+        f"Rank {page.nouns.terms} with mtry {settings.mtry} and {settings.trees} trees",
         key="final-forest",
         icon=":material/leaderboard:",
-        help=say(
-            "Grows a forest on all genes with the pair chosen most often, as the paper does, in a new analysis. "
-            "A few hundred trees predict well, but a steady ranking needs thousands."
-        ),
+        help=f"Grows a forest on all {page.nouns.genes} with the pair chosen most often, as the paper does, in a new "
+        "analysis. A few hundred trees predict well, but a steady ranking needs thousands.",
     ):
         entry = add_own(Analysis(page.analysis.prepared, settings, results={EVALUATION: result}))
         continue_training(entry)
@@ -83,6 +77,7 @@ def final_forest_button(page: Page, result: Result) -> None:
 
 def _choose(analysis: Analysis, key: str) -> tuple[ForestSettings, Protocol]:
     """Raises InputError for what cannot be cross-validated."""
+    nouns = analysis.dataset.nouns
     most_folds = int(np.clip(np.bincount(analysis.codes).min(), 2, MAX_FOLDS))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         folds = st.number_input(
@@ -90,14 +85,14 @@ def _choose(analysis: Analysis, key: str) -> tuple[ForestSettings, Protocol]:
             value=min(Protocol.folds, most_folds),
             key=f"folds-{key}",
             width=130,
-            help=say("The number of parts into which the genes are dealt."),
+            help=f"The number of parts into which the {nouns.genes} are dealt.",
         )
         repeats = st.number_input(
             "Repeats",
             value=Protocol.repeats,
             key=f"repeats-{key}",
             width=130,
-            help=say("How often the genes are dealt anew. More repeats steady the result; the paper has 30."),
+            help=f"How often the {nouns.genes} are dealt anew. More repeats steady the result; the paper has 30.",
         )
         trees = st.number_input(
             "Trees",
@@ -118,10 +113,8 @@ def _choose(analysis: Analysis, key: str) -> tuple[ForestSettings, Protocol]:
             compare = st.checkbox(
                 f"Also try {sampling_name(not analysis.settings.undersample)}",
                 key=f"compare-{key}",
-                help=say(
-                    "Under-sampling shows each tree equally many genes of every class. Without it, trees learn from "
-                    "all genes, which is far slower where one class is large."
-                ),
+                help=f"Under-sampling shows each tree equally many {nouns.genes} of every class. Without it, trees "
+                f"learn from all {nouns.genes}, which is far slower where one class is large.",
             )
     if not 1 <= trees <= MAX_TREES:
         raise InputError(f"The number of trees must be from 1 to {MAX_TREES:,}, not {trees:,}.")
@@ -158,7 +151,10 @@ def _start(shown: Entry, settings: ForestSettings, protocol: Protocol) -> None:
     entry = own_with_choices(shown, "folds", "repeats", "trees", "tune", "compare")
 
     def work(job: Job) -> None:
-        entry.keep(UNFINISHED, Result({"settings": asdict(settings), "protocol": asdict(protocol)}, {}))
+        # A result without tables remembers what was asked for, so that it can be resumed.
+        entry.keep(
+            UNFINISHED_EVALUATION, Result({"settings": asdict(settings), "protocol": asdict(protocol)}, {})
+        )
         checkpoints = analyses_folder() / "unfinished"
         result = run_evaluation(entry.analysis, settings, protocol, checkpoints=checkpoints, report=job)
         entry.change(lambda analysis: _without_request(analysis).with_result(EVALUATION, result))
@@ -167,4 +163,4 @@ def _start(shown: Entry, settings: ForestSettings, protocol: Protocol) -> None:
 
 
 def _without_request(analysis: Analysis) -> Analysis:
-    return analysis.without_result(UNFINISHED)
+    return analysis.without_result(UNFINISHED_EVALUATION)

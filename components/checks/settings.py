@@ -4,31 +4,34 @@ from dataclasses import replace
 
 import streamlit as st
 
-from components.widgets.words import say
 from goforest.forest.settings import DEFAULT_TREES, ForestSettings
-from goforest.phrases import count
+from goforest.phrases import Nouns, count
 
 PAPER, OWN = "The paper's size", "Your own size"
-PRESETS = {
-    "Quick look": (1000, "1,000 trees. The top of the ranking will shift a little from run to run."),
-    "Reliable": (
-        DEFAULT_TREES,
-        f"{DEFAULT_TREES:,} trees. The top terms come out nearly the same every time.",
-    ),
-    PAPER: (300, "300 trees, ranked by raw precision, as in Fabris et al. 2018. Expect noise at the top."),
-}
 
 
-def choose_settings(current: ForestSettings, n_features: int, about: str) -> tuple[ForestSettings, str, bool]:
+def choose_settings(
+    current: ForestSettings, n_features: int, about: str, nouns: Nouns
+) -> tuple[ForestSettings, str, bool]:
     """The settings, their preset, and whether to test the terms afterwards. `about` keeps analyses' choices apart.
 
     A preset sets the number of trees and nothing else. Raises InputError for a setting out of bounds.
     """
-    presets = dict(PRESETS)
+    presets = {
+        "Quick look": (1000, "1,000 trees. The top of the ranking will shift a little from run to run."),
+        "Reliable": (
+            DEFAULT_TREES,
+            f"{DEFAULT_TREES:,} trees. The top {nouns.terms} come out nearly the same every time.",
+        ),
+        PAPER: (
+            300,
+            "300 trees, ranked by raw precision, as in Fabris et al. 2018. Expect noise at the top.",
+        ),
+    }
     own = next((name for name in presets if presets[name][0] == current.trees), OWN)
     if own == OWN:
         presets[OWN] = (current.trees, f"{count(current.trees, 'tree')}, or as set under Details.")
-    captions = [say(text) for _, text in presets.values()]
+    captions = [text for _, text in presets.values()]
     preset = st.radio(
         "How thorough?",
         list(presets),
@@ -47,13 +50,12 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
             help="More trees give a steadier ranking, and never a worse one.",
         )
         mtry = right.number_input(
-            say("Terms tried at each step"),
+            f"{nouns.terms.capitalize()} tried at each step",
             value=usual,
             key=f"mtry-{about}",
-            help=say(
-                "Known as mtry. A tree picks its next question from this many terms, drawn at random. The "
-                "default is half the square root of the number of terms, and a little more if they are under 100."
-            ),
+            help=f"Known as mtry. A tree picks its next question from this many {nouns.terms}, drawn at random. The "
+            f"default is half the square root of the number of {nouns.terms}, and a little more if they are under "
+            "100.",
         )
         # Only a field whose default is empty can be emptied again.
         st.session_state.setdefault(f"depth-{about}", current.max_depth)
@@ -69,7 +71,7 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
             "Smallest leaf",
             value=current.min_leaf,
             key=f"leaf-{about}",
-            help=say("The fewest genes of a tree's sample that a rule may rest on."),
+            help=f"The fewest {nouns.genes} of a tree's sample that a rule may rest on.",
         )
         criteria = ["entropy", "gini"]
         criterion = left.selectbox(
@@ -89,13 +91,11 @@ def choose_settings(current: ForestSettings, n_features: int, about: str) -> tup
             "Even out the classes",
             current.undersample,
             key=f"undersample-{about}",
-            help=say(
-                "Under-sampling: each tree learns from equally many genes of every class. Without it, "
-                "small classes are rarely predicted, and training is much slower."
-            ),
+            help=f"Under-sampling: each tree learns from equally many {nouns.genes} of every class. Without it, small "
+            "classes are rarely predicted, and training is much slower.",
         )
         test = st.toggle(
-            say("Then test the terms against chance"),
+            f"Then test the {nouns.terms} against chance",
             True,
             key="then-test",
             persist_state="session",

@@ -5,7 +5,6 @@ from typing import Any
 import streamlit as st
 
 from components.shell.page import Page
-from components.widgets.words import say
 from goforest.analysis.terms import Filter
 from goforest.explain.similar import SIMILARITY
 
@@ -31,8 +30,9 @@ def choose_aspects(page: Page, name: str) -> tuple[str, ...]:
 
 def choose_filter(page: Page) -> tuple[Filter, bool]:
     """The filter, and whether to fold alike terms."""
+    nouns = page.nouns
     search = st.text_input(
-        say("Search terms"),
+        f"Search {nouns.terms}",
         key=filter_key(page, "search"),
         placeholder="Search by name or ID",
         icon=":material/search:",
@@ -41,31 +41,39 @@ def choose_filter(page: Page) -> tuple[Filter, bool]:
     )
     names = ("aspects", "least-size", "most-size", "least-support", "significant", "fold")
     active = sum(bool(st.session_state.get(filter_key(page, name))) for name in names)
-    with st.popover("Filters" + f" ({active})" * bool(active), icon=":material/filter_list:", key="filters"):
+    with st.popover(
+        f"Filters ({active})" if active else "Filters", icon=":material/filter_list:", key="filters"
+    ):
         aspects = choose_aspects(page, "aspects")
         blank: dict[str, Any] = {"min_value": 1, "value": None, "placeholder": "any", **_KEPT}
         with st.container(horizontal=True):
             least = st.number_input(
-                say("[Term size|Rows with it,] from"),
+                "Term size from" if nouns.is_go else "Rows with it, from",
                 key=filter_key(page, "least-size"),
-                help=say("The genes [annotated with|that have] it."),
+                help="The genes annotated with it." if nouns.is_go else "The rows that have it.",
                 **blank,
             )
             most = st.number_input("to", key=filter_key(page, "most-size"), **blank)
         support = st.number_input(
             "Least support",
             key=filter_key(page, "least-support"),
-            help=say("The different genes that its rules covered."),
+            help=f"The different {nouns.genes} that its rules covered.",
             **blank,
         )
         significant = st.toggle(
-            say("Only terms that pass the test against chance"),
+            f"Only {nouns.terms} that pass the test against chance",
             key=filter_key(page, "significant"),
             disabled="fdr" not in page.rankings,
             **_KEPT,
         )
-        about = say(f"Of terms that share at least {SIMILARITY:.0%} of their genes, only the best is listed.")
+        about = (
+            f"Of {nouns.terms} that share at least {SIMILARITY:.0%} of their {nouns.genes}, "
+            "only the best is listed."
+        )
         fold = st.toggle(
-            say("Fold terms with nearly the same genes"), key=filter_key(page, "fold"), help=about, **_KEPT
+            f"Fold {nouns.terms} with nearly the same {nouns.genes}",
+            key=filter_key(page, "fold"),
+            help=about,
+            **_KEPT,
         )
     return Filter(search, aspects, least, most, support, significant), fold

@@ -11,7 +11,7 @@ from components.widgets.table import table
 from components.widgets.text import show
 from goforest.analysis.genes import terms_of_gene
 from goforest.explain.groups import RuleGroups, gene_rules
-from goforest.figures.html.columns import COLUMNS, class_column, columns, needs_column, with_needs
+from goforest.figures.html.columns import class_column, needs_column, with_needs
 from goforest.figures.html.markup import class_chip, html, joined, mix_bar
 from goforest.figures.html.tables import Column
 
@@ -22,9 +22,8 @@ def gene_card(page: Page, row: int) -> None:
     analysis, colours = page.analysis, page.colours
     gene, label = analysis.dataset.genes.iloc[row], str(analysis.dataset.y[row])
     shares = dict(zip(analysis.classes.tolist(), analysis.trained.probabilities[row], strict=True))
-    about = " · ".join(
-        filter(None, [gene["gene"] * bool(gene["symbol"] and gene["symbol"] != gene["gene"]), gene["name"]])
-    )
+    other_id = gene["gene"] if gene["symbol"] and gene["symbol"] != gene["gene"] else ""
+    about = " · ".join(filter(None, [other_id, gene["name"]]))
     parts = [
         html("<h3>{} <small>{}</small></h3>", gene["symbol"] or gene["gene"], about),
         html("<p>Labelled <b>{}</b>.", class_chip(label, colours[label])),
@@ -44,20 +43,22 @@ def gene_card(page: Page, row: int) -> None:
 
 def gene_terms(page: Page, row: int) -> None:
     rows = terms_of_gene(page.analysis, page.rankings, row)
-    shown = (
-        columns("name", "score", "rank")
-        if page.analysis.dataset.is_annotated
-        else columns("name") | VALUE | columns("ipm")
-    )
+    shown = page.columns("name") | VALUE | page.columns("ipm")
+    if page.analysis.dataset.is_annotated:
+        shown = page.columns("name", "score", "rank")
+    if "fdr" in rows:
+        shown |= page.columns("fdr")
     table(
         rows,
-        shown | columns(*["fdr"] * ("fdr" in rows)),
+        shown,
         key="gene-terms",
         pick="term",
         selected=page.term,
         on_pick=_open_term(page),
         about=(row, page.label),
-        empty="This gene has no [terms|yes-or-no feature that is yes].",
+        empty="This gene has no terms."
+        if page.nouns.is_go
+        else "This row has no yes-or-no feature that is yes.",
     )
 
 
@@ -75,12 +76,14 @@ def gene_rule_groups(page: Page, row: int) -> None:
     shown = {
         "needs": needs_column(
             "Because it has",
-            "The [terms|yes-or-no features] that these rules need. Click a row to open a rule.",
-            page.say("no particular [term|yes-or-no feature]"),
+            f"The {page.nouns.yes_no_term}s that these rules need. Click a row to open a rule.",
+            f"no particular {page.nouns.yes_no_term}",
         ),
-        "predicted": class_column(page.colours, "Vote", "The class that these rules predict.", "predicted"),
-        "rules": COLUMNS["rules"]._replace(
-            label="Trees", help="How many of the trees that never saw the gene classified it this way."
+        "predicted": class_column(page.colours, "The class that these rules predict.", "Vote", "predicted"),
+        "rules": Column(
+            "Trees",
+            f"How many of the trees that never saw the {page.nouns.gene} classified it this way.",
+            ",",
         ),
     }
     table(
@@ -92,7 +95,7 @@ def gene_rule_groups(page: Page, row: int) -> None:
         on_pick=lambda rule: selection.select(rule=rule),
         about=row,
         complete=lambda rows: with_needs(rows, found, analysis.prepared.names),
-        empty="Every tree has seen this gene.",
+        empty=f"Every tree has seen this {page.nouns.gene}.",
     )
 
 

@@ -12,50 +12,59 @@ from components.shell.training import TRAINING
 from components.widgets.chart import chart
 from components.widgets.table import table
 from components.widgets.text import md
-from components.widgets.words import say
 from goforest.analysis import Analysis
 from goforest.analysis.terms import Filter, fold_alike, ranked_by, with_measure
-from goforest.figures.html.columns import columns, ranking_columns
+from goforest.figures.html.columns import place_columns, ranking_columns, shared_columns
 from goforest.figures.html.markup import probability
 from goforest.figures.html.tables import Column
 from goforest.figures.rankings import IPM, PRECISION, SCORE, Axis, dot_plot
 from goforest.importance.agreement import TOP
 from goforest.importance.registry import MEASURES
+from goforest.phrases import Nouns
 from goforest.result import MEASURE, Reporter, Result
 
 AXES = {"score": SCORE, "precision": PRECISION, "ipm": IPM}
 AXES |= {key: Axis(measure.label, f"{key}_value", f"{key}_rank", ".3g") for key, measure in MEASURES.items()}
-_NONE_LEFT = "No ranked term is left. Loosen the search or the filters. A term that no rule used has no rank."
-_HELP = {
-    "score": "How often rules with the term are right, discounted if few genes back it.",
-    "precision": "Terms with a gene or two reach the top by luck, so it changes with the seed.",
-    "ipm": "How often trees ask about the term, whatever the answer.",
-} | {key: measure.help for key, measure in MEASURES.items()}
 
 
-def choose_measure(side: str, default: str) -> str:
+def _none_left(nouns: Nouns) -> str:
+    return (
+        f"No ranked {nouns.term} is left. Loosen the search or the filters. A {nouns.term} that no rule used has no "
+        "rank."
+    )
+
+
+def choose_measure(nouns: Nouns, side: str, default: str) -> str:
     keys = list(AXES)
     key = st.selectbox(
         f"Measure on the {side}",
         keys,
         keys.index(default),
-        format_func=lambda key: AXES[key].title + " (the paper's ranking)" * (key == "precision"),
+        format_func=lambda key: AXES[key].title + (" (the paper's ranking)" if key == "precision" else ""),
         key=f"measure-{side}",
         label_visibility="collapsed",
         persist_state="session",
     )
-    st.caption(md(say(_HELP[key])))
+    about = {
+        "score": f"How often rules with the {nouns.term} are right, discounted if few {nouns.genes} back it.",
+        "precision": (
+            f"{nouns.terms.capitalize()} with a {nouns.gene} or two reach the top by luck, so it changes with the "
+            "seed."
+        ),
+        "ipm": f"How often trees ask about the {nouns.term}, whatever the answer.",
+    }
+    st.caption(md(about.get(key) or MEASURES[key].help))
     return key
 
 
 def is_ready(page: Page, key: str) -> bool:
-    return key not in MEASURES or MEASURE + key in page.analysis.results
+    return key not in MEASURES or key in page.analysis.measures
 
 
 def compute_measures(page: Page, *keys: str) -> None:
     entry = own(page.entry)
     for key in keys:
-        entry.compute(MEASURE + key, MEASURES[key].label, functools.partial(_compute, key))
+        entry.compute(MEASURE.name(key), MEASURES[key].label, functools.partial(_compute, key))
 
 
 def _compute(key: str, analysis: Analysis, report: Reporter) -> Result:
@@ -65,12 +74,9 @@ def _compute(key: str, analysis: Analysis, report: Reporter) -> Result:
 def offer_measure(page: Page, key: str, side: str) -> None:
     """Stand in for a measure that has not been computed."""
     with st.container(border=True):
-        busy = MEASURE + key in page.running
-        st.markdown(
-            "Computing it now."
-            if busy
-            else "This measure is computed when you ask, and saved with the analysis."
-        )
+        busy = MEASURE.name(key) in page.running
+        offer = "This measure is computed when you ask, and saved with the analysis."
+        st.markdown("Computing it now." if busy else offer)
         growing = TRAINING in page.running
         hint = "Wait until the forest has all its trees." if growing else None
         st.button(
@@ -103,7 +109,9 @@ def listing(page: Page, key: str, wanted: Filter, fold: bool) -> pd.DataFrame:
 def measure_table(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
     table(
         rows,
-        _other_columns(key, rows) if key in MEASURES else ranking_columns(AXES[key], rows),
+        _other_columns(key, rows, page.nouns)
+        if key in MEASURES
+        else ranking_columns(AXES[key], rows, page.nouns),
         key=f"ranking-{side}",
         pick="term",
         selected=page.term,
@@ -111,13 +119,9 @@ def measure_table(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
         page_size=TOP,
         about=(page.label, key),
         name=f"ranking-{key}-{page.label}",
-        empty=_NONE_LEFT,
+        empty=_none_left(page.nouns),
     )
-    if (
-        key in ("score", "precision")
-        and not page.analysis.dataset.is_go_data
-        and len(page.analysis.matrix.numeric)
-    ):
+    if key in ("score", "precision") and not page.nouns.is_go and len(page.analysis.matrix.numeric):
         st.caption(
             "COMPACT+FV scores only yes-or-no features. IPM and the other measures rank numeric ones too."
         )
@@ -125,30 +129,24 @@ def measure_table(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
 
 def measure_dots(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
     if rows.empty:
-        st.caption(say(_NONE_LEFT))
+        st.caption(_none_left(page.nouns))
         return
-    figure = dot_plot(rows, AXES[key], page.colours[page.label], page.say, page.term)
-    chart(figure, key=f"dots-{side}", alt=f"The top terms by {AXES[key].title}", on_pick=pick_term)
-
-
-def _other_columns(key: str, rows: pd.DataFrame) -> dict[str, Column]:
-    measure, axis = MEASURES[key], AXES[key]
-    shown = {axis.rank: Column("#", f"The term's place among all terms, by {axis.title}.", ",")} | columns(
-        "name"
+    figure = dot_plot(rows, AXES[key], page.colours[page.label], page.nouns, page.term)
+    chart(
+        figure, key=f"dots-{side}", alt=f"The top {page.nouns.terms} by {AXES[key].title}", on_pick=pick_term
     )
-    shown[axis.value] = Column(measure.value_label, measure.help, axis.spec)
-    extras = {
-        f"{key}_selected": Column(
-            "Selected",
-            "Whether this method keeps the term.",
-            lambda row: "yes" if row[f"{key}_selected"] else "no",
-            True,
-        ),
-        f"{key}_fdr": Column(
-            "Its FDR",
-            "This test's own false discovery rate.[ It does not allow for how well studied genes are.|]",
-            lambda row: probability(row[f"{key}_fdr"]),
-            True,
-        ),
-    }
-    return shown | {name: column for name, column in extras.items() if name in rows} | columns("rank")
+
+
+def _other_columns(key: str, rows: pd.DataFrame, nouns: Nouns) -> dict[str, Column]:
+    measure, axis, selected, fdr = MEASURES[key], AXES[key], f"{key}_selected", f"{key}_fdr"
+    shown = place_columns(axis, nouns) | {axis.value: Column(measure.value_label, measure.help, axis.spec)}
+    if selected in rows:
+        about = f"Whether this method keeps the {nouns.term}."
+        shown[selected] = Column(
+            "Selected", about, lambda row: "yes" if row[selected] else "no", numeric=True
+        )
+    if fdr in rows:
+        caveat = " It does not allow for how well studied genes are." if nouns.is_go else ""
+        about = f"This test's own false discovery rate.{caveat}"
+        shown[fdr] = Column("Its FDR", about, lambda row: probability(row[fdr]), numeric=True)
+    return shown | shared_columns(nouns, "rank")

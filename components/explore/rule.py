@@ -10,40 +10,39 @@ import streamlit as st
 from components.shell import selection
 from components.shell.page import Page
 from components.widgets.table import table
+from components.widgets.tabs import open_tab
 from components.widgets.text import show
 from components.widgets.view import diagram
-from components.widgets.words import say
 from goforest.analysis.genes import genes_of_rules
 from goforest.explain.paths import RulePath, rule_path, without_implied
 from goforest.figures.diagrams.rules import path_steps, sentence, step_columns, tree_diagram
 from goforest.figures.html.columns import gene_columns
 from goforest.figures.html.markup import class_chip, html, joined
-from goforest.figures.html.tables import Column
+from goforest.figures.html.tables import Column, Row
 from goforest.phrases import count
 
-TIMES = Column("Rules", "How many of these rules covered the gene, each in a tree that never saw it.", ",")
-RESULT = Column(
-    "Result",
-    "A hit is a gene of the predicted class; a miss is of another.",
-    lambda row: html(
-        '<span class="{}">{}</span>', "passes" if row["result"] == "hit" else "soft", row["result"]
-    ),
-    numeric=True,
-)
+
+def _result(row: Row) -> str:
+    return html('<span class="{}">{}</span>', "passes" if row["result"] == "hit" else "soft", row["result"])
 
 
 def covered_genes_table(page: Page, genes: pd.DataFrame, label: str, key: str, about: object) -> None:
     """A click on a gene opens it."""
-    shown = gene_columns(page.colours, label, page.say)
-    shown = {"gene": shown["gene"], "class": shown["class"], "result": RESULT}
+    shown = gene_columns(page.colours, label, page.nouns)
+    del shown["probability"]
+    meaning = f"A hit is a {page.nouns.gene} of the predicted class; a miss is of another."
+    shown["result"] = Column("Result", meaning, _result, numeric=True)
+    if (genes["times"] > 1).any():
+        meaning = f"How many of these rules covered the {page.nouns.gene}, each in a tree that never saw it."
+        shown["times"] = Column("Rules", meaning, ",")
     table(
         genes,
-        shown | ({"times": TIMES} if (genes["times"] > 1).any() else {}),
+        shown,
         key=key,
         pick="gene",
         on_pick=lambda gene: selection.go("genes", gene=gene),
         about=about,
-        empty="No unseen gene reached this rule.",
+        empty=f"No unseen {page.nouns.gene} reached this rule.",
     )
 
 
@@ -64,46 +63,34 @@ def rule_card(
         )
 
     with st.container(border=True, key="rule-card"):
-        tested = (
-            f"Right for {seen[path.predicted]:,} of {count(seen.sum(), 'gene')}"
-            if seen.any()
-            else "It covered none of the genes"
-        )
+        tested = f"It covered none of the {page.nouns.genes}"
+        if seen.any():
+            tested = f"Right for {seen[path.predicted]:,} of {count(seen.sum(), page.nouns.gene)}"
         where = f"Tree {path.tree + 1:,}, {count(len(path.conditions), 'condition')}."
         if implied := len(path.conditions) - len(without_implied(analysis.matrix, path.conditions, subject)):
             where += f" The sentence leaves out {implied:,} that the others imply."
-        summary = say(f"{tested} that its tree never saw. {where}")
         show(
-            sentence(path, analysis.prepared.names, page.colours, page.say, subject)
-            + html("<small>{}</small>", summary)
+            sentence(path, analysis.prepared.names, page.colours, page.nouns, subject)
+            + html("<small>{} that its tree never saw. {}</small>", tested, where)
         )
         views = {
             "Path": lambda: _path(page, path, on_term),
             "Tree": lambda: _tree(page, path, on_term, subject),
-            "Its genes": genes,
+            f"Its {page.nouns.genes}": genes,
         } | (more or {})
-        for tab, draw in zip(
-            st.tabs(list(map(say, views)), key="rule-view", on_change="rerun"), views.values(), strict=True
-        ):
-            if tab.open:
-                with tab:
-                    draw()
+        open_tab(views, key="rule-view")
 
 
 def _path(page: Page, path: RulePath, on_term: Callable[[str], None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         full = st.toggle("Show every condition", key="full-path", persist_state="session")
-        show(
-            html(
-                '<div class="number"><small>{}</small></div>',
-                joined(itertools.starmap(class_chip, page.colours.items()), " / "),
-            )
-        )
+        chips = joined(itertools.starmap(class_chip, page.colours.items()), " / ")
+        show(html('<div class="number"><small>{}</small></div>', chips))
     prepared = page.analysis.prepared
-    steps = path_steps(path, prepared.names, prepared.terms, page.say, fold=not full)
+    steps = path_steps(path, prepared.names, prepared.terms, page.nouns, fold=not full)
     table(
         steps,
-        step_columns(page.colours, page.say),
+        step_columns(page.colours, page.nouns),
         key="path",
         pick="term",
         selected=page.term,
@@ -117,17 +104,13 @@ def _path(page: Page, path: RulePath, on_term: Callable[[str], None]) -> None:
 def _tree(page: Page, path: RulePath, on_term: Callable[[str], None], subject: int | None) -> None:
     own = [step for step, condition in enumerate(path.conditions) if condition.feature == subject]
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        places = ["Root", *["This term"] * bool(own), "Leaf"]
+        places = ["Root", f"This {page.nouns.term}", "Leaf"] if own else ["Root", "Leaf"]
         place = st.segmented_control(
-            "Around", places, default=places[1], format_func=say, required=True, key=f"around-{len(places)}"
+            "Around", places, default=places[1], required=True, key=f"around-{len(places)}"
         )
         depth = st.slider("Depth", 1, 6, 2, key="tree-depth", persist_state="session")
-    first = {"Root": 0, "This term": own[0] if own else 0, "Leaf": max(0, len(path.conditions) - depth)}[
-        place
-    ]
+    ends = {"Root": 0, "Leaf": max(0, len(path.conditions) - depth)}
+    first = ends[place] if place in ends else own[0]
     prepared = page.analysis.prepared
-    diagram(
-        tree_diagram(path, prepared.names, prepared.terms, page.colours, first_step=first, depth=depth),
-        key="tree",
-        on_pick=on_term,
-    )
+    tree = tree_diagram(path, prepared.names, prepared.terms, page.colours, first_step=first, depth=depth)
+    diagram(tree, key="tree", on_pick=on_term)

@@ -6,11 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from components.shell import selection
-from components.shell.navigation import PAGES
+from components.shell.navigation import page_link
 from components.shell.page import Page
 from components.widgets.text import show
-from components.widgets.words import say
-from goforest.figures.html.columns import COLUMNS, interval
+from goforest.figures.html.columns import interval
 from goforest.figures.html.markup import facts, html, number, probability, separate_id, term_tags
 from goforest.report.wording import explain_ranks
 
@@ -29,30 +28,28 @@ def term_identity(page: Page) -> dict[str, Any]:
 def term_picker(page: Page) -> None:
     """A searchable list of the terms, the class's best first."""
     rows = page.rankings
-    titles = (
-        (rows["name"] + " (" + rows["term"] + ")")
-        .where((rows["name"] != "") & (rows["name"] != rows["term"]), rows["term"])
-        .tolist()
-    )
+    named = (rows["name"] != "") & (rows["name"] != rows["term"])
+    titles = (rows["name"] + " (" + rows["term"] + ")").where(named, rows["term"]).tolist()
     terms = dict(zip(titles, rows["term"].tolist(), strict=True))
     current = next((title for title, term in terms.items() if term == page.term), None)
     selection.picker(
         st.selectbox,
-        say("Term"),
+        page.nouns.term.capitalize(),
         titles,
         current,
         lambda title: pick_term(terms.get(title, page.term)),
         key="term-picker",
         label_visibility="collapsed",
-        placeholder=say("Search for a term"),
+        placeholder=f"Search for a {page.nouns.term}",
         icon=":material/search:",
         filter_mode="contains",
     )
 
 
-def term_facts(row: dict[str, Any]) -> str:
+def term_facts(page: Page, row: dict[str, Any]) -> str:
     def fact(name: str, value: str, remark: str = "") -> tuple[str, str, str, str]:
-        return say(COLUMNS[name].label), value, remark, say(COLUMNS[name].help)
+        column = page.columns(name)[name]
+        return column.label, value, remark, column.help
 
     items = [fact("ipm", number(row["ipm"], ".3%"), f"rank {number(row['ipm_rank'])}")]
     if pd.notna(row["score"]):
@@ -72,18 +69,11 @@ def term_bar(page: Page, *links: str, explain: bool = False) -> None:
         st.bottom,
         st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center", key="term-bar"),
     ):
-        heading = html(
-            "<b>{}</b> <small>{}</small> {}",
-            term["name"] or term["term"],
-            separate_id(term),
-            term_tags(term),
-        )
-        details = (
-            term_facts(row)
-            if row
-            else html("<p><small>{}</small></p>", "This term is not a feature of the dataset.")
-        )
-        why = html("<small>{}</small>", explain_ranks(row, page.say)) if row and explain else ""
+        name = term["name"] or term["term"]
+        heading = html("<b>{}</b> <small>{}</small> {}", name, separate_id(term), term_tags(term))
+        unranked = html("<p><small>This {} is not a feature of the dataset.</small></p>", page.nouns.term)
+        details = term_facts(page, row) if row else unranked
+        why = html("<small>{}</small>", explain_ranks(row, page.nouns)) if row and explain else ""
         show(html("<div>{}</div>{}{}", heading, details, why))
         with st.container(width=120, gap="xsmall"):
             empty = {
@@ -92,4 +82,4 @@ def term_bar(page: Page, *links: str, explain: bool = False) -> None:
             }
             for name in links:
                 if not empty.get(name):
-                    selection.link(name, PAGES[name].title, f":material/{PAGES[name].icon}:", term=page.term)
+                    page_link(name, term=page.term)

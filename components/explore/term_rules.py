@@ -11,15 +11,10 @@ from components.widgets.table import table
 from goforest.analysis.genes import genes_of_rules
 from goforest.explain.groups import RuleGroups, partners, term_rules
 from goforest.explain.rules import tree_of
-from goforest.figures.html.columns import COLUMNS, columns, needs_column, with_needs
+from goforest.figures.html.columns import needs_column, with_needs
 from goforest.figures.html.tables import Column
 
-_PRECISION = {
-    "precision": Column(
-        "Precision", "Hits divided by coverage. It means little where coverage is small.", ".2f"
-    )
-}
-_SUMS = columns("rules", "hits") | _PRECISION
+_PRECISION = Column("Precision", "Hits divided by coverage. It means little where coverage is small.", ".2f")
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
@@ -40,16 +35,16 @@ def _pick_rule(page: Page, rule: str) -> None:
 
 
 def groups_table(page: Page, found: RuleGroups, group: int) -> None:
-    needs = needs_column(
-        "Also needs",
-        "The other [terms|yes-or-no features] that a gene must have. Rules that need the same ones are grouped; they "
-        "differ in [the terms that a gene must lack|their other conditions]. A term that another one "
-        "implies is left out.",
-        page.say("no other [term|yes-or-no feature]"),
+    nouns = page.nouns
+    difference = "the terms that a gene must lack" if nouns.is_go else "their other conditions"
+    about = (
+        f"The other {nouns.yes_no_term}s that a {nouns.gene} must have. Rules that need the same ones are grouped; "
+        f"they differ in {difference}. A {nouns.term} that another one implies is left out."
     )
+    needs = needs_column("Also needs", about, f"no other {nouns.yes_no_term}")
     table(
         _with_precision(found.groups.drop(columns="predicted")),
-        {"needs": needs} | _SUMS,
+        {"needs": needs, **page.columns("rules", "hits"), "precision": _PRECISION},
         key="rule-groups",
         pick="rule",
         selected=found.groups.loc[group, "rule"],
@@ -63,7 +58,8 @@ def partners_table(page: Page, found: RuleGroups) -> None:
     rows = _with_precision(partners(found)).join(
         page.analysis.dataset.features.reset_index(drop=True), on="feature"
     )
-    shown = {"name": COLUMNS["name"]._replace(label="Joined by")} | _SUMS
+    shown = page.columns("name", "rules", "hits") | {"precision": _PRECISION}
+    shown["name"] = shown["name"]._replace(label="Joined by")
     table(
         rows,
         shown,
@@ -71,7 +67,7 @@ def partners_table(page: Page, found: RuleGroups) -> None:
         pick="term",
         on_pick=pick_term,
         about=(page.label, page.term),
-        empty="No other [term|yes-or-no feature] joins it.",
+        empty=f"No other {page.nouns.yes_no_term} joins it.",
     )
 
 
@@ -92,7 +88,7 @@ def members_table(page: Page, rules: pd.DataFrame, rule: int) -> None:
     }
     table(
         rows,
-        shown | columns("hits") | _PRECISION,
+        shown | page.columns("hits") | {"precision": _PRECISION},
         key="group-rules",
         pick="rule",
         selected=rule,

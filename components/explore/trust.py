@@ -9,7 +9,6 @@ from components.shell.training import TRAINING, start_test
 from components.widgets.chart import chart
 from components.widgets.table import download_buttons
 from components.widgets.text import md
-from components.widgets.words import say
 from goforest.analysis.importance import agreement_table
 from goforest.figures.agreement import agreement_figure, describe_pair
 from goforest.importance.agreement import Agreement, agreement
@@ -36,9 +35,9 @@ def show_trust(page: Page) -> None:
         st.warning(md(discoveries), icon=":material/do_not_disturb_on:")
     if verdict.level != "good":
         st.warning(verdict.text, icon=":material/warning:")
-    good = [md(discoveries)] * bool(passing) + [f"{verdict.headline} (AUROC {verdict.skill.auroc:.2f})."] * (
-        verdict.level == "good"
-    )
+    good = [md(discoveries)] if passing else []
+    if verdict.level == "good":
+        good.append(f"{verdict.headline} (AUROC {verdict.skill.auroc:.2f}).")
     untested = passing is None and not page.running
     if good or untested:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
@@ -47,13 +46,13 @@ def show_trust(page: Page) -> None:
             if passing:
                 only = bool(st.session_state.get(key := filter_key(page, "significant")))
                 st.button(
-                    say("Show all terms") if only else "Show those that pass",
+                    f"Show all {page.nouns.terms}" if only else "Show those that pass",
                     on_click=lambda: st.session_state.update({key: not only}),
                     size="small",
                 )
             if untested:
                 st.button(
-                    say("Test these terms against chance"),
+                    f"Test these {page.nouns.terms} against chance",
                     on_click=start_test,
                     args=(page.entry, page.analysis.prepared.default_test),
                     size="small",
@@ -74,11 +73,11 @@ def show_agreement(page: Page) -> None:
                 type="primary",
             )
             for key in missing:
-                busy = bool({MEASURE + key, TRAINING} & page.running)
+                busy = bool({MEASURE.name(key), TRAINING} & page.running)
                 st.button(
                     md(MEASURES[key].label),
                     key=f"add-{key}",
-                    help=say(MEASURES[key].help),
+                    help=MEASURES[key].help,
                     on_click=compute_measures,
                     args=(page, key),
                     disabled=busy,
@@ -86,22 +85,19 @@ def show_agreement(page: Page) -> None:
                 )
     found = agreement(page.analysis.rankings, page.analysis.results, page.label)
     if len(found.shared) == 2:
-        st.markdown(say(describe_pair(found)))
+        st.markdown(describe_pair(found, page.nouns))
     else:
-        _matrices(found)
+        _matrices(page, found)
     download_buttons(lambda: agreement_table(page.analysis), "agreement")
 
 
-def _matrices(found: Agreement) -> None:
+def _matrices(page: Page, found: Agreement) -> None:
     captions = {
-        False: say(f"Terms shared among the top {found.top}"),
-        True: say("Rank correlation over all terms"),
+        False: f"{page.nouns.terms.capitalize()} shared among the top {found.top}",
+        True: f"Rank correlation over all {page.nouns.terms}",
     }
     for column, (whole, caption) in zip(st.columns(2, gap="medium"), captions.items(), strict=True):
         with column:
             st.markdown(f"**{caption}**")
-            chart(
-                agreement_figure(found, whole_ranking=whole),
-                key=f"agreement-{'all' if whole else 'top'}",
-                alt=caption,
-            )
+            figure = agreement_figure(found, whole_ranking=whole)
+            chart(figure, key=f"agreement-{'all' if whole else 'top'}", alt=caption)

@@ -9,9 +9,10 @@ from components.shell.browser import remember_browser
 from components.shell.warmup import warm_up
 from components.widgets.text import md
 from components.widgets.view import ASSETS
-from components.widgets.words import say
 from goforest.errors import InputError
 from goforest.figures.html.markup import asset
+from goforest.phrases import GO_NOUNS, Nouns
+from goforest.server.store import store
 
 _FRAMED = "framed"
 
@@ -38,6 +39,24 @@ PAGES = {
 }
 
 
+def selected_nouns() -> Nouns:
+    """Those of the selected analysis, once it is open."""
+    entry = store().already_open(st.query_params.get("analysis", ""))
+    return entry.analysis.dataset.nouns if entry else GO_NOUNS
+
+
+def page_title(title: str) -> str:
+    """One of the titles in PAGES, as it is for the selected analysis."""
+    return selected_nouns().genes.capitalize() if title == PAGES["genes"].title else title
+
+
+def page_link(name: str, before: str = "", **changes: str) -> None:
+    """A link with a page's title and icon."""
+    selection.link(
+        name, before + page_title(PAGES[name].title), f":material/{PAGES[name].icon}:", None, **changes
+    )
+
+
 def _navigate() -> st.Page:
     pages = [
         st.Page(f"pages/{name}.py", title=place.title, default=name == "start")
@@ -57,7 +76,10 @@ def run_app() -> None:
 def _draw() -> None:
     page = _navigate()
     st.set_page_config(
-        f"{say(page.title)} · GO Forest", str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=224
+        f"{page_title(page.title)} · GO Forest",
+        str(ASSETS / "icon.svg"),
+        layout="wide",
+        initial_sidebar_state=224,
     )
     selection.follow()
     warm_up()
@@ -69,7 +91,8 @@ def _draw() -> None:
         for name, place in PAGES.items():  # Streamlit's own menu would drop the selection from the URL
             if place.section != section:
                 st.caption(section := place.section)
-            selection.link(name, say(place.title), f":material/{place.icon}:")
+            if name != "context" or selected_nouns().is_go:
+                page_link(name)
     page.run()
 
 

@@ -1,6 +1,7 @@
 """What every page starts with: its title, its analysis, and the selection checked against that analysis."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NoReturn
 
@@ -8,12 +9,11 @@ import pandas as pd
 import streamlit as st
 
 from components.shell import selection
-from components.shell.navigation import PAGES, ensure_frame
+from components.shell.navigation import PAGES, ensure_frame, page_link, page_title, selected_nouns
 from components.shell.ownership import is_own, show_notices
 from components.shell.progress import show_jobs, show_unsaved
 from components.shell.training import TRAINING, continue_training
 from components.widgets.text import md, show
-from components.widgets.words import say, selected_words
 from goforest.analysis import Analysis
 from goforest.errors import InputError
 from goforest.figures.html.columns import shared_columns
@@ -26,6 +26,7 @@ from goforest.server.store import Entry, store
 from goforest.words import Words
 
 Needs = Literal["dataset", "classes", "forest"]
+Purpose = str | Callable[[Nouns], str]  # the line under a page's title
 
 
 @dataclass(frozen=True)
@@ -99,11 +100,9 @@ class Page:
         """Buttons if the classes' names fit in about this many letters, else a list."""
         titles = {label: class_title(self.analysis.dataset, label) for label in self.colours}
         compact = sum(len(title) + 6 for title in titles.values()) <= letters
-        widget: Any
-        style: dict[str, Any]
-        widget, style = (
-            (st.segmented_control, {"required": True}) if compact else (st.selectbox, {"width": 340})
-        )
+        widget: Any = functools.partial(st.selectbox, width=340)
+        if compact:
+            widget = functools.partial(st.segmented_control, required=True)
         selection.picker(
             widget,
             "Class",
@@ -113,7 +112,6 @@ class Page:
             key=f"class-{compact}",
             format_func=lambda label: md(titles[label]) if compact else titles[label],
             label_visibility="collapsed",
-            **style,
         )
 
     def credits(self) -> None:
@@ -121,33 +119,29 @@ class Page:
         st.caption(md(describe_sources(self.analysis.dataset)))
 
 
-def begin_page(
-    name: str, purpose: str, title: str | None = None, *, about_analysis: bool = False
-) -> Page | None:
+def begin_page(name: str, purpose: Purpose, title: str | None = None) -> Page | None:
     """Draw a page's title and its analysis's jobs. Returns None if no analysis is selected."""
     ensure_frame()
-    words = selected_words()
+    nouns = selected_nouns()
     with st.container(gap=None):
-        st.title(title or words(PAGES[name].title), anchor=False)
-        st.caption(words(purpose) if about_analysis else purpose)
+        st.title(title or page_title(PAGES[name].title), anchor=False)
+        st.caption(purpose(nouns) if callable(purpose) else purpose)
     with st.container(key="status"):
         entry = _selected_entry()
         if entry is None:
             show_notices()
             show_unsaved()
             return None
-        if selected_words() is not words:  # the menu and the title were drawn before the analysis was open
+        if selected_nouns() != nouns:  # the menu and the title were drawn before the analysis was open
             st.rerun()
         running, version, analysis = set(entry.running()), entry.version, entry.analysis
         show_notices()
         show_unsaved()
         show_jobs(entry, version, running)
     with st.sidebar:
-        summary = (
-            describe_settings(analysis.settings, analysis.n_trees)
-            if analysis.model
-            else count(len(analysis.dataset.y), words("gene"))
-        )
+        summary = count(len(analysis.dataset.y), nouns.gene)
+        if analysis.model:
+            summary = describe_settings(analysis.settings, analysis.n_trees)
         show(
             html('<div class="current"><b>{}</b><br><small>{}</small></div>', analysis.dataset.name, summary)
         )
@@ -156,17 +150,14 @@ def begin_page(
     return Page(entry, analysis, running, version)
 
 
-def open_page(name: str, purpose: str, needs: Needs = "forest") -> Page:
+def open_page(name: str, purpose: Purpose, needs: Needs = "forest") -> Page:
     """Begin a page that needs an analysis. If that lacks what the page needs, say what to do next and stop."""
-    page = begin_page(name, purpose, about_analysis=True)
+    page = begin_page(name, purpose)
     if page is None:
         dead_end("No genes are loaded yet. Run an example, or bring your own.", "start", "data")
     if needs != "dataset" and page.analysis.dataset.task != "classes":
-        dead_end(
-            "This page needs classes, but this dataset's outcome is a number or a survival time.",
-            "significance",
-            "data",
-        )
+        message = "This page needs classes, but this dataset's outcome is a number or a survival time."
+        dead_end(message, "significance", "data")
     with st.container(key="provisional"):
         if needs == "forest" and page.analysis.is_provisional:
             _explain_unfinished(page)
@@ -179,7 +170,7 @@ def dead_end(message: str, *pages: str) -> NoReturn:
         st.markdown(message)
         with st.container(horizontal=True):
             for name in pages:
-                selection.link(name, f"Go to {PAGES[name].title}", f":material/{PAGES[name].icon}:")
+                page_link(name, "Go to ")
     st.stop()
 
 
@@ -207,7 +198,7 @@ def _explain_unfinished(page: Page) -> None:
         st.info("Results appear here once the first trees have grown.", icon=":material/hourglass_top:")
         st.stop()
     if analysis.model is None:
-        dead_end(say("These genes have no forest yet. Train one first."), "train")
+        dead_end(f"These {page.nouns.genes} have no forest yet. Train one first.", "train")
     so_far = f"{analysis.n_trees:,} of {analysis.settings.trees:,} trees"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(

@@ -4,7 +4,6 @@ import streamlit as st
 
 from components.shell.ownership import is_own, may_stop
 from components.widgets.text import md
-from components.widgets.words import say
 from goforest.phrases import duration
 from goforest.server.entry import SAVING
 from goforest.server.jobs import Job
@@ -77,9 +76,7 @@ def _describe(job: Job) -> str:
     if job.cancelled:
         return "Stopping"
     if place := job.place:
-        return (
-            f"{say(job.label)}: number {place} in the queue. It starts by itself, also if you leave the page."
-        )
+        return f"{job.label}: number {place} in the queue. It starts by itself, also if you leave the page."
     if left := job.seconds_left():
-        return f"{say(job.stage)}, about {duration(left)} left"
-    return say(job.stage)
+        return f"{job.stage}, about {duration(left)} left"
+    return job.stage

@@ -93,7 +93,7 @@ def _grow_more(entry: Entry, more_trees: int, job: Job) -> None:
 
 def _test(entry: Entry, method: str, *, follows: bool) -> None:
     entry.compute(
-        TEST + method,
+        TEST.name(method),
         METHODS[method].label,
         lambda a, report: run_test(method, a.dataset, a.settings, matrix=a.matrix, report=report),
         follows=follows,

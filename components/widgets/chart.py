@@ -6,7 +6,6 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from components.widgets.view import view
-from components.widgets.words import say
 from goforest.figures.html.markup import html, joined
 
 
@@ -26,7 +25,7 @@ def chart(figure: go.Figure, *, key: str, alt: str, on_pick: Callable[[str], Non
         st.plotly_chart(
             figure,
             key=key,
-            alt=say(alt),
+            alt=alt,
             on_select=picked if on_pick else "ignore",
             selection_mode="points",
             config={"displayModeBar": False},

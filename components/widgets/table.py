@@ -10,11 +10,9 @@ from markupsafe import Markup
 
 from components.widgets.buttons import download_button
 from components.widgets.view import view
-from components.widgets.words import selected_words
 from goforest.figures.html.markup import html
 from goforest.figures.html.tables import Column, table_html
 from goforest.io.export import to_excel, to_tsv
-from goforest.words import Words
 
 
 def table(
@@ -32,18 +30,16 @@ def table(
     download: bool = True,
     name: str = "",
     empty: str = "Nothing to show.",
-    words: Words | None = None,
+    words: Callable[[str], str] = str,
 ) -> None:
     """Show `rows`. A click on one calls `on_pick` with its value in the column `pick`, as text.
 
     about: what the rows are of. When it changes, the table returns to its own order and its first page.
     complete: adds columns that are too costly to make for all rows; it is given the rows in view, or to download.
     name: of the downloaded file, if not `key`.
-    words: for the headings and `empty`, if the rows are not of the selected analysis.
     """
-    say = words or selected_words()
     if rows.empty:
-        st.caption(say(empty))
+        st.caption(empty)
         return
     state = st.session_state.setdefault(f"{key}-state", {})
     if state.get("about") != (about, len(rows)):
@@ -58,12 +54,13 @@ def table(
         elif "page" in click:
             state["page"] = min(max(int(click["page"]), 0), (len(rows) - 1) // page_size)
         elif (by := click.get("sort", "")) in rows:
-            first_way = not columns[by].is_numeric or "rank" in by or by in ("p", "fdr")
-            state.update(order=(by, first_way ^ (state["order"] == (by, first_way))), page=0)
+            ascending = not columns[by].is_numeric or "rank" in by or by in ("p", "fdr")
+            again = state["order"] == (by, ascending)  # a second click reverses the order
+            state.update(order=(by, not ascending if again else ascending), page=0)
 
     shown = complete(rows.iloc[first : first + page_size])
     body = table_html(
-        shown, columns, pick=pick, selected=selected, sortable=sortable, order=state["order"], say=say
+        shown, columns, pick=pick, selected=selected, sortable=sortable, order=state["order"], say=words
     )
     with st.container(key=f"table-{key}", gap=None):
         view(body + _pager(state["page"], page_size, len(rows)), key=key, on_click=clicked)
@@ -90,7 +87,7 @@ def _pager(page: int, page_size: int, n_rows: int) -> Markup:
     button = '<button data-page="{}" {}>{}</button>'
     return html(
         '<div class="pager">{}{}<span class="soft">{}</span></div>',
-        html(button, page - 1, "disabled" * (page == 0), "Previous"),
-        html(button, page + 1, "disabled" * (page == last), "Next"),
+        html(button, page - 1, "disabled" if page == 0 else "", "Previous"),
+        html(button, page + 1, "disabled" if page == last else "", "Next"),
         f"{page * page_size + 1:,}–{min((page + 1) * page_size, n_rows):,} of {n_rows:,}",
     )

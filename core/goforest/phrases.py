@@ -38,4 +38,6 @@ class Nouns(NamedTuple):
 
 
 GO_NOUNS = Nouns("gene", "genes", "term", "terms", "annotation count", "annotations", "term", is_go=True)
-TABLE_NOUNS = Nouns("row", "rows", "feature", "features", "count of 1s", "1s", "yes-or-no feature", is_go=False)
+TABLE_NOUNS = Nouns(
+    "row", "rows", "feature", "features", "count of 1s", "1s", "yes-or-no feature", is_go=False
+)

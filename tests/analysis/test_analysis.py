@@ -9,7 +9,7 @@ import pytest
 from goforest import ForestClassifier, InputError, rankings
 from goforest.analysis import Analysis, train
 from goforest.analysis.genes import candidates, find_genes
-from goforest.analysis.terms import Filter, against_parents, fold_alike, ranked_by, relatives
+from goforest.analysis.terms import Filter, fold_alike, ranked_by, relatives
 from goforest.analysis.training import grow_in_stages
 from goforest.data import load_dataset
 from goforest.forest.settings import ForestSettings
@@ -17,7 +17,7 @@ from goforest.io.export import to_excel, to_tsv
 from goforest.io.files import InputFile
 from goforest.report.compare import compare_rankings, describe_differences
 from goforest.report.page import render_report
-from goforest.report.wording import describe_discoveries
+from goforest.report.wording import against_parents, describe_discoveries
 from goforest.report.workbook import result_tables
 from goforest.result import Result
 from goforest.stats.methods import Options

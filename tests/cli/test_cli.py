@@ -205,3 +205,9 @@ def test_the_library_never_imports_streamlit():
     modules = imported_by(f"import goforest, pkgutil; list(map(__import__, {names}))")
     assert "goforest.report.page" in modules
     assert "streamlit" not in modules
+
+
+def test_the_dashboard_refuses_two_ports(run):
+    result = run("--port 8601 --port 8602 check")
+    assert result.exit_code == 2
+    assert "takes one value, and was given 8601 and 8602" in result.output

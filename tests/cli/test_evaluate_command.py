@@ -11,12 +11,14 @@ from click.testing import CliRunner
 
 from goforest import InputError
 from goforest.analysis import Analysis, load_analysis, train
+from goforest.analysis.evaluation import run_evaluation
 from goforest.cli import main
 from goforest.data import load_dataset
 from goforest.evaluation.protocol import Protocol
 from goforest.evaluation.skill import Skill
 from goforest.forest.settings import ForestSettings
-from goforest.report.performance import performance_section, run_evaluation
+from goforest.phrases import GO_NOUNS
+from goforest.report.performance import performance_section
 from goforest.report.verdict import evaluation_verdict, forest_verdict
 from goforest.result import Result
 from tests.support.studied import write_studied_genes
@@ -50,7 +52,7 @@ def test_the_verdict_names_what_the_forest_fails_to_beat(tmp_path, cause, level)
 def test_a_count_that_is_only_chance_is_not_blamed():
     def headline(auroc_count):
         row = Skill(0.64, 0.55, 0.73, 0.01, auroc_count, 0.1)._asdict() | {"class": "a"}
-        return evaluation_verdict(Result({}, {"performance": pd.DataFrame([row])}), "a").headline
+        return evaluation_verdict(Result({}, {"performance": pd.DataFrame([row])}), "a", GO_NOUNS).headline
 
     assert headline(0.49) == "Better than chance"
     assert headline(0.58) == "Not clearly better than the annotation count"

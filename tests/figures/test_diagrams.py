@@ -14,7 +14,7 @@ from goforest.figures.diagrams.go_graph import connect, go_graph
 from goforest.figures.diagrams.layout import lay_out
 from goforest.figures.rankings import SCORE, dot_plot
 from goforest.figures.style import SCORE_SCALE
-from goforest.words import GENES
+from goforest.phrases import GO_NOUNS
 from tests.support.samples import PLANTED, RETIRED, go_dataset, trained
 
 
@@ -77,12 +77,12 @@ def test_the_svg_is_valid_and_shows_a_retired_term_under_its_replacement():
 
 def test_no_colour_of_an_fdr_can_be_taken_for_a_score():
     rows = trained().class_rankings("up").dropna(subset="rank").assign(fdr=0.01)
-    scale = dot_plot(rows, SCORE, "#000", GENES).data[0].marker.colorscale
+    scale = dot_plot(rows, SCORE, "#000", GO_NOUNS).data[0].marker.colorscale
     assert all(blue > red for red, _, blue in (hex_to_rgb(colour) for _, colour in scale))
     assert all(red > blue for red, _, blue in map(hex_to_rgb, SCORE_SCALE))
 
 
 def test_a_dot_plot_of_one_term_has_room_for_its_colour_bar():
-    figure = dot_plot(trained().class_rankings("up").head(1).assign(fdr=0.01), SCORE, "#000", GENES)
+    figure = dot_plot(trained().class_rankings("up").head(1).assign(fdr=0.01), SCORE, "#000", GO_NOUNS)
     bar, margin = figure.data[0].marker.colorbar, figure.layout.margin
     assert bar.y * (figure.layout.height - margin.t - margin.b) >= bar.len

@@ -7,14 +7,16 @@ import pandas as pd
 import pytest
 
 from goforest.analysis import Analysis, train
-from goforest.analysis.terms import against_parents, relatives
+from goforest.analysis.evaluation import run_evaluation
+from goforest.analysis.terms import relatives
 from goforest.evaluation.protocol import Protocol
+from goforest.figures.rankings import IPM, SCORE
 from goforest.forest.settings import ForestSettings
 from goforest.importance.registry import MEASURES
 from goforest.report import compare
 from goforest.report.methods import methods_paragraph
 from goforest.report.page import render_report
-from goforest.report.performance import run_evaluation
+from goforest.report.wording import against_parents
 from goforest.report.workbook import result_tables
 from goforest.result import CALIBRATION, EVALUATION, MEASURE, TEST, Result
 from goforest.stats.calibration import run_study, usual_study
@@ -27,7 +29,7 @@ from tests.support.samples import PLANTED, trained
 
 def with_test(analysis, method, seed=0, **options):
     result = run_test(method, analysis.dataset, ForestSettings(seed=seed), Options(**options))
-    return analysis.with_result(TEST + method, result)
+    return analysis.with_result(TEST.name(method), result)
 
 
 @pytest.mark.parametrize("score", [0.0, 1.0])
@@ -53,12 +55,12 @@ def test_a_rule_for_mtry_is_compared_as_its_number_on_each_forests_own_data():
 def test_a_measure_that_ranks_nothing_has_no_top_to_share():
     analysis = trained(numeric_table)
 
-    def overlap(*measure):
-        both = compare.compare_rankings(analysis, "ill", analysis, "ill", *measure)
-        return compare.describe_overlap(both, analysis.dataset.words)
+    def overlap(axis):
+        both = compare.compare_rankings(analysis, "ill", analysis, "ill", axis)
+        return compare.describe_overlap(both, analysis.dataset.nouns)
 
-    assert overlap() == "This measure ranks no feature in A, so there is no order to compare."
-    assert overlap("ipm", "ipm_rank") == "They share 4 of their top 4 features."
+    assert overlap(SCORE) == "This measure ranks no feature in A, so there is no order to compare."
+    assert overlap(IPM) == "They share 4 of their top 4 features."
 
 
 def test_a_report_with_any_test_does_not_call_the_features_untested():
@@ -97,7 +99,7 @@ def test_the_methods_give_each_forests_own_settings():
         EVALUATION, run_evaluation(analysis, evaluated, Protocol(2, compare=True))
     )
     for key in MEASURES:
-        analysis = analysis.with_result(MEASURE + key, Result({}, {}))
+        analysis = analysis.with_result(MEASURE.name(key), Result({}, {}))
     analysis = with_test(analysis, "xforest", 13, trees=14, permutations=5, mtry=20, own_copies=True)
     analysis = with_test(analysis, "hapfelmeier-ulm", 15, trees=5, permutations=10, stop_early=True)
     parts = re.split(r"Other measures:|Performance:|Significance ", methods_paragraph(analysis))

@@ -27,8 +27,8 @@ from goforest.result import Result
 
 FORMAT = 2
 MANIFEST = "manifest.json"
-MAX_MANIFEST_BYTES = 2**24
-MAX_CELLS = 2**31
+MAX_MANIFEST_BYTES = 2**24  # far more than any analysis's settings and descriptions take
+MAX_CELLS = 2**31  # so that a small file cannot unpack to more than memory holds
 PIECE_CELLS = 2**21  # a forest is written and read in pieces, so that it is never in memory twice
 FOREST = "forest"
 
@@ -36,7 +36,22 @@ Location = str | PathLike[str] | IO[bytes]
 
 
 def save_analysis(analysis: Analysis, path: str | PathLike[str]) -> None:
-    """Write the file whole or not at all: an earlier file at this path survives a crash."""
+    """Save an analysis as one file, whole or not at all: an earlier file at this path survives a crash.
+
+    Parameters
+    ----------
+    analysis : Analysis
+        Its data, settings, trees and results are saved.
+    path : str or path
+        The file to write, usually ending in ``.goforest``.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> from goforest.data import load_example
+    >>> with TemporaryDirectory() as folder:
+    ...     save_analysis(Analysis.of(load_example("androgen")), f"{folder}/androgen.goforest")
+    """
     write_whole(Path(path).parent, {Path(path).name: functools.partial(write_analysis, analysis)})
 
 
@@ -51,9 +66,8 @@ def write_analysis(analysis: Analysis, file: IO[bytes]) -> None:
         "dataset": dataset_meta,
         "results": {name: result.meta for name, result in analysis.results.items()},
     }
-    folders = {"dataset": dataset_tables} | {
-        f"results/{name}": r.tables for name, r in analysis.results.items()
-    }
+    folders = {"dataset": dataset_tables}
+    folders |= {f"results/{name}": result.tables for name, result in analysis.results.items()}
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1, default=lambda value: value.tolist()))
         for folder, tables in folders.items():
@@ -65,20 +79,47 @@ def write_analysis(analysis: Analysis, file: IO[bytes]) -> None:
 
 
 def load_analysis(source: Location, *, n_jobs: int | None = -1) -> Analysis:
-    """Open a saved analysis. Its rankings are tallied again from its trees."""
+    """Open a saved analysis. Its rankings are tallied again from its trees.
+
+    Parameters
+    ----------
+    source : str, path or binary file
+        A file from `save_analysis`, the command line or the dashboard.
+    n_jobs : int or None, default=-1
+        The number of threads for tallying; -1 is all cores.
+
+    Returns
+    -------
+    Analysis
+        The analysis as it was saved.
+
+    Raises
+    ------
+    InputError
+        If the file is missing, damaged, or from a newer GO Forest.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> from goforest.data import load_example
+    >>> with TemporaryDirectory() as folder:
+    ...     save_analysis(Analysis.of(load_example("androgen")), f"{folder}/androgen.goforest")
+    ...     load_analysis(f"{folder}/androgen.goforest").n_trees
+    0
+    """
     with _opened(source) as (archive, manifest):
         _check_tables(archive)
         folders = _read_tables(archive)
-        prepared = EncodedDataset(dataset_from_parts(manifest["dataset"], folders["dataset"]))
+        encoded = EncodedDataset(dataset_from_parts(manifest["dataset"], folders["dataset"]))
         results = {
             name: Result(dict(meta), folders.get(f"results/{name}", {}))
             for name, meta in manifest["results"].items()
         }
-        trees = _read_trees(archive, prepared) if manifest["trees"] else None
+        trees = _read_trees(archive, encoded) if manifest["trees"] else None
         settings, versions = ForestSettings(**manifest["settings"]), dict(manifest["versions"])
         created = pd.Timestamp(manifest["created"]).isoformat()
     return Analysis(
-        prepared, settings, trees and build_model(prepared, trees, n_jobs=n_jobs), results, created, versions
+        encoded, settings, trees and build_model(encoded, trees, n_jobs=n_jobs), results, created, versions
     )
 
 
@@ -120,12 +161,12 @@ def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
     return manifest
 
 
-def _table_members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    return [member for member in archive.infolist() if member.filename.endswith(".parquet")]
+def _table_members(archive: zipfile.ZipFile) -> list[str]:
+    return [name for name in archive.namelist() if name.endswith(".parquet")]
 
 
 @contextmanager
-def _parquet(archive: zipfile.ZipFile, member: zipfile.ZipInfo | str) -> Iterator[pq.ParquetFile]:
+def _parquet(archive: zipfile.ZipFile, member: str) -> Iterator[pq.ParquetFile]:
     with archive.open(member) as file:
         yield pq.ParquetFile(file, pre_buffer=False)
 
@@ -149,7 +190,7 @@ def _read_tables(archive: zipfile.ZipFile) -> dict[str, dict[str, pd.DataFrame]]
     """All but the forest's."""
     folders: dict[str, dict[str, pd.DataFrame]] = {}
     for member in _table_members(archive):
-        folder, name = member.filename.removesuffix(".parquet").rsplit("/", 1)
+        folder, name = member.removesuffix(".parquet").rsplit("/", 1)
         if folder != FOREST:
             table = pq.ParquetFile(pa.BufferReader(archive.read(member))).read()
             folders.setdefault(folder, {})[name] = table.to_pandas(split_blocks=True, self_destruct=True)
@@ -191,7 +232,7 @@ def _read_columns(archive: zipfile.ZipFile, table: str, dtype: type, name: str |
     return values
 
 
-def _read_trees(archive: zipfile.ZipFile, prepared: EncodedDataset) -> Trees:
+def _read_trees(archive: zipfile.ZipFile, encoded: EncodedDataset) -> Trees:
     sizes = _read_columns(archive, "trees", np.int64, "splits").ravel()
     trees = Trees(
         start=np.append(0, np.cumsum(sizes)),
@@ -201,6 +242,6 @@ def _read_trees(archive: zipfile.ZipFile, prepared: EncodedDataset) -> Trees:
         value=_read_columns(archive, "leaves", np.float32),
         oob=_read_columns(archive, "out_of_bag", np.uint64, "bits").reshape(len(sizes), -1),
     )
-    if trees.value.shape[1] != len(prepared.classes) or not are_well_formed(trees, *prepared.dataset.X.shape):
+    if trees.value.shape[1] != len(encoded.classes) or not are_well_formed(trees, *encoded.dataset.X.shape):
         raise ValueError("the trees do not fit the dataset")
     return trees

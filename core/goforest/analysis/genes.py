@@ -11,16 +11,15 @@ from goforest.explain.rules import NO_TERM
 def find_genes(analysis: Analysis, text: str) -> np.ndarray:
     """The rows of the genes with this identifier or symbol; if there is none, of those that contain the text."""
     genes, text = analysis.dataset.genes, text.strip()
-    for matches in (
-        lambda: genes["gene"] == text,
-        lambda: (genes["gene"].str.lower() == text.lower()) | (genes["symbol"].str.lower() == text.lower()),
-        lambda: (genes["gene"] + " " + genes["symbol"] + " " + genes["name"]).str.contains(
-            text, case=False, regex=False
-        ),
-    ):
-        if text and len(rows := np.flatnonzero(matches())):
-            return rows
-    return np.array([], np.int64)
+    if not text:
+        return np.array([], np.int64)
+    found = genes["gene"] == text
+    if not found.any():
+        found = (genes["gene"].str.lower() == text.lower()) | (genes["symbol"].str.lower() == text.lower())
+    if not found.any():
+        described = genes["gene"] + " " + genes["symbol"] + " " + genes["name"]
+        found = described.str.contains(text, case=False, regex=False)
+    return np.flatnonzero(found)
 
 
 def describe_genes(analysis: Analysis, rows: np.ndarray, label: str) -> pd.DataFrame:
@@ -30,8 +29,9 @@ def describe_genes(analysis: Analysis, rows: np.ndarray, label: str) -> pd.DataF
     return genes.assign(**{"class": analysis.dataset.y[rows], "probability": probability})
 
 
-def members_first(genes: pd.DataFrame, label: str) -> pd.DataFrame:
-    """Described genes: those of the class, then the others, each by falling probability."""
+def members_first(analysis: Analysis, rows: np.ndarray, label: str) -> pd.DataFrame:
+    """These genes, described: those of the class, then the others, each by falling probability."""
+    genes = describe_genes(analysis, rows, label)
     return genes.iloc[np.lexsort((-genes["probability"], genes["class"] != label))]
 
 
@@ -39,18 +39,16 @@ def candidates(analysis: Analysis, label: str) -> pd.DataFrame:
     """The genes that the forest, out of bag, places in a class that they are not labelled with. The surest first."""
     votes, code = analysis.trained.tally.votes, analysis.prepared.code_of(label)
     rows = np.flatnonzero((votes.argmax(axis=1) == code) & votes.any(axis=1) & (analysis.codes != code))
-    genes = describe_genes(analysis, rows, label).assign(
-        annotations=analysis.dataset.annotation_counts()[rows]
-    )
+    genes = describe_genes(analysis, rows, label)
+    genes["annotations"] = analysis.dataset.annotation_counts()[rows]
     return genes.sort_values("probability", ascending=False, kind="stable")
 
 
 def genes_of_rules(analysis: Analysis, rules: np.ndarray, label: str, term: int = NO_TERM) -> pd.DataFrame:
     """The out-of-bag genes that rules for a class cover, hits first, and in how many of the rules (`times`)."""
     covered = covered_genes(analysis.fitted, rules, term)
-    genes = describe_genes(analysis, covered["row"].to_numpy(), label).assign(
-        times=covered["times"].to_numpy()
-    )
+    genes = describe_genes(analysis, covered["row"].to_numpy(), label)
+    genes["times"] = covered["times"].to_numpy()
     genes["result"] = np.where(genes["class"] == label, "hit", "miss")
     return genes.sort_values("result", kind="stable")
 

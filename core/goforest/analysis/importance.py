@@ -7,7 +7,6 @@ import pandas as pd
 from goforest.analysis.state import Analysis
 from goforest.importance.agreement import agreement
 from goforest.importance.registry import MEASURES
-from goforest.result import MEASURE
 
 FIRST_COLUMNS = ["measure", "class", "term", "name", "rank", "value"]
 
@@ -16,9 +15,9 @@ def importance_table(analysis: Analysis) -> pd.DataFrame:
     """A row for each computed measure, class and feature, the most important first."""
     features = analysis.dataset.features[["term", "name"]].reset_index(drop=True)
     table = pd.concat(
-        analysis.results[MEASURE + key].tables["values"].sort_values(["class", "rank"]).assign(measure=key)
+        analysis.measures[key].tables["values"].sort_values(["class", "rank"]).assign(measure=key)
         for key in MEASURES
-        if MEASURE + key in analysis.results
+        if key in analysis.measures
     ).join(features, on="feature")
     others = [name for name in table if name not in {*FIRST_COLUMNS, "feature"}]
     return table[FIRST_COLUMNS + others].reset_index(drop=True)

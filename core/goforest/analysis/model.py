@@ -109,7 +109,6 @@ class Model:
     settled: for each class, how far the two halves of the forest agree by each measure, the main one first.
     """
 
-    prepared: EncodedDataset
     fitted: Fitted
     tally: Tally
     rankings: pd.DataFrame
@@ -133,17 +132,17 @@ class Model:
         return self._intervals[code]
 
 
-def model_bytes(prepared: EncodedDataset) -> int:
+def model_bytes(encoded: EncodedDataset) -> int:
     """The memory that `build_model` and its rankings need beside the trees, with an earlier model still on show."""
-    matrix, n_classes = prepared.matrix, len(prepared.classes)
+    matrix, n_classes = encoded.matrix, len(encoded.classes)
     return 3 * tally_bytes(matrix, n_classes) + ROW_BYTES * n_classes * matrix.n_features
 
 
 def build_model(
-    prepared: EncodedDataset, trees: Trees, *, n_jobs: int | None = -1, progress: Progress | None = None
+    encoded: EncodedDataset, trees: Trees, *, n_jobs: int | None = -1, progress: Progress | None = None
 ) -> Model:
     """Tally a forest, half by half, and rank its features."""
-    matrix, codes, weights = prepared.matrix, prepared.codes, gene_weights(trees, prepared.codes)
+    matrix, codes, weights = encoded.matrix, encoded.codes, gene_weights(trees, encoded.codes)
     middle = trees.n_trees // 2
     halves = [half for half in (trees.take(0, middle), trees.take(middle, trees.n_trees)) if half.n_trees]
     tallies = [tally_trees(half, matrix, codes, weights, n_jobs=n_jobs, progress=progress) for half in halves]
@@ -151,15 +150,15 @@ def build_model(
         ranking_columns(t, matrix, codes, half.n_trees) for t, half in zip(tallies, halves, strict=True)
     ]
     tally = Tally(*(functools.reduce(operator.iadd, arrays) for arrays in zip(*tallies, strict=True)))
-    fitted = Fitted(trees, matrix, codes, prepared.classes, pd.RangeIndex(matrix.n_features), n_jobs)
+    fitted = Fitted(trees, matrix, codes, encoded.classes, pd.RangeIndex(matrix.n_features), n_jobs)
     columns = ranking_columns(tally, matrix, codes, trees.n_trees)
-    return Model(prepared, fitted, tally, _rankings(prepared, fitted, columns), _settled(prepared, by_half))
+    return Model(fitted, tally, _rankings(encoded, fitted, columns), _settled(encoded, by_half))
 
 
-def _rankings(prepared: EncodedDataset, fitted: Fitted, columns: dict[str, np.ndarray]) -> pd.DataFrame:
-    shape, annotated = prepared.annotated.shape, prepared.annotated
+def _rankings(encoded: EncodedDataset, fitted: Fitted, columns: dict[str, np.ndarray]) -> pd.DataFrame:
+    shape, annotated = encoded.annotated.shape, encoded.annotated
     context = {
-        "prior": np.broadcast_to(np.bincount(prepared.codes)[:, None] / len(prepared.codes), shape),
+        "prior": np.broadcast_to(np.bincount(encoded.codes)[:, None] / len(encoded.codes), shape),
         "annotated": np.broadcast_to(annotated.sum(axis=0), shape),
         "annotated_in_class": annotated,
     }
@@ -167,21 +166,23 @@ def _rankings(prepared: EncodedDataset, fitted: Fitted, columns: dict[str, np.nd
         WHOLE_NUMBERS | {"annotated": "Int64", "annotated_in_class": "Int64"}
     )
     table = table.join(
-        prepared.dataset.features[["term", "name", "aspect", "retired"]].reset_index(drop=True), on="feature"
+        encoded.dataset.features[["term", "name", "aspect", "retired"]].reset_index(drop=True), on="feature"
     )
     ordered = table[FIRST_COLUMNS + [name for name in table if name not in FIRST_COLUMNS]]
     return ordered.sort_values(["class", "rank", "ipm_rank"], ignore_index=True)
 
 
-def _settled(prepared: EncodedDataset, by_half: list[dict[str, np.ndarray]]) -> dict[str, list[Settling]]:
+def _settled(encoded: EncodedDataset, by_half: list[dict[str, np.ndarray]]) -> dict[str, list[Settling]]:
     """A score leaves out numeric features, which is most of an ordinary table, so there IPM comes first."""
-    matrix, (first, second) = prepared.matrix, (by_half[0], by_half[-1])
+    matrix, (first, second) = encoded.matrix, (by_half[0], by_half[-1])
     measures = [("score", "rank", int(matrix.is_term.sum())), ("IPM", "ipm_rank", matrix.n_features)]
-    settled: dict[str, list[Settling]] = {label: [] for label in prepared.classes.tolist()}
-    for name, rank, n_ranked in measures if prepared.dataset.is_annotated else reversed(measures):
+    settled: dict[str, list[Settling]] = {label: [] for label in encoded.classes.tolist()}
+    for name, rank, n_ranked in measures if encoded.dataset.is_annotated else reversed(measures):
         if n_ranked > 1 or name == "IPM":
             top = top_of(n_ranked)
-            shared = ((first[rank] <= top) & (second[rank] <= top)).sum(axis=1) * (first is not second)
+            shared = ((first[rank] <= top) & (second[rank] <= top)).sum(axis=1)
+            if len(by_half) == 1:  # a single tree has no other half to agree with
+                shared[:] = 0
             for found, n_shared in zip(settled.values(), shared.tolist(), strict=True):
                 found.append(Settling(name, n_shared, top))
     return settled

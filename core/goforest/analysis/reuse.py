@@ -36,7 +36,7 @@ def with_settings(analysis: Analysis, settings: ForestSettings, unused: Collecti
     if changed & {"seed", "undersample"}:
         return Analysis(analysis.prepared, settings)
     analysis = replace(analysis.with_model(None), settings=settings)
-    if evaluation := analysis.results.get(EVALUATION):
+    if evaluation := analysis.evaluation:
         changed = set(differing_settings(analysis, ForestSettings(**evaluation.meta["settings"])))
         if changed - set(Protocol(**evaluation.meta["protocol"]).unused_settings):
             return analysis.without_result(EVALUATION)

@@ -36,9 +36,32 @@ def _needs_forest(name: str) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """An analysis never changes: training it, or adding a result, gives a new one.
+    """A dataset, a forest's settings, the forest once it is trained, and all that was computed from them.
 
-    results: by the names in `goforest.result`. Only measures depend on the forest.
+    An analysis never changes: training it, or adding a result, gives a new one. Begin one with `Analysis.of`.
+
+    Parameters
+    ----------
+    prepared : EncodedDataset
+        The dataset in the engine's form. ``prepared.code_of(label)`` is a class's index.
+    settings : ForestSettings, optional
+        How its forest is grown.
+    model : Model, optional
+        The forest and its rankings.
+    results : mapping of str to Result, optional
+        By the names in `goforest.result`. Read them as `evaluation`, `measures`, `tests` and `calibration`.
+    created : str, optional
+        When it was begun, in ISO 8601.
+    versions : mapping of str to str, optional
+        The software that it was begun with.
+
+    Examples
+    --------
+    >>> from goforest.data import load_example
+    >>> from goforest.analysis import train
+    >>> analysis = train(Analysis.of(load_example("androgen"), ForestSettings(trees=10)))
+    >>> int(analysis.class_rankings("up")["rank"].iloc[0])
+    1
     """
 
     prepared: EncodedDataset
@@ -50,7 +73,20 @@ class Analysis:
 
     @classmethod
     def of(cls, dataset: Dataset, settings: ForestSettings | None = None) -> "Analysis":
-        """A new analysis, not yet trained."""
+        """Begin an analysis.
+
+        Parameters
+        ----------
+        dataset : Dataset
+            From `load_dataset` or `load_example`.
+        settings : ForestSettings, optional
+            How `train` will grow its forest.
+
+        Returns
+        -------
+        Analysis
+            One without a forest.
+        """
         return cls(EncodedDataset(dataset), settings or ForestSettings())
 
     @property
@@ -128,13 +164,30 @@ class Analysis:
         return self.trained.rankings.merge(tested[[*keys, "p", "fdr"]], on=keys, how="left")
 
     def class_rankings(self, label: str) -> pd.DataFrame:
-        """One class's rankings, with the interval of each precision."""
+        """One class's rankings.
+
+        Parameters
+        ----------
+        label : str
+            One of `classes`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each feature, the best first: `rankings`, and the 95% interval of each precision.
+        """
         table = self.rankings[self.rankings["class"] == label]
         low, high = self.trained.intervals(self.prepared.code_of(label))[:, table["feature"]]
         return table.assign(precision_low=low, precision_high=high)
 
     def rankings_table(self) -> pd.DataFrame:
-        """The rankings as they are written and downloaded."""
+        """The rankings as they are written and downloaded.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each class and feature, with the columns of rankings.tsv.
+        """
         return pd.concat(map(self.class_rankings, self.classes), ignore_index=True).drop(columns="feature")
 
     def with_result(self, name: str, result: Result, *, computed_on: "Analysis | None" = None) -> "Analysis":

@@ -1,17 +1,15 @@
 """Questions about an analysis's terms. `rankings` are always one class's."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from goforest.analysis.state import Analysis
+from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.explain.similar import representatives
-from goforest.figures.style import FDR_LEVEL
 from goforest.forest._kernels.bits import unpack_rows
-from goforest.result import MEASURE
 
 
 @dataclass(frozen=True)
@@ -26,35 +24,30 @@ class Filter:
     significant: bool = False
 
     def apply(self, rankings: pd.DataFrame) -> pd.DataFrame:
-        tests = [rankings["aspect"].isin(list(self.aspects))] if self.aspects else []
-        tests += [rankings["annotated"] >= self.least_size] if self.least_size else []
-        tests += [rankings["annotated"] <= self.most_size] if self.most_size else []
-        tests += [rankings["genes"] >= self.least_support] if self.least_support else []
-        tests += [rankings["fdr"] <= FDR_LEVEL] if self.significant and "fdr" in rankings else []
+        kept = pd.Series(True, rankings.index)
+        if self.aspects:
+            kept &= rankings["aspect"].isin(list(self.aspects))
+        if self.least_size or self.most_size:
+            kept &= rankings["annotated"].between(self.least_size or 0, self.most_size or np.inf)
+        if self.least_support:
+            kept &= rankings["genes"] >= self.least_support
+        if self.significant and "fdr" in rankings:
+            kept &= rankings["fdr"] <= FDR_LEVEL
         for word in self.search.split():
             stem = word[:-3] if len(word) > 7 and word.isalpha() else word  # apoptosis finds apoptotic
-            tests.append(
-                (rankings["name"] + " " + rankings["term"]).str.contains(stem, case=False, regex=False)
-            )
-        return (
-            rankings[np.all([test.to_numpy(bool, na_value=False) for test in tests], axis=0)]
-            if tests
-            else rankings
-        )
+            kept &= (rankings["name"] + " " + rankings["term"]).str.contains(stem, case=False, regex=False)
+        return rankings[kept.to_numpy(bool, na_value=False)]
 
 
 def ranked_by(rankings: pd.DataFrame, rank: str) -> pd.DataFrame:
     """The terms that a rank column puts in order, best first. Terms that no tree used are all tied in IPM."""
-    return (
-        (rankings[rankings["ipm"] > 0] if rank == "ipm_rank" else rankings)
-        .dropna(subset=rank)
-        .sort_values(rank)
-    )
+    used = rankings[rankings["ipm"] > 0] if rank == "ipm_rank" else rankings
+    return used.dropna(subset=rank).sort_values(rank)
 
 
 def with_measure(analysis: Analysis, rankings: pd.DataFrame, key: str) -> pd.DataFrame:
     """Add a computed measure's columns, each named `<key>_<column>`."""
-    values = analysis.results[MEASURE + key].tables["values"]
+    values = analysis.measures[key].tables["values"]
     values = values[values["class"].isin(["", *rankings["class"].unique()])]
     on = ["feature", "class"] if values["class"].str.len().any() else ["feature"]
     return rankings.join(values.set_index(on).add_prefix(f"{key}_"), on=on)
@@ -83,36 +76,13 @@ def relatives(analysis: Analysis, rankings: pd.DataFrame, term: str) -> pd.DataF
     ontology = analysis.dataset.ontology
     if ontology is None:
         return pd.DataFrame()
-    related = dict.fromkeys(ontology.replacements(term), "replaces it") | dict.fromkeys(
-        ontology.parents(term), "parent"
-    )
+    related = dict.fromkeys(ontology.replacements(term), "replaces it")
+    related |= dict.fromkeys(ontology.parents(term), "parent")
     related |= dict.fromkeys(ontology.children(term), "child")
-    table = pd.DataFrame(
-        [pair for pair in related.items() if pair[0] != term], columns=["term", "relation"], dtype="str"
-    )
+    related.pop(term, None)
+    table = pd.DataFrame(list(related.items()), columns=["term", "relation"], dtype="str")
     table = table.merge(rankings.drop(columns=["name", "aspect"]), on="term", how="left")
     table = table.join(ontology.terms[["name", "aspect"]], on="term").assign(
         retired=table["retired"].eq(True)
     )
     return table.sort_values(["relation", "score"], ascending=False, ignore_index=True)
-
-
-def against_parents(analysis: Analysis, row: Mapping[str, Any], related: pd.DataFrame) -> str:
-    """Whether a term beats its parents, in words. `row` is from the rankings, and `related` are its `relatives`."""
-    parents = related[related["relation"] == "parent"].dropna(subset="feature")
-    genes = annotated_genes(analysis, row["feature"])
-    for parent in parents.to_dict("records"):
-        if len(genes) and np.array_equal(genes, annotated_genes(analysis, int(parent["feature"]))):
-            return (
-                f"Its parent, {parent['name']}, has exactly the same genes, so these data cannot tell the two apart. "
-                "Any difference between their scores is chance."
-            )
-    parents = parents.dropna(subset="score")
-    if pd.isna(row["score"]) or parents.empty:
-        return ""
-    best = parents.iloc[0]
-    which = f"its {'best parent' if len(parents) > 1 else 'parent'}, {best['name']}"
-    ours, theirs = round(row["score"], 3), round(best["score"], 3)  # as they are shown
-    if ours > theirs:
-        return f"It beats {which} ({ours:.3f} against {theirs:.3f}), so the narrower term says more."
-    return f"It does not beat {which} ({ours:.3f} against {theirs:.3f}), so the broader term may be enough."

@@ -13,12 +13,30 @@ from goforest.forest.memory import check_size
 from goforest.importance.tally import check_tally_size
 from goforest.result import STARTING, Reporter, counting, silent
 
-FIRST_LOOK = 300
-GROWTH = 5
+FIRST_LOOK = 300  # trees: the paper's size, which is enough for a rough ranking
+GROWTH = 5  # each preview tallies the whole forest again, so there are few
 
 
 def require_classes(dataset: Dataset, what: str) -> None:
-    """Refuse a dataset whose outcome is a number or a survival time."""
+    """Refuse a dataset whose outcome is a number or a survival time.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The data to check.
+    what : str
+        What needs classes, in the plural. It begins the message.
+
+    Raises
+    ------
+    InputError
+        If the outcome is not classes.
+
+    Examples
+    --------
+    >>> from goforest.data import load_example
+    >>> require_classes(load_example("androgen"), "Rankings")
+    """
     if dataset.task != "classes":
         kind = "a number" if dataset.task == "numbers" else "a survival time"
         raise InputError(
@@ -27,7 +45,29 @@ def require_classes(dataset: Dataset, what: str) -> None:
 
 
 def train(analysis: Analysis, *, n_jobs: int | None = -1, report: Reporter = silent) -> Analysis:
-    """The analysis with all the trees that its settings ask for."""
+    """Grow the trees that an analysis's settings ask for, and rank its features.
+
+    Parameters
+    ----------
+    analysis : Analysis
+        It stays as it is. The trees that it already has are used again.
+    n_jobs : int or None, default=-1
+        The number of threads; -1 is all cores. The result does not depend on it.
+    report : callable, optional
+        Called with the stage, the work done and the work in all. It stops the training by raising.
+
+    Returns
+    -------
+    Analysis
+        The analysis with all its trees. If the forest grew, other importance measures are dropped.
+
+    Examples
+    --------
+    >>> from goforest.data import load_example
+    >>> from goforest.forest.settings import ForestSettings
+    >>> train(Analysis.of(load_example("androgen"), ForestSettings(trees=10))).n_trees
+    10
+    """
     for model in grow_in_stages(analysis, [analysis.settings.trees], n_jobs=n_jobs, report=report):
         analysis = analysis.with_model(model)
     return analysis
@@ -53,6 +93,7 @@ def grow_in_stages(
 ) -> Iterator[Model]:
     """Yield the forest at each of these sizes that it has not reached yet. The stages do not change the last one."""
     require_classes(analysis.dataset, "Rankings")
+    nouns = analysis.dataset.nouns
     stages = [size for size in stages if size > analysis.n_trees]
     if not stages:
         return
@@ -60,7 +101,8 @@ def grow_in_stages(
     check_tally_size(analysis.matrix, len(analysis.classes))
     exercise_growing()
     work = stages[-1] - analysis.n_trees + sum(stages)  # a tree is grown once, and tallied at every stage
-    advance = counting(report, f"Growing {analysis.settings.trees:,} trees and ranking terms", work)
+    stage = f"Growing {analysis.settings.trees:,} trees and ranking {nouns.terms}"
+    advance = counting(report, stage, work)
     for trees in grow_stages(
         analysis.matrix,
         impurity_rule(analysis.matrix, analysis.codes, analysis.settings),
@@ -73,7 +115,7 @@ def grow_in_stages(
     ):
         if len(trees.feature) == 0:
             raise InputError(
-                "No tree could split its genes, so there is nothing to rank. Allow smaller leaves, or check that the "
-                "features differ between genes."
+                f"No tree could split its {nouns.genes}, so there is nothing to rank. Allow smaller leaves, or check "
+                f"that the features differ between {nouns.genes}."
             )
         yield build_model(analysis.prepared, trees, n_jobs=n_jobs, progress=advance)

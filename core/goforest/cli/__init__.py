@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import goforest
-from goforest.cli.dashboard import serve, server_options
+from goforest.cli.dashboard import SERVER_OPTIONS, serve
 from goforest.cli.interrupts import stopping_at_once
 from goforest.errors import InputError
 
@@ -21,11 +21,9 @@ class Commands(click.Group):
         return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return (
-            getattr(import_module(f"goforest.cli.commands.{cmd_name}"), cmd_name)
-            if cmd_name in COMMANDS
-            else None
-        )
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(import_module(f"goforest.cli.commands.{cmd_name}"), cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -54,9 +52,11 @@ def _with_flags(error: InputError) -> str:
 
 
 @click.group(
-    cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Commands,
+    params=[*SERVER_OPTIONS],
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
-@server_options
 @click.version_option(goforest.__version__, prog_name="goforest")
 @click.pass_context
 def main(

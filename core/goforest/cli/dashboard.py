@@ -1,11 +1,12 @@
 """Starting the dashboard."""
 
+import functools
 import runpy
 import socket
 import sys
 import threading
 import time
-from collections.abc import Callable
+import webbrowser
 from pathlib import Path
 from typing import Any
 
@@ -17,28 +18,31 @@ from goforest.errors import InputError
 FIRST_PORT = 8501
 
 
-def server_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    options = [
-        click.option(
-            "--port", type=click.IntRange(1, 65535), help=f"[default: the first free one from {FIRST_PORT}]"
-        ),
-        click.option(
-            "--address",
-            default="127.0.0.1",
-            show_default=True,
-            help="Listen here; 0.0.0.0 serves others too.",
-        ),
-        click.option("--no-browser", is_flag=True, help="Do not open a browser."),
-        click.option(
-            "--open",
-            "saved",
-            type=click.Path(exists=True, path_type=Path),
-            help="Start on a saved analysis: its file, or the --out folder of a command.",
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+def _only(_context: click.Context, _option: click.Parameter, given: tuple[Any, ...]) -> Any:
+    if len(given) > 1:
+        raise click.BadParameter(f"It takes one value, and was given {' and '.join(map(str, given))}.")
+    return given[0] if given else None
+
+
+# click keeps only the last value of a repeated option, so this collects them all and insists on one.
+_option = functools.partial(click.Option, multiple=True, callback=_only)
+SERVER_OPTIONS: list[click.Parameter] = [
+    _option(
+        ["--port"], type=click.IntRange(1, 65535), help=f"[default: the first free one from {FIRST_PORT}]"
+    ),
+    _option(
+        ["--address"],
+        default=["127.0.0.1"],
+        show_default=True,
+        help="Listen here; 0.0.0.0 serves others too.",
+    ),
+    click.Option(["--no-browser"], is_flag=True, help="Do not open a browser."),
+    _option(
+        ["--open", "saved"],
+        type=click.Path(exists=True, path_type=Path),
+        help="Start on a saved analysis: its file, or the --out folder of a command.",
+    ),
+]
 
 
 def serve(port: int | None, address: str, open_browser: bool, saved: Path | None) -> None:
@@ -67,11 +71,8 @@ def _import(saved: Path, shelves: Any, owner: str) -> str:
 def _app() -> Path:
     """app.py lies inside an installed package, and at the top of a checkout."""
     package = Path(__file__).resolve().parents[1]
-    return (
-        package / "dashboard" / "app.py"
-        if (package / "dashboard").is_dir()
-        else package.parents[1] / "app.py"
-    )
+    installed = package / "dashboard"
+    return (installed if installed.is_dir() else package.parents[1]) / "app.py"
 
 
 def _free_port(address: str, wanted: int | None) -> int:
@@ -97,6 +98,4 @@ def _announce(host: str, port: int, url: str, open_browser: bool) -> None:
         f"GO Forest is at {url}\nThis link shows every saved analysis, so keep it to yourself. Ctrl+C stops it."
     )
     if open_browser:
-        import webbrowser
-
         webbrowser.open(url)

@@ -33,7 +33,7 @@ from goforest.stats.methods import METHODS
 RANKINGS = "rankings.tsv"
 FOREST_TABLES = [RANKINGS, "importance.tsv", "agreement.tsv"]
 LATEST_TEST = "significance.tsv"
-TEST_TABLES = {TEST + method: f"significance-{method}.tsv" for method in METHODS}
+TEST_TABLES = {TEST.name(method): f"significance-{method}.tsv" for method in METHODS}
 RESULT_TABLES = {
     EVALUATION: ["performance.tsv", "folds.tsv", "tuning.tsv", "tuned_rankings.tsv"],
     CALIBRATION: ["calibration.tsv"],

@@ -13,7 +13,6 @@ import click
 
 from goforest.errors import InputError
 from goforest.forest.settings import DEFAULT_TREES, MTRY_RULES, ForestSettings
-from goforest.words import GENES, Words
 
 if TYPE_CHECKING:
     from goforest.result import Reporter
@@ -84,17 +83,14 @@ def forest_options(own: Mapping[str, Mapping[str, Any]] | None = None) -> Callab
 
 
 @contextmanager
-def progress_bars(say: Words = GENES) -> Iterator[Reporter]:
+def progress_bars(say: Callable[[str], str] = str) -> Iterator[Reporter]:
     """A Reporter that draws a bar for each stage on standard error. A total of 0 means that it is not known."""
     from rich import progress
     from rich.console import Console
 
-    columns = [
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-    ]
-    columns.append(progress.TimeRemainingColumn(elapsed_when_finished=True))
+    stage_column = progress.TextColumn("{task.description}", markup=False)
+    time_column = progress.TimeRemainingColumn(elapsed_when_finished=True)
+    columns = [stage_column, progress.BarColumn(), progress.TaskProgressColumn(), time_column]
     tasks: dict[str, progress.TaskID] = {}
     with progress.Progress(*columns, console=Console(stderr=True)) as bars:
 

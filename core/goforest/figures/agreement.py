@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from goforest.figures.style import SHARE_SCALE, finish, plain
 from goforest.importance.agreement import Agreement
-from goforest.phrases import count
+from goforest.phrases import Nouns, count
 
 _OPPOSED_TO_ALIKE = ["#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b"]
 
@@ -42,20 +42,19 @@ def agreement_figure(agreement: Agreement, *, whole_ranking: bool = False) -> go
     )
     bare = {"showgrid": False, "zeroline": False, "fixedrange": True}
     figure = finish(go.Figure(heatmap), height=max(260, 90 + 46 * (len(table) - 1)), margin={"t": 10})
-    return figure.update_xaxes(tickangle=-35 * is_slanted, **bare).update_yaxes(autorange="reversed", **bare)
+    return figure.update_xaxes(tickangle=-35 if is_slanted else 0, **bare).update_yaxes(
+        autorange="reversed", **bare
+    )
 
 
-def describe_pair(agreement: Agreement) -> str:
+def describe_pair(agreement: Agreement, nouns: Nouns) -> str:
     """How two measures agree, which is too little for a matrix."""
     (first, second), correlation = agreement.shared, agreement.correlation.iloc[0, 1]
-    over_all = (
-        "" if np.isnan(correlation) else f" Over all terms, their rank correlation is {correlation:.2f}."
-    )
-    return (
-        f"{first} and {second} share {agreement.shared.iloc[0, 1]} of their top "
-        f"{count(agreement.top, 'term')}.{over_all} "
-        "Add a measure to compare it with both."
-    )
+    top = count(agreement.top, nouns.term)
+    shared = f"{first} and {second} share {agreement.shared.iloc[0, 1]} of their top {top}."
+    if not np.isnan(correlation):
+        shared += f" Over all {nouns.terms}, their rank correlation is {correlation:.2f}."
+    return f"{shared} Add a measure to compare it with both."
 
 
 def _cell(value: float, is_correlation: bool) -> str:

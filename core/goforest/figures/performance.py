@@ -8,45 +8,42 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from goforest.figures.style import GREY, SCORE_SCALE, finish, plain
-from goforest.words import Words
+from goforest.phrases import Nouns
 
-MODEL_NAMES = {"forest": "Forest", "count": "Annotation count alone"}
 _DASHES = {"forest": "solid", "other": "dashdot", "count": "dash"}
 _SYMBOLS = {"forest": "circle", "other": "diamond", "count": "circle-open"}
 _CHANCE: dict[str, Any] = {"color": GREY, "width": 1.2, "dash": "dot"}
 _SHARE_AXIS = {"range": [-0.01, 1.01], "tickformat": ".0%", "zeroline": False}
 
 
+def model_names(nouns: Nouns) -> dict[str, str]:
+    return {"forest": "Forest", "count": f"{nouns.annotation_count.capitalize()} alone"}
+
+
 def roc_figure(
-    curves: pd.DataFrame, colours: Mapping[str, str], say: Words, names: Mapping[str, str] = MODEL_NAMES
+    curves: pd.DataFrame, colours: Mapping[str, str], nouns: Nouns, names: Mapping[str, str]
 ) -> go.Figure:
-    """The ROC curve of each class and model in `curves` (see `stats.curves`), and that of chance."""
-    hover = say("finds %{y:.0%} of the class<br>and takes in %{x:.1%} of the other genes")
-    figure = _curves(
-        curves, "true_positive", colours, {model: say(name) for model, name in names.items()}, hover
-    )
+    """The ROC curve of each class and model in `curves` (see `evaluation.curves`), and that of chance."""
+    hover = "finds %{y:.0%} of the class<br>and takes in %{x:.1%} of the other " + nouns.genes
+    figure = _curves(curves, "true_positive", colours, names, hover)
     figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", name="Chance", line=_CHANCE, hoverinfo="skip")
-    figure.update_xaxes(title=say("Other genes taken in (false-positive rate)"), **_SHARE_AXIS)
-    return figure.update_yaxes(title=say("Class genes found (true-positive rate)"), **_SHARE_AXIS)
+    figure.update_xaxes(title=f"Other {nouns.genes} taken in (false-positive rate)", **_SHARE_AXIS)
+    return figure.update_yaxes(title=f"Class {nouns.genes} found (true-positive rate)", **_SHARE_AXIS)
 
 
 def precision_recall_figure(
-    curves: pd.DataFrame,
-    share: float,
-    colours: Mapping[str, str],
-    say: Words,
-    names: Mapping[str, str] = MODEL_NAMES,
+    curves: pd.DataFrame, share: float, colours: Mapping[str, str], nouns: Nouns, names: Mapping[str, str]
 ) -> go.Figure:
     """One class's precision-recall curves. Chance is the class's `share` of genes."""
-    hover = say("to find %{x:.0%} of the class,<br>%{y:.1%} of the genes picked are right")
+    hover = f"to find %{{x:.0%}} of the class,<br>%{{y:.1%}} of the {nouns.genes} picked are right"
     curves = curves[curves["x"] >= 0.01]  # before that, precision rests on a gene or two
     figure = _curves(curves, "precision", colours, names, hover)
     figure.add_scatter(
         x=[0, 1], y=[share, share], mode="lines", name="Chance", line=_CHANCE, hovertemplate="%{y:.1%}"
     )
-    figure.update_xaxes(title=say("Class genes found (recall)"), **_SHARE_AXIS)
+    figure.update_xaxes(title=f"Class {nouns.genes} found (recall)", **_SHARE_AXIS)
     return figure.update_yaxes(
-        title=say("Picked genes that are right (precision)"),
+        title=f"Picked {nouns.genes} that are right (precision)",
         tickformat=".1~%",
         rangemode="tozero" if share < 0.5 else "normal",
         zeroline=False,
@@ -83,9 +80,7 @@ def _curves(
     return finish(figure, height=400)
 
 
-def spread_figure(
-    folds: pd.DataFrame, colours: Mapping[str, str], names: Mapping[str, str] = MODEL_NAMES
-) -> go.Figure:
+def spread_figure(folds: pd.DataFrame, colours: Mapping[str, str], names: Mapping[str, str]) -> go.Figure:
     """Each test fold's AUROC as a point, by class and model, with a bar at the mean."""
     figure, models = go.Figure(), list(folds["model"].unique())
     width, random = 0.8 / len(models), np.random.default_rng(0)

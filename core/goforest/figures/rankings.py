@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.figures.html.markup import probability
-from goforest.figures.style import ACCENT, FAINT, FDR_LEVEL, FDR_SCALE, GREY, finish, plain
+from goforest.figures.style import ACCENT, FAINT, FDR_SCALE, GREY, finish, plain
 from goforest.importance.agreement import TOP
-from goforest.words import Words
+from goforest.phrases import Nouns
 
 _OPAQUE = {"unselected": {"marker": {"opacity": 0.9}}, "selected": {"marker": {"opacity": 0.9}}}
 _FDR_BAR = {
@@ -33,6 +34,10 @@ class Axis(NamedTuple):
     rank: str
     spec: str
 
+    @property
+    def short_title(self) -> str:
+        return self.title.removeprefix("COMPACT+FV ")
+
 
 SCORE = Axis("COMPACT+FV score", "score", "rank", ".3f")
 PRECISION = Axis("COMPACT+FV precision", "precision", "precision_rank", ".2f")
@@ -43,7 +48,7 @@ def _title(row: Mapping[str, Any]) -> str:
     return row["name"] or row["term"]
 
 
-def _hover(rows: pd.DataFrame, say: Words, *axes: Axis) -> dict[str, Any]:
+def _dots(rows: pd.DataFrame, nouns: Nouns, *axes: Axis) -> dict[str, Any]:
     texts = []
     for row in rows.to_dict("records"):
         lines = [f"<b>{plain(_title(row), 50)}</b>", plain(row["term"])]
@@ -52,16 +57,16 @@ def _hover(rows: pd.DataFrame, say: Words, *axes: Axis) -> dict[str, Any]:
             for a in axes
             if pd.notna(row[a.rank])
         ]
-        lines += (
-            [say("{:,} genes [annotated|have it]", row["annotated"])] if pd.notna(row["annotated"]) else []
-        )
-        texts.append(
-            "<br>".join(lines + ([f"FDR {probability(row['fdr'])}"] if pd.notna(row.get("fdr")) else []))
-        )
+        if pd.notna(row["annotated"]):
+            lines.append(f"{row['annotated']:,} {'genes annotated' if nouns.is_go else 'rows have it'}")
+        if pd.notna(row.get("fdr")):
+            lines.append(f"FDR {probability(row['fdr'])}")
+        texts.append("<br>".join(lines))
     return {
+        "mode": "markers",
         "hovertext": texts,
         "hoverinfo": "text",
-        "customdata": [[term] for term in rows["term"]],
+        "customdata": rows[["term"]].to_numpy().tolist(),
         **_OPAQUE,
     }
 
@@ -71,9 +76,11 @@ def _diameter(genes: pd.Series) -> np.ndarray:
     return 3 + 4.2 * np.log10(genes.to_numpy(float, na_value=5).clip(5))
 
 
-def _outline(rows: pd.DataFrame, selected: str | None) -> dict[str, Any]:
+def _marker(rows: pd.DataFrame, size: Any, colour: str, selected: str | None) -> dict[str, Any]:
+    """The rows' dots, with the selected term's outlined."""
     chosen = (rows["term"] == selected).to_numpy()
-    return {"width": np.where(chosen, 3.5, 0.6).tolist(), "color": np.where(chosen, ACCENT, GREY).tolist()}
+    line = {"width": np.where(chosen, 3.5, 0.6).tolist(), "color": np.where(chosen, ACCENT, GREY).tolist()}
+    return {"size": size, "color": colour, "opacity": 0.9, "line": line}
 
 
 def _by_term(
@@ -96,28 +103,16 @@ def _by_term(
 
 
 def dot_plot(
-    rows: pd.DataFrame, axis: Axis, colour: str, say: Words, selected: str | None = None
+    rows: pd.DataFrame, axis: Axis, colour: str, nouns: Nouns, selected: str | None = None
 ) -> go.Figure:
     """The first rows of a ranking: value on x, size for the term's genes, and colour for FDR once there is one."""
     rows = rows.head(TOP)
-    figure, places = _by_term(
-        rows,
-        {"title": axis.title, "tickformat": ".2~%" * ("%" in axis.spec), "nticks": 4},
-        260 if "fdr" in rows else 110,
-    )
-    marker = {
-        "size": _diameter(rows["annotated"]),
-        "color": colour,
-        "opacity": 0.9,
-        "line": _outline(rows, selected),
-    }
+    x_axis = {"title": axis.title, "tickformat": ".2~%" if "%" in axis.spec else "", "nticks": 4}
+    figure, places = _by_term(rows, x_axis, legend_height=260 if "fdr" in rows else 110)
+    marker = _marker(rows, _diameter(rows["annotated"]), colour, selected)
     if "fdr" in rows:
-        marker |= {
-            "color": -np.log10(rows["fdr"].clip(lower=1e-3)),
-            "colorscale": FDR_SCALE,
-            "cmin": 0,
-            "cmax": 3,
-        }
+        strength = -np.log10(rows["fdr"].clip(lower=1e-3))
+        marker |= {"color": strength, "colorscale": FDR_SCALE, "cmin": 0, "cmax": 3}
         marker["colorbar"] = _FDR_BAR | {"y": 1 - 110 / (figure.layout.height - 68)}
     bars = None
     if axis == PRECISION:
@@ -126,23 +121,28 @@ def dot_plot(
     figure.add_scatter(
         x=rows[axis.value],
         y=places,
-        mode="markers",
         marker=marker,
         error_x=bars,
         showlegend=False,
         cliponaxis=False,
-        **_hover(rows, say, axis),
+        **_dots(rows, nouns, axis),
     )
     sizes = pd.Series([10, 100, 1000])
     for genes, size in zip(sizes, _diameter(sizes), strict=True):
         figure.add_scatter(
             x=[None], y=[None], mode="markers", name=f"{genes:,}", marker={"size": size, "color": FAINT}
         )
-    return figure.update_legends(title=say("Genes"), itemclick=False, itemdoubleclick=False)
+    return figure.update_legends(title=nouns.genes.capitalize(), itemclick=False, itemdoubleclick=False)
 
 
 def rank_against_rank(
-    rows: pd.DataFrame, x: Axis, y: Axis, colour: str, say: Words, selected: str | None = None, top: int = 150
+    rows: pd.DataFrame,
+    x: Axis,
+    y: Axis,
+    colour: str,
+    nouns: Nouns,
+    selected: str | None = None,
+    top: int = 150,
 ) -> go.Figure:
     """Each term that is in the `top` of either measure. The best of both is at the top right."""
     rows = rows.dropna(subset=[x.rank, y.rank])
@@ -157,18 +157,13 @@ def rank_against_rank(
         (f"FDR above {FDR_LEVEL}", rows[~passes], FAINT),
         (f"FDR at most {FDR_LEVEL}", rows[passes], colour),
     ):
-        marker = {
-            "size": 0.8 * _diameter(part["annotated"]),
-            "color": fill,
-            "line": _outline(part, selected),
-        }
+        marker = _marker(part, 0.8 * _diameter(part["annotated"]), fill, selected) | {"opacity": None}
         figure.add_scatter(
             x=part[x.rank],
             y=part[y.rank],
-            mode="markers",
             marker=marker,
             name=name,
-            **_hover(part, say, x, y),
+            **_dots(part, nouns, x, y),
         )
     for row in rows[rows["term"] == selected].to_dict("records"):
         at = np.log10([row[x.rank], row[y.rank]])
@@ -188,18 +183,15 @@ def rank_against_rank(
             borderpad=4,
         )
     scale = {"type": "log", "range": [last, -0.12], "dtick": 1, "showgrid": True, "tickformat": ","}
-    axes = {
-        "xaxis": scale | {"title": f"Rank by {x.title}"},
-        "yaxis": scale | {"title": f"Rank by {y.title}"},
-    }
-    return finish(figure, 420, showlegend="fdr" in rows, **axes)
+    figure.update_xaxes(scale, title=f"Rank by {x.title}").update_yaxes(scale, title=f"Rank by {y.title}")
+    return finish(figure, 420, showlegend="fdr" in rows)
 
 
 def across_classes(
     rankings: pd.DataFrame,
     axis: Axis,
     colours: Mapping[str, str],
-    say: Words,
+    nouns: Nouns,
     selected: str | None = None,
     per_class: int = 6,
 ) -> go.Figure:
@@ -214,14 +206,13 @@ def across_classes(
         rows = rankings[(rankings["class"] == label) & rankings["term"].isin(terms["term"])].dropna(
             subset=axis.rank
         )
-        marker = {"size": 10, "color": colour, "opacity": 0.9, "line": _outline(rows, selected)}
+        marker = _marker(rows, 10, colour, selected)
         figure.add_scatter(
             x=rows[axis.rank],
             y=place[rows["term"]] + shift,
-            mode="markers",
             name=plain(label, 12, 2),
             marker=marker,
-            **_hover(rows, say, axis),
+            **_dots(rows, nouns, axis),
         )
     return figure
 

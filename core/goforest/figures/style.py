@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from goforest.stats.methods import LEVEL
+from goforest.enrichment.fdr import FDR_LEVEL  # noqa: F401
 
 ACCENT = "#1b8a6b"
 GREY = "#8a939b"
@@ -16,20 +16,10 @@ FAINT = "rgba(138, 147, 155, 0.35)"
 SCORE_SCALE = ["#fff7bc", "#fed976", "#feb24c", "#fd8d3c", "#ef4f2f", "#c4161c"]
 FDR_SCALE = ["#b3b9c2", "#8fb2f0", "#6f7cf2", "#8a2fe0"]  # no colour of it can be taken for a score's
 SHARE_SCALE = ["#eef7f3", "#8fd0b9", ACCENT]
-FDR_LEVEL = LEVEL
 
-# Okabe and Ito's colour-blind-safe colours, then Paul Tol's.
-_CLASS_COLOURS = [
-    "#d55e00",
-    "#1f83c4",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-    "#aa4499",
-    "#999933",
-    "#44aa99",
-]
+# Two palettes that colour-blind readers can tell apart.
+_OKABE_ITO = ["#d55e00", "#1f83c4", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
+_TOL = ["#aa4499", "#999933", "#44aa99"]
 
 
 def class_colours(y: np.ndarray) -> dict[str, str]:
@@ -40,7 +30,7 @@ def class_colours(y: np.ndarray) -> dict[str, str]:
     classes, sizes = np.unique(y, return_counts=True)
     by_size = np.roll(classes[np.argsort(-sizes, kind="stable")], -1).tolist()
     by_size.sort(key=lambda label: label != "up")  # red for up, and so blue for down
-    colours = dict(zip(by_size, itertools.cycle(_CLASS_COLOURS)))
+    colours = dict(zip(by_size, itertools.cycle(_OKABE_ITO + _TOL)))
     if sizes.max() > 2 / 3 * len(y):
         colours[classes[sizes.argmax()].item()] = GREY
     return colours

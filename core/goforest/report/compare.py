@@ -9,9 +9,10 @@ from goforest.analysis.reuse import differing_settings
 from goforest.analysis.state import Analysis
 from goforest.analysis.terms import ranked_by
 from goforest.data import Dataset
+from goforest.figures.rankings import SCORE, Axis
 from goforest.importance.agreement import top_of
+from goforest.phrases import Nouns
 from goforest.report.wording import SETTING_NAMES, setting_text
-from goforest.words import Words
 
 
 def same_data(first: Dataset, second: Dataset) -> bool:
@@ -27,17 +28,13 @@ def same_data(first: Dataset, second: Dataset) -> bool:
 
 
 def compare_rankings(
-    first: Analysis,
-    first_class: str,
-    second: Analysis,
-    second_class: str,
-    value: str = "score",
-    rank: str = "rank",
+    first: Analysis, first_class: str, second: Analysis, second_class: str, axis: Axis = SCORE
 ) -> pd.DataFrame:
-    """A row for each term that either analysis ranks, the best first. `value` and `rank` are columns of the rankings.
+    """A row for each term that either analysis ranks, the best first.
 
     The result has term, name, aspect and annotated, and rank and value with the suffixes _a and _b.
     """
+    value, rank = axis.value, axis.rank
     a, b = (
         ranked_by(analysis.rankings[analysis.rankings["class"] == label], rank).set_index("term")
         for analysis, label in ((first, first_class), (second, second_class))
@@ -47,17 +44,17 @@ def compare_rankings(
     return both.loc[both[["rank_a", "rank_b"]].min(axis=1).sort_values(kind="stable").index]
 
 
-def describe_overlap(both: pd.DataFrame, say: Words) -> str:
+def describe_overlap(both: pd.DataFrame, nouns: Nouns) -> str:
     """How far the tops of two rankings agree. `both` is from `compare_rankings`."""
     fewest, name = min((int(both[f"rank_{side.lower()}"].count()), side) for side in "AB")
     if fewest < 2:
-        ranked = "only one term" if fewest else "no term"
-        return say(f"This measure ranks {ranked} in {name}, so there is no order to compare.")
+        ranked = f"only one {nouns.term}" if fewest else f"no {nouns.term}"
+        return f"This measure ranks {ranked} in {name}, so there is no order to compare."
     top = top_of(fewest)
     shared = ((both["rank_a"] <= top) & (both["rank_b"] <= top)).sum()
     if top == 1:
-        return say("They have the same top term." if shared else "Their top terms differ.")
-    return say(f"They share {shared} of their top {top} terms.")
+        return f"They have the same top {nouns.term}." if shared else f"Their top {nouns.terms} differ."
+    return f"They share {shared} of their top {top} {nouns.terms}."
 
 
 def describe_differences(first: Analysis, second: Analysis) -> str:

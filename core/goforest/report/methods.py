@@ -5,6 +5,7 @@ from typing import Any
 
 from goforest.analysis.reuse import settings_in_effect
 from goforest.analysis.state import Analysis
+from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.evaluation.protocol import TUNED_TREES, Protocol, mtry_grid
 from goforest.importance import varselrf
 from goforest.importance.compact_fv import PRIOR_WEIGHT_PER_TREE
@@ -13,8 +14,8 @@ from goforest.importance.registry import MEASURES
 from goforest.phrases import count
 from goforest.report.performance import Performance
 from goforest.report.wording import SETTING_NAMES, describe_dataset, describe_sources, setting_text
-from goforest.result import CALIBRATION, EVALUATION, MEASURE, Result
-from goforest.stats.methods import LEVEL, MEASURE_NAMES, METHODS
+from goforest.result import Result
+from goforest.stats.methods import MEASURE_NAMES, METHODS
 
 _MEASURE_DETAILS = {
     "gini": "the decrease in Gini impurity over the forest's splits",
@@ -24,26 +25,26 @@ _MEASURE_DETAILS = {
     "varselrf": f"{varselrf.FIRST_TREES:,} trees in the first forest and {varselrf.LATER_TREES:,} in later ones, "
     f"mtry the square root of the number of features, {varselrf.DROP:.0%} of the features dropped in each round, "
     "the smallest set within one standard error of the least balanced error, other settings as in the forest",
-    "fisher": "one-sided, each class against all other genes, with Benjamini-Hochberg correction",
+    "fisher": "one-sided, each class against all the others, with Benjamini-Hochberg correction",
 }
 
 
 def methods_paragraph(analysis: Analysis) -> str:
     """The data, then the forest, other measures, the evaluation, the tests and their calibration, if there are any."""
-    dataset, results = analysis.dataset, analysis.results
-    done = [_forest(analysis), _measures(analysis)] if analysis.model else []
-    if EVALUATION in results:
-        done.append(_evaluation(analysis, results[EVALUATION]))
-    done += [_test(analysis, result) for result in analysis.tests.values()]
-    if CALIBRATION in results:
-        done.append(_calibration(analysis, results[CALIBRATION]))
+    dataset = analysis.dataset
     parts = [
         describe_sources(dataset),
         *dataset.methods,
         f"The dataset had {describe_dataset(dataset)}.",
         f"It was analysed with GO Forest {analysis.versions.get('goforest', '')}.",
-        *map(dataset.words, done),
     ]
+    if analysis.model:
+        parts += [_forest(analysis), _measures(analysis)]
+    if analysis.evaluation:
+        parts.append(_evaluation(analysis, analysis.evaluation))
+    parts += [_test(analysis, result) for result in analysis.tests.values()]
+    if analysis.calibration:
+        parts.append(_calibration(analysis, analysis.calibration))
     return " ".join(filter(None, parts))
 
 
@@ -63,20 +64,20 @@ def _listed(settings: Mapping[str, Any]) -> str:
 
 
 def _forest(analysis: Analysis) -> str:
-    settings = analysis.settings
+    settings, nouns = analysis.settings, analysis.dataset.nouns
     grown = settings_in_effect(settings, analysis.dataset.X.shape[1]) | {"trees": analysis.n_trees}
     sampling = ", from which draws were deleted at random until all classes were as small as the smallest"
     return (
-        f"A random forest (Breiman 2001) was grown ({_listed(grown)}). "
-        "Each tree was grown on a bootstrap sample of the genes"
-        f"{sampling if settings.undersample else ''}, with splits chosen by "
-        f"{'Gini impurity' if settings.criterion == 'gini' else 'information gain'}. For each term and class, "
-        "COMPACT+FV (Fabris et al. 2018) counted the out-of-bag genes covered by the root-to-leaf rules that need "
-        "the term and predict the class (coverage), and those of them that are in the class (hits). Terms were "
-        "ranked by (hits + m × prior) / (coverage + m), where prior is the class's share of genes and "
-        f"m = {PRIOR_WEIGHT_PER_TREE * analysis.n_trees:.4g}. Intervals for precision (hits / coverage) come from a "
-        "Bayesian bootstrap over genes. The Intervention in Prediction Measure (Epifanio 2017) was averaged over "
-        "each gene's out-of-bag trees, then over the genes of each class."
+        f"A random forest (Breiman 2001) was grown ({_listed(grown)}). Each tree was grown on a bootstrap sample of "
+        f"the {nouns.genes}{sampling if settings.undersample else ''}, with splits chosen by "
+        f"{'Gini impurity' if settings.criterion == 'gini' else 'information gain'}. For each {nouns.term} and class, "
+        f"COMPACT+FV (Fabris et al. 2018) counted the out-of-bag {nouns.genes} covered by the root-to-leaf rules that "
+        f"need the {nouns.term} and predict the class (coverage), and those of them that are in the class (hits). "
+        f"{nouns.terms.capitalize()} were ranked by (hits + m × prior) / (coverage + m), where prior is the class's "
+        f"share of {nouns.genes} and m = {PRIOR_WEIGHT_PER_TREE * analysis.n_trees:.4g}. Intervals for precision "
+        f"(hits / coverage) come from a Bayesian bootstrap over {nouns.genes}. The Intervention in Prediction Measure "
+        f"(Epifanio 2017) was averaged over each {nouns.gene}'s out-of-bag trees, then over the {nouns.genes} of each "
+        "class."
     )
 
 
@@ -84,15 +85,15 @@ def _measures(analysis: Analysis) -> str:
     computed = [
         f"{measure.label} ({_MEASURE_DETAILS[key]})"
         for key, measure in MEASURES.items()
-        if MEASURE + key in analysis.results
+        if key in analysis.measures
     ]
     return f"Other measures: {'; '.join(computed)}." if computed else ""
 
 
 def _evaluation(analysis: Analysis, result: Result) -> str:
     protocol = Protocol(**result.meta["protocol"])
-    said = ("trees", "mtry", "undersample", "seed")
-    rest = {name: value for name, value in result.meta["settings"].items() if name not in said}
+    told = ("trees", "mtry", "undersample", "seed")
+    rest = {name: value for name, value in result.meta["settings"].items() if name not in told}
     text = f"Performance: {Performance(analysis).method()} Those forests had {_listed(rest)}."
     if protocol.tune:
         mtries = mtry_grid(analysis.dataset.X.shape[1])
@@ -123,8 +124,8 @@ def _test(analysis: Analysis, result: Result) -> str:
     )
     if "ends" in meta:
         sizes = " and ".join(f"{size:,} ({end})" for end, size in meta["ends"].items())
-        text += f"The genes at the two ends of the outcome were taken as classes: {sizes}. "
-    return f"{text}P-values were adjusted by Benjamini-Hochberg, and judged at an FDR of {LEVEL:.0%}."
+        text += f"The {analysis.dataset.nouns.genes} at the two ends of the outcome were taken as classes: {sizes}. "
+    return f"{text}P-values were adjusted by Benjamini-Hochberg, and judged at an FDR of {FDR_LEVEL:.0%}."
 
 
 def _calibration(analysis: Analysis, result: Result) -> str:

@@ -15,7 +15,7 @@ from goforest.explain.paths import rule_path
 from goforest.figures.calibration import calibration_section
 from goforest.figures.diagrams.go_graph import go_graph, go_terms
 from goforest.figures.diagrams.rules import sentence
-from goforest.figures.html.columns import COLUMNS, ranking_columns
+from goforest.figures.html.columns import ranking_columns, shared_columns
 from goforest.figures.html.markup import asset, html, joined
 from goforest.figures.html.tables import table_html
 from goforest.figures.inputs import count_columns
@@ -34,10 +34,10 @@ from goforest.report.wording import (
     describe_settling,
     describe_sources,
 )
-from goforest.result import CALIBRATION
 from goforest.stats.methods import METHODS
 
 GRAPH_TERMS, RULE_TERMS = 10, 5
+EXPLAINED_COLUMNS = ("score", "precision", "lift", "hits", "genes", "ipm", "ipm_annotated", "fdr")
 REFERENCES = {
     "10.1093/bioinformatics/bty087": "Fabris F, et al. (2018). A new approach for interpreting Random Forest models "
     "and its application to the biology of ageing. Bioinformatics.",
@@ -61,10 +61,13 @@ class Section(NamedTuple):
 
 
 def render_report(analysis: Analysis) -> str:
+    summary = [describe_dataset(analysis.dataset)]
+    if analysis.model:
+        summary.append(describe_forest(analysis))
     template = jinja2.Environment(autoescape=True).from_string(asset("report.html"))
     return template.render(
         name=analysis.dataset.name,
-        summary=[describe_dataset(analysis.dataset), *[describe_forest(analysis)] * bool(analysis.model)],
+        summary=summary,
         provisional=bool(analysis.model) and analysis.is_provisional,
         sources=describe_sources(analysis.dataset),
         sections=[
@@ -80,30 +83,25 @@ def render_report(analysis: Analysis) -> str:
 
 
 def _sections(analysis: Analysis) -> Iterator[tuple[str, Sequence[Part]]]:
-    dataset, say = analysis.dataset, analysis.dataset.words
+    dataset = analysis.dataset
     for label in class_colours(dataset.y) if analysis.model else ():
         yield f"Class {class_title(dataset, label)}", list(_class_parts(analysis, label))
     yield "Performance", performance_section(analysis)
     for result in analysis.tests.values():
         yield f"Significance: {METHODS[result.meta['method']].label}", significance_section(result, dataset)
-    if CALIBRATION in analysis.results:
-        yield "Calibration", calibration_section(analysis.results[CALIBRATION], say)
+    if analysis.calibration:
+        yield "Calibration", calibration_section(analysis.calibration, dataset.words)
     yield "Input", list(_input_parts(analysis))
-    terms = (
-        html("<dt>{}</dt><dd>{}</dd>", say(COLUMNS[c].label), say(COLUMNS[c].help))
-        for c in ("score", "precision", "lift", "hits", "genes", "ipm", "ipm_annotated", "fdr")
-    )
-    yield (
-        "Methods",
-        [
-            methods_paragraph(analysis),
-            *[html("<h3>The columns</h3><dl>{}</dl>", joined(terms))] * bool(analysis.model),
-        ],
-    )
+    methods = [methods_paragraph(analysis)]
+    if analysis.model:
+        explained = shared_columns(dataset.nouns, *EXPLAINED_COLUMNS).values()
+        items = joined(html("<dt>{}</dt><dd>{}</dd>", column.label, column.help) for column in explained)
+        methods.append(html("<h3>The columns</h3><dl>{}</dl>", items))
+    yield "Methods", methods
 
 
 def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
-    say = analysis.dataset.words
+    nouns, names, code = analysis.dataset.nouns, analysis.prepared.names, analysis.prepared.code_of(label)
     rankings, colours = analysis.class_rankings(label), class_colours(analysis.dataset.y)
     (passing, discoveries), verdict = describe_discoveries(analysis, label), forest_verdict(analysis, label)
     for text, sound in ((discoveries, passing), (verdict.text, verdict.level == "good")):
@@ -111,40 +109,30 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
     yield describe_settling(analysis, label)
     tops = {axis: ranked_by(rankings, axis.rank).head(TOP) for axis in (SCORE, IPM)}
     tables = (
-        html("<div><h3>By {}</h3>{}</div>", axis.title, table_html(top, ranking_columns(axis, top), say=say))
+        html("<div><h3>By {}</h3>{}</div>", axis.title, table_html(top, ranking_columns(axis, top, nouns)))
         for axis, top in tops.items()
     )
     yield html('<div class="pair wide-left">{}</div>', joined(tables))
     yield html(
         '<div class="pair">{}</div>',
-        joined(_markup(dot_plot(top, axis, colours[label], say)) for axis, top in tops.items() if len(top)),
+        joined(_markup(dot_plot(top, axis, colours[label], nouns)) for axis, top in tops.items() if len(top)),
     )
-    yield Markup(say("<h3>The best rule of each top term</h3>"))
+    yield html("<h3>The best rule of each top {}</h3>", nouns.term)
     for row in tops[SCORE].head(RULE_TERMS).itertuples():
-        found = term_rules(analysis.fitted, row.feature, analysis.prepared.code_of(label))
+        found = term_rules(analysis.fitted, row.feature, code)
         best = found.groups.iloc[0]
-        text = sentence(
-            rule_path(analysis.fitted, int(best["rule"])), analysis.prepared.names, colours, say, row.feature
+        text = sentence(rule_path(analysis.fitted, int(best["rule"])), names, colours, nouns, row.feature)
+        group = (
+            f"Rules that need the same {nouns.terms}: {best['rules']:,}, with {best['hits']:,} hits in a coverage of "
+            f"{best['coverage']:,}."
         )
-        group = say(
-            "Rules that need the same terms: {rules:,}, with {hits:,} hits in a coverage of {coverage:,}."
-        ).format(**best)
-        joiners = "; ".join(
-            analysis.prepared.names[feature] for feature in partners(found)["feature"].head(3)
-        )
-        joiners = joiners and f" In other rules it is most often joined by: {joiners}."
-        yield html('<div class="rule">{}<small>{}{}</small></div>', text, group, joiners)
+        if joiners := "; ".join(names[feature] for feature in partners(found)["feature"].head(3)):
+            group += f" In other rules it is most often joined by: {joiners}."
+        yield html('<div class="rule">{}<small>{}</small></div>', text, group)
     top = go_terms(ranked_by(rankings, "rank"))["term"].head(GRAPH_TERMS).tolist()
     if analysis.dataset.ontology and top:
-        yield html(
-            "<h3>The top terms in GO</h3>{}",
-            go_graph(
-                analysis.dataset.ontology,
-                rankings,
-                top,
-                name=f"go-graph-{analysis.prepared.code_of(label) + 1}",
-            ),
-        )
+        graph = go_graph(analysis.dataset.ontology, rankings, top, name=f"go-graph-{code + 1}")
+        yield html("<h3>The top terms in GO</h3>{}", graph)
 
 
 def _input_parts(analysis: Analysis) -> Iterator[Part]:

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from goforest.analysis.state import Analysis
+from goforest.analysis.terms import annotated_genes
 from goforest.data import TOTAL, Dataset
-from goforest.figures.style import FDR_LEVEL, class_colours
+from goforest.enrichment.fdr import FDR_LEVEL
+from goforest.figures.style import class_colours
 from goforest.forest.settings import ForestSettings
-from goforest.phrases import count
+from goforest.phrases import Nouns, count
 from goforest.stats.methods import METHODS
-from goforest.words import Words
 
 SETTING_NAMES = {
     "trees": "trees",
@@ -40,7 +41,7 @@ def class_title(dataset: Dataset, label: str) -> str:
 
 
 def describe_dataset(dataset: Dataset) -> str:
-    size = f"{count(dataset.X.shape[0], dataset.words('gene'))}, {count(dataset.X.shape[1], 'feature')}"
+    size = f"{count(dataset.X.shape[0], dataset.nouns.gene)}, {count(dataset.X.shape[1], 'feature')}"
     if dataset.task != "classes":
         return f"{size}; outcome {dataset.outcome}"
     sizes = dict(zip(*np.unique(dataset.y, return_counts=True), strict=True))
@@ -78,24 +79,21 @@ def describe_settings(settings: ForestSettings, n_trees: int, n_features: int | 
     return ", ".join(filter(None, parts))
 
 
-def explain_ranks(row: Mapping[str, Any], say: Words) -> str:
+def explain_ranks(row: Mapping[str, Any], nouns: Nouns) -> str:
     """Why COMPACT+FV and IPM place a feature where they do. `row` is from the rankings."""
-    return say(_reason_for_ranks(row))
-
-
-def _reason_for_ranks(row: Mapping[str, Any]) -> str:
     if pd.isna(row["annotated"]):
-        reason = "[ Genes with many terms are mostly the well-studied ones.|]" * (row["term"] == TOTAL)
+        studied = nouns.is_go and row["term"] == TOTAL
+        reason = " Genes with many terms are mostly the well-studied ones." if studied else ""
         return f"This feature is a number, not a yes or no, so it has an IPM but no precision.{reason}"
     if not row["ipm"] > 0:
-        return "No tree asked about this term when it classified a gene of this class."
+        return f"No tree asked about this {nouns.term} when it classified a {nouns.gene} of this class."
     share = row["ipm_annotated"] / row["ipm"]
-    split = (
-        f"{share:.0%} of its IPM is from [annotated genes|rows with it], "
-        f"{1 - share:.0%} from genes [not annotated|without]."
+    having, lacking = (
+        ("annotated genes", "genes not annotated") if nouns.is_go else ("rows with it", "rows without")
     )
+    split = f"{share:.0%} of its IPM is from {having}, {1 - share:.0%} from {lacking}."
     if pd.isna(row["rank"]):
-        return f"No rule with it predicted this class for an unseen gene. {split}"
+        return f"No rule with it predicted this class for an unseen {nouns.gene}. {split}"
     if row["ipm_rank"] > 3 * row["rank"] + 2:
         return f"IPM ranks it lower, as the trees seldom ask about it. {split}"
     if row["rank"] > 3 * row["ipm_rank"] + 2:
@@ -103,37 +101,56 @@ def _reason_for_ranks(row: Mapping[str, Any]) -> str:
     return f"The two measures roughly agree on it. {split}"
 
 
+def against_parents(analysis: Analysis, row: Mapping[str, Any], related: pd.DataFrame) -> str:
+    """Whether a term beats its parents, in words. `row` is from the rankings, and `related` are its `relatives`."""
+    parents = related[related["relation"] == "parent"].dropna(subset="feature")
+    genes = annotated_genes(analysis, row["feature"])
+    for parent in parents.to_dict("records"):
+        if len(genes) and np.array_equal(genes, annotated_genes(analysis, int(parent["feature"]))):
+            return (
+                f"Its parent, {parent['name']}, has exactly the same genes, so these data cannot tell the two apart. "
+                "Any difference between their scores is chance."
+            )
+    parents = parents.dropna(subset="score")
+    if pd.isna(row["score"]) or parents.empty:
+        return ""
+    best = parents.iloc[0]
+    which = f"its {'best parent' if len(parents) > 1 else 'parent'}, {best['name']}"
+    ours, theirs = round(row["score"], 3), round(best["score"], 3)  # as they are shown
+    if ours > theirs:
+        return f"It beats {which} ({ours:.3f} against {theirs:.3f}), so the narrower term says more."
+    return f"It does not beat {which} ({ours:.3f} against {theirs:.3f}), so the broader term may be enough."
+
+
 def describe_settling(analysis: Analysis, label: str) -> str:
     """How far a class's ranking can be trusted to come out the same again."""
-    settled = analysis.trained.settled[label]
-    shared = ", and ".join(f"{s.shared} of their top {count(s.top, 'term')} by {s.measure}" for s in settled)
+    settled, noun = analysis.trained.settled[label], analysis.dataset.nouns.term
+    shared = ", and ".join(f"{s.shared} of their top {count(s.top, noun)} by {s.measure}" for s in settled)
     advice = "" if settled[0].is_steady else " More trees would make it steadier."
-    return analysis.dataset.words(
-        f"Would another run agree? Ranked apart, the two halves of the forest share {shared}.{advice}"
-    )
+    return f"Would another run agree? Ranked apart, the two halves of the forest share {shared}.{advice}"
 
 
 def describe_discoveries(analysis: Analysis, label: str) -> tuple[int | None, str]:
     """How many features pass `Analysis.test` for a class (None if it has not run), and that in words."""
-    say = analysis.dataset.words
+    nouns = analysis.dataset.nouns
     if analysis.test is None and analysis.tests:
         others = " and ".join(test.meta["label"] for test in analysis.tests.values())
         usual = METHODS[analysis.prepared.default_test].label
-        return None, say(
-            f"These terms were tested by {others}: see Significance. The ranking shows an FDR only from the test "
-            f"recommended for these data ({usual}), which has not run."
+        return (
+            None,
+            f"These {nouns.terms} were tested by {others}: see Significance. The ranking shows an FDR only from the "
+            f"test recommended for these data ({usual}), which has not run.",
         )
     if analysis.test is None:
-        return None, say("These terms have not been tested against chance.")
-    rankings, by_decoys = (
-        analysis.rankings[analysis.rankings["class"] == label],
-        analysis.test.meta["method"] == "decoy",
-    )
-    passing, noun = rankings[rankings["fdr"] <= FDR_LEVEL], say("term") if by_decoys else "feature"
+        return None, f"These {nouns.terms} have not been tested against chance."
+    rankings = analysis.rankings[analysis.rankings["class"] == label]
+    by_decoys = analysis.test.meta["method"] == "decoy"
+    passing, noun = rankings[rankings["fdr"] <= FDR_LEVEL], nouns.term if by_decoys else "feature"
     method = "the decoy test" if by_decoys else analysis.test.meta["label"]
     test = f"{method} at a false discovery rate of {FDR_LEVEL:.0%}"
     if passing.empty:
-        return 0, f"No {noun} passes {test}{' for this class' * by_decoys}, so treat this ranking as a hint."
+        scope = " for this class" if by_decoys else ""
+        return 0, f"No {noun} passes {test}{scope}, so treat this ranking as a hint."
     text = f"{count(len(passing), noun)} {'passes' if len(passing) == 1 else 'pass'} {test}."
     if by_decoys and not (passing["rank"] <= 10).any():
         text += " The ten best by score do not: they are leads, and those that pass are findings."

@@ -56,12 +56,13 @@ def evaluate(
     Writes performance.tsv and the saved analysis. If it is interrupted, the same command goes on where it stopped.
     """
     from goforest.analysis import require_classes, train
+    from goforest.analysis.evaluation import run_evaluation, tuned_settings
     from goforest.cli.folder import Folder
     from goforest.evaluation.checkpoint import keeping_checkpoints
     from goforest.evaluation.cross_validation import check_request, written_performance
     from goforest.evaluation.timing import TreeTimer
     from goforest.phrases import duration
-    from goforest.report.performance import Performance, run_evaluation, tuned_settings
+    from goforest.report.performance import Performance
     from goforest.result import EVALUATION
 
     protocol, dataset = Protocol(folds, repeats, tune, compare), load_data()
@@ -76,7 +77,7 @@ def evaluate(
         click.echo("Warning: --tune chooses the number of trees and mtry, so yours are not used.", err=True)
     seconds = TreeTimer(analysis.matrix, analysis.codes).seconds(settings, protocol, jobs)
     click.echo(f"On this machine, the whole evaluation takes about {duration(seconds)}.", err=True)
-    with keeping_checkpoints(), progress_bars(dataset.words) as report:
+    with keeping_checkpoints(), progress_bars() as report:
         result = run_evaluation(
             analysis, settings, protocol, checkpoints=out / CHECKPOINTS, n_jobs=jobs, report=report
         )
@@ -101,5 +102,5 @@ def _as_text(shown: Performance) -> str:
     table = shown.table()
     columns = shown.columns(table)
     areas = [name for name in columns if name in ("auroc", "auroc_other", "auroc_count", "auroc_chance")]
-    text = table[["class", *areas, "verdict"]].rename(columns=lambda name: shown.say(columns[name].label))
+    text = table[["class", *areas, "verdict"]].rename(columns=lambda name: columns[name].label)
     return text.to_string(index=False, float_format="{:.3f}".format, na_rep="")

@@ -15,7 +15,6 @@ from goforest.cli.data_options import data_options
 from goforest.cli.shared import feature_text, forest_options, out_option, progress_bars
 from goforest.forest.settings import ForestSettings
 from goforest.importance.registry import MEASURES
-from goforest.words import GENES
 
 if TYPE_CHECKING:
     from goforest.data import Dataset
@@ -24,7 +23,7 @@ QUICK = ("gini", "permutation", "depth", "fisher")
 SHOWN = 3
 
 
-@click.command(epilog="\n\n".join(f"{key}: {GENES(measure.help)}" for key, measure in MEASURES.items()))
+@click.command(epilog="\n\n".join(f"{key}: {measure.help}" for key, measure in MEASURES.items()))
 @data_options
 @out_option
 @click.option(
@@ -57,14 +56,14 @@ def importance(
     folder, source = Folder(out, dataset), click.get_current_context().get_parameter_source
     chosen = any(source(field.name) is ParameterSource.COMMANDLINE for field in fields(settings))
     analysis = folder.begin(folder.saved.settings if folder.saved and not chosen else settings)
-    with progress_bars(dataset.words) as report:
+    with progress_bars() as report:
         analysis = train(analysis, n_jobs=jobs, report=report)
         for key in MEASURES if "all" in keys else keys:
-            if MEASURE + key not in analysis.results:
+            if key not in analysis.measures:
                 result = MEASURES[key].compute(
                     analysis.fitted._replace(n_jobs=jobs), analysis.settings, report
                 )
-                analysis = analysis.with_result(MEASURE + key, result)
+                analysis = analysis.with_result(MEASURE.name(key), result)
     table = importance_table(analysis)
     tables = {"importance.tsv": table, "agreement.tsv": agreement_table(analysis)}
     written = folder.save(analysis, tables | {"rankings.tsv": analysis.rankings_table()})

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from goforest.data import Dataset
-    from goforest.words import Words
+    from goforest.phrases import Nouns
 
 SHOWN = 5
 
@@ -48,7 +48,7 @@ def rank(
     settings.mtry_for(dataset.X.shape[1])
     folder = Folder(out, dataset)
     analysis = folder.begin(settings)
-    with progress_bars(dataset.words) as report:
+    with progress_bars() as report:
         analysis = train(analysis, n_jobs=jobs, report=report)
     table = analysis.rankings_table()
     if rank_by == "precision":
@@ -59,16 +59,16 @@ def rank(
         shared = f"{settled.shared} of their top {settled.top} by {settled.measure}"
         click.echo(f"\nClass {label} (the forest's halves share {shared})")
         if len(top := rows.dropna(subset="rank").head(SHOWN)):
-            _print_top(top, dataset.words)
+            _print_top(top, dataset.nouns)
         if not dataset.is_annotated:  # a score leaves out the numeric features
             names = rows.nsmallest(SHOWN, "ipm_rank")["name"]
             click.echo(f"  By IPM: {', '.join(names)}")
     click.echo(written)
 
 
-def _print_top(top: pd.DataFrame, say: Words) -> None:
+def _print_top(top: pd.DataFrame, nouns: Nouns) -> None:
     tested = "fdr" in top
-    click.echo(f"  score  precision  {say('genes'):>5}{'    FDR' * tested}  {say('term')}")
+    click.echo(f"  score  precision  {nouns.genes:>5}{'    FDR' if tested else ''}  {nouns.term}")
     for row in top.itertuples():
         fdr = f"  {row.fdr:5.3f}" if tested else ""
         click.echo(

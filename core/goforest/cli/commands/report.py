@@ -30,7 +30,7 @@ def report(folder: Path) -> None:
         check_writable(path.parent, [path.name])
     analysis = load_analysis(saved)
     if analysis.model is None and analysis.dataset.task == "classes":
-        with progress_bars(analysis.dataset.words) as bars:
+        with progress_bars() as bars:
             analysis = train(analysis, report=bars)
     page = render_report(analysis).encode()
     with uninterrupted():

@@ -10,19 +10,23 @@ from markupsafe import Markup
 from plotly.colors import sample_colorscale
 
 from goforest.data import Ontology
+from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.figures.diagrams.svg import Box, LegendItem, Line, draw
 from goforest.figures.html.markup import html, joined, number, probability, term_tags
-from goforest.figures.style import FDR_LEVEL, SCORE_SCALE
+from goforest.figures.rankings import SCORE, Axis
+from goforest.figures.style import SCORE_SCALE
 from goforest.io.text import GO_ID
 
-MAX_NODES = 80
+MAX_NODES = 80  # more boxes than this cannot be read on a screen
+_QUICKGO = (
+    '<a href="https://www.ebi.ac.uk/QuickGO/term/{0}" target="_blank" rel="noreferrer">{0} in QuickGO</a>'
+)
 LINES = {
     "is_a": (Line(arrow=True), "is a"),
     "part_of": (Line("#1f6fd1", arrow=True), "part of"),
     "through": (Line("#7d878e", "5 4", arrow=True), "through terms not shown"),
     "replaced_by": (Line("#b0569a", "1.5 3", 1.6, arrow=True), "replaced by"),
 }
-MEASURES = {"score": ("score", ".3f"), "ipm": ("IPM", ".3%")}
 
 
 def connect(ontology: Ontology, terms: Sequence[str], max_nodes: int) -> nx.DiGraph:
@@ -42,14 +46,8 @@ def connect(ontology: Ontology, terms: Sequence[str], max_nodes: int) -> nx.DiGr
     def priority(node: str) -> tuple[Any, ...]:
         successor = any(edge["relation"] == "replaced_by" for edge in whole[node].values())
         junction = all(beneath[child] != beneath[node] for child in whole[node])
-        return (
-            bool(whole.in_degree(node)),
-            not successor,
-            not junction,
-            height[node],
-            -len(beneath[node]),
-            node,
-        )
+        is_root = whole.in_degree(node) == 0
+        return not is_root, not successor, not junction, height[node], -len(beneath[node]), node
 
     ancestors = sorted(set(whole) - set(terms), key=priority)
     return _skip_others(whole, terms + ancestors[: max_nodes - len(terms)])
@@ -58,9 +56,8 @@ def connect(ontology: Ontology, terms: Sequence[str], max_nodes: int) -> nx.DiGr
 def _ancestry(ontology: Ontology, terms: list[str]) -> nx.DiGraph:
     graph = nx.DiGraph()
     graph.add_nodes_from(terms)
-    edges = ontology.around(terms).edges.sort_values(
-        "relation", ascending=False
-    )  # is_a last, so that it wins
+    # is_a comes last, so that it replaces any other relation between the same terms.
+    edges = ontology.around(terms).edges.sort_values("relation", ascending=False)
     graph.add_edges_from(
         (parent, child, {"relation": relation})
         for child, parent, relation in edges[["child", "parent", "relation"]].to_numpy()
@@ -88,47 +85,50 @@ def go_graph(
     rankings: pd.DataFrame,
     top: Sequence[str],
     *,
-    measure: str = "score",
+    axis: Axis = SCORE,
     selected: str | None = None,
     max_nodes: int = 22,
     name: str = "go-graph",
 ) -> Markup:
-    """`rankings` are one class's. The `top` terms are coloured by `measure`, and `selected` is outlined."""
+    """`rankings` are one class's. The `top` terms are coloured by `axis`, and `selected` is outlined."""
     graph = connect(ontology, top, min(max_nodes, MAX_NODES))
     if selected and selected not in graph:  # otherwise a click on a box would rearrange the graph
         graph = connect(ontology, [selected, *top], min(max_nodes, MAX_NODES))
     rows = rankings[rankings["term"].isin(list(graph))].set_index("term").to_dict("index")
     known = ontology.terms.reindex(list(graph)).dropna(subset="name").to_dict("index")
-    values = [rows[term][measure] for term in top if term in graph]
-    low, high, (title, spec) = min(values, default=0), max(values, default=0), MEASURES[measure]
+    values = [rows[term][axis.value] for term in top if term in graph]
+    low, high = min(values, default=0), max(values, default=0)
     boxes = []
     for term in graph:
         row = known.get(term, {}) | rows.get(term, {})
-        heat = None if term not in top else (row[measure] - low) / (high - low) if high > low else 1.0
-        boxes.append(_box(term, row, measure, heat)._replace(selected=term == selected))
+        heat = None if term not in top else (row[axis.value] - low) / (high - low) if high > low else 1.0
+        boxes.append(_box(term, row, axis, heat)._replace(selected=term == selected))
     relations = {(upper, lower): relation for upper, lower, relation in graph.edges(data="relation")}
     legend: list[LegendItem] = [
-        (SCORE_SCALE, f"top terms: {title} {low:{spec}} to {high:{spec}}"),
+        (SCORE_SCALE, f"top terms: {axis.short_title} {low:{axis.spec}} to {high:{axis.spec}}"),
         (Box("", "", ""), "other terms"),
     ]
-    legend += [(Box("", "", "", dashed=True), "retired by GO")] * any(box.dashed for box in boxes)
+    if any(box.dashed for box in boxes):
+        legend.append((Box("", "", "", dashed=True), "retired by GO"))
     legend += [LINES[relation] for relation in LINES if relation in relations.values()]
-    legend += [([], f"★ FDR at most {FDR_LEVEL}")] * any("★" in box.foot for box in boxes)
+    if any("★" in box.foot for box in boxes):
+        legend.append(([], f"★ FDR at most {FDR_LEVEL}"))
     lines = {link: LINES[relation][0] for link, relation in relations.items()}
     return draw(boxes, lines, legend, name, per_layer=max(6, round(1.25 * len(boxes) ** 0.5)))
 
 
-def _box(term: str, row: Mapping[str, Any], measure: str, heat: float | None) -> Box:
+def _box(term: str, row: Mapping[str, Any], axis: Axis, heat: float | None) -> Box:
     """`heat` is a top term's place on the colour scale, from 0 to 1."""
-    retired, (title, spec) = bool(row.get("retired", row.get("obsolete"))), MEASURES[measure]
-    head = " · ".join(filter(None, [term, row.get("aspect"), "retired" * retired]))
-    value = number(row.get(measure), spec)
+    retired, title = bool(row.get("retired", row.get("obsolete"))), axis.short_title
+    head = " · ".join(filter(None, [term, row.get("aspect"), "retired" if retired else ""]))
+    value = number(row.get(axis.value), axis.spec)
     fdr = f" · FDR {probability(row['fdr'])}" if pd.notna(row.get("fdr")) else ""
-    tip = f"{term} {row.get('name', '')}" + f"\n{title} {value}{fdr}" * (measure in row)
+    tip = f"{term} {row.get('name', '')}" + (f"\n{title} {value}{fdr}" if axis.value in row else "")
     box = Box(term, head, row.get("name", ""), tip=tip, pick=term, dashed=retired)
     if heat is None:
         return box
-    foot = "★ " * (row.get("fdr", 1) <= FDR_LEVEL) + (value + fdr if fdr else f"{title} {value}")
+    star = "★ " if row.get("fdr", 1) <= FDR_LEVEL else ""
+    foot = star + (value + fdr if fdr else f"{title} {value}")
     return box._replace(
         foot=foot, fill=sample_colorscale(SCORE_SCALE, heat)[0], ink="#fff" if heat > 0.75 else "#111"
     )
@@ -148,17 +148,8 @@ def term_card(term: Mapping[str, Any], ontology: Ontology) -> Markup:
         ]
         fate = f"It is replaced by {', '.join(successors)}." if successors else "No replacement is known."
         parts.append(html("<p><b>GO had retired this term by release {}.</b> {}</p>", ontology.release, fate))
-    link = (
-        '<a href="https://www.ebi.ac.uk/QuickGO/term/{0}" target="_blank" rel="noreferrer">{0} in QuickGO</a>'
-    )
-    is_go = re.fullmatch(GO_ID, term["term"])
-    return joined(
-        [
-            *parts,
-            html(
-                "<p>{} {}</p>",
-                term.get("definition") or ("This copy of GO has no definition of it." if is_go else ""),
-                html(link, term["term"]) if is_go else "",
-            ),
-        ]
-    )
+    definition, link = term.get("definition") or "", Markup()
+    if re.fullmatch(GO_ID, term["term"]):
+        definition = definition or "This copy of GO has no definition of it."
+        link = html(_QUICKGO, term["term"])
+    return joined([*parts, html("<p>{} {}</p>", definition, link)])

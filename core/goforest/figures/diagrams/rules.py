@@ -11,10 +11,10 @@ from goforest.figures.diagrams.svg import Box, LegendItem, Line, draw
 from goforest.figures.html.markup import class_chip, html, joined, mix_bar
 from goforest.figures.html.tables import Column, Row
 from goforest.figures.style import ACCENT, GREY
-from goforest.words import Words
+from goforest.phrases import Nouns
 
 NAMED_ABSENCES = 3  # a sentence only counts them if there are more
-_YES, _NO = "[annotated|yes]", "[not annotated|no]"
+COUNTED_CLASSES = 4  # the counts of more classes than this do not fit in a cell
 
 
 def _listed(parts: Sequence[str]) -> Markup:
@@ -22,7 +22,13 @@ def _listed(parts: Sequence[str]) -> Markup:
 
 
 def _is_absence(path: RulePath, condition: Condition) -> bool:
-    return not condition.above and bool(path.fitted.matrix.numeric_index[condition.feature] < 0)
+    return not condition.above and bool(path.fitted.matrix.is_term[condition.feature])
+
+
+def _answer(yes: bool, nouns: Nouns) -> str:
+    if nouns.is_go:
+        return "annotated" if yes else "not annotated"
+    return "yes" if yes else "no"
 
 
 def _bound(condition: Condition) -> str:
@@ -30,63 +36,51 @@ def _bound(condition: Condition) -> str:
 
 
 def sentence(
-    path: RulePath, names: Sequence[str], colours: Mapping[str, str], say: Words, subject: int | None = None
+    path: RulePath, names: Sequence[str], colours: Mapping[str, str], nouns: Nouns, subject: int | None = None
 ) -> Markup:
     """A rule with its implied conditions dropped and its absences folded away. `subject` is a term to name first."""
-    conditions, is_term = (
-        without_implied(path.fitted.matrix, path.conditions, subject),
-        path.fitted.matrix.is_term,
-    )
+    conditions = without_implied(path.fitted.matrix, path.conditions, subject)
+    is_term = path.fitted.matrix.is_term
     present = sorted(
         (c.feature for c in conditions if c.above and is_term[c.feature]), key=lambda f: f != subject
     )
     absent = [names[c.feature] for c in conditions if _is_absence(path, c)]
-    clauses = (
-        [html(say("it [is annotated with|has] {}"), _listed([html("<b>{}</b>", names[f]) for f in present]))]
-        if present
-        else []
-    )
+    has, lacks = ("is annotated with", "is not annotated with") if nouns.is_go else ("has", "does not have")
+    clauses = []
+    if present:
+        clauses.append(html("it {} {}", has, _listed([html("<b>{}</b>", names[f]) for f in present])))
     for feature in dict.fromkeys(c.feature for c in conditions if not is_term[c.feature]):
         bounds = sorted(_bound(c) for c in conditions if c.feature == feature)
         clauses.append(html("its <b>{}</b> is {}", names[feature], " and ".join(bounds)))
     if absent:
-        others = (
-            say("[|any of ]{} {}terms", len(absent), "other " * bool(present))
-            if len(absent) > NAMED_ABSENCES
-            else " or ".join(absent)
-        )
-        clauses.append(
-            html(
-                say('<span class="soft" title="{}">it [is not annotated with|does not have] {}</span>'),
-                "\n".join(absent),
-                others,
+        others = " or ".join(absent)
+        if len(absent) > NAMED_ABSENCES:
+            others = (
+                f"{'' if nouns.is_go else 'any of '}{len(absent)} {'other ' if present else ''}{nouns.terms}"
             )
+        clauses.append(
+            html('<span class="soft" title="{}">it {} {}</span>', "\n".join(absent), lacks, others)
         )
     label = str(path.fitted.classes[path.predicted])
-    prediction = html(say("A gene is predicted to be <b>{}</b>"), class_chip(label, colours[label]))
-    return html(
-        '<p class="sentence">{}{}{}.</p>', prediction, " if " * bool(clauses), joined(clauses, ", and ")
-    )
+    text = html("A {} is predicted to be <b>{}</b>", nouns.gene, class_chip(label, colours[label]))
+    if clauses:
+        text += " if " + joined(clauses, ", and ")
+    return html('<p class="sentence">{}.</p>', text)
 
 
 def path_steps(
-    path: RulePath, names: Sequence[str], terms: Sequence[str], say: Words, *, fold: bool
+    path: RulePath, names: Sequence[str], terms: Sequence[str], nouns: Nouns, *, fold: bool
 ) -> pd.DataFrame:
     """A row for the root and for each condition, with the genes left after it. `fold` joins runs of absences."""
-    rows: list[dict[str, Any]] = [{"step": 0, "answer": "", "condition": say("All genes"), "term": None}]
+    rows: list[dict[str, Any]] = [{"step": 0, "answer": "", "condition": f"All {nouns.genes}", "term": None}]
     nodes, run = [path.nodes[0]], 0
     for step, (condition, node) in enumerate(zip(path.conditions, path.nodes[1:], strict=True), 1):
         run = run + 1 if _is_absence(path, condition) else 0
-        is_term = path.fitted.matrix.numeric_index[condition.feature] < 0
-        answer = say(_YES if condition.above else _NO) if is_term else _bound(condition)
-        row = {
-            "step": step,
-            "answer": answer,
-            "condition": names[condition.feature],
-            "term": terms[condition.feature],
-        }
+        feature = condition.feature
+        answer = _answer(condition.above, nouns) if path.fitted.matrix.is_term[feature] else _bound(condition)
+        row = {"step": step, "answer": answer, "condition": names[feature], "term": terms[feature]}
         if fold and run > 1:
-            rows[-1], nodes[-1] = row | {"condition": say(f"{run} terms"), "term": None}, node
+            rows[-1], nodes[-1] = row | {"condition": f"{run} {nouns.terms}", "term": None}, node
         else:
             rows.append(row)
             nodes.append(node)
@@ -96,44 +90,32 @@ def path_steps(
     return table
 
 
-def step_columns(colours: Mapping[str, str], say: Words) -> dict[str, Column]:
+def step_columns(colours: Mapping[str, str], nouns: Nouns) -> dict[str, Column]:
     """How to show `path_steps`."""
 
     def condition(row: Row) -> Markup:
-        template = (
-            '<span class="soft">{}<small>{}</small></span>'
-            if row["answer"] == say(_NO)
-            else "<b>{}</b><small>{}</small>"
-        )
-        return html(template, row["condition"], row["answer"])
+        if row["answer"] == _answer(False, nouns):
+            return html('<span class="soft">{}<small>{}</small></span>', row["condition"], row["answer"])
+        return html("<b>{}</b><small>{}</small>", row["condition"], row["answer"])
 
-    def mix(prefix: str) -> Any:
+    each_class = len(colours) <= COUNTED_CLASSES
+
+    def mix(prefix: str, label: str, help: str) -> Column:
         def cell(row: Row) -> Markup:
-            counts = {label: row[f"{prefix}_{label}"] for label in colours}
-            shown = [f"{n:,}" for n in counts.values()] if len(counts) <= 4 else [f"{sum(counts.values()):,}"]
-            return html("{}<small>{}</small>", mix_bar(counts, colours), " / ".join(shown))
+            counts = {name: row[f"{prefix}_{name}"] for name in colours}
+            shown = counts.values() if each_class else [sum(counts.values())]
+            return html("{}<small>{}</small>", mix_bar(counts, colours), " / ".join(f"{n:,}" for n in shown))
 
-        return cell
+        order = f" Counts are in the order {' / '.join(colours)}." if each_class else ""
+        return Column(label, f"{help}, this far down.{order}", cell, numeric=True)
 
-    order = f" Counts are in the order {' / '.join(colours)}." if len(colours) <= 4 else ""
+    caveat = " Not annotated only means that there is no evidence." if nouns.is_go else ""
     return {
         "step": Column("Step", "How many conditions lie between the root and here.", ","),
-        "condition": Column(
-            "Condition",
-            "What a gene must be to go on.[ Not annotated only means that there is no evidence.|]",
-            condition,
-        ),
-        "in_bag": Column(
-            "Learnt from",
-            say("In-bag: the classes of the sample that the tree grew on, this far down.{}", order),
-            mix("in_bag"),
-            True,
-        ),
-        "out_of_bag": Column(
-            "Tested on",
-            say("Out-of-bag: the classes of the genes that the tree never saw, this far down.{}", order),
-            mix("out_of_bag"),
-            True,
+        "condition": Column("Condition", f"What a {nouns.gene} must be to go on.{caveat}", condition),
+        "in_bag": mix("in_bag", "Learnt from", "In-bag: the classes of the sample that the tree grew on"),
+        "out_of_bag": mix(
+            "out_of_bag", "Tested on", f"Out-of-bag: the classes of the {nouns.genes} that the tree never saw"
         ),
     }
 
@@ -154,27 +136,17 @@ def tree_diagram(
 
     def add(node: Node, levels: int) -> str:
         counts = dict(zip(fitted.classes.tolist(), path.in_bag(node).tolist(), strict=True))
-        mix, tip = (
-            [(colours[label], counts[label]) for label in colours],
-            ", ".join(f"{c}: {counts[c]}" for c in colours),
-        )
+        mix = [(colours[label], counts[label]) for label in colours]
+        tip = ", ".join(f"{label}: {counts[label]}" for label in colours)
         box, children = Box(str(tuple(node)), "", "", mix=mix, tip=f"In-bag: {tip}"), branches(fitted, node)
         if not children:
             best, seen = int(path.in_bag(node).argmax()), path.out_of_bag(node)
             foot = f"{seen[best]:,} of {seen.sum():,} right" if seen.any() else "not tested"
-            boxes.append(
-                box._replace(
-                    text=f"Predict {fitted.classes[best]}",
-                    foot=foot,
-                    fill="#eef2f1",
-                    selected=node == path.nodes[-1],
-                )
-            )
+            text = f"Predict {fitted.classes[best]}"
+            boxes.append(box._replace(text=text, foot=foot, fill="#eef2f1", selected=node == path.nodes[-1]))
             return box.id
         feature = children[0][0].feature
-        question = names[feature] + (
-            "" if fitted.matrix.numeric_index[feature] < 0 else f" {_bound(children[0][0])}"
-        )
+        question = names[feature] + ("" if fitted.matrix.is_term[feature] else f" {_bound(children[0][0])}")
         more = "" if levels else f"{node.n_leaves:,} leaves below"
         boxes.append(box._replace(text=f"{question}?", foot=more, pick=terms[feature], dashed=not levels))
         for condition, child in children if levels else ():
@@ -183,8 +155,6 @@ def tree_diagram(
         return box.id
 
     add(path.nodes[first_step], depth)
-    legend: list[LegendItem] = [
-        (Line(ACCENT, width=3), "this rule"),
-        *(([colour], label) for label, colour in colours.items()),
-    ]
+    legend: list[LegendItem] = [(Line(ACCENT, width=3), "this rule")]
+    legend += [([colour], label) for label, colour in colours.items()]
     return draw(boxes, lines, [*legend, ([], "Bars: the sample that the tree grew on")], "tree")

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 from markupsafe import Markup
 
+from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.explain.groups import RuleGroups
 from goforest.figures.html.markup import (
     MISSING,
@@ -19,57 +20,41 @@ from goforest.figures.html.markup import (
 )
 from goforest.figures.html.tables import Column, Row
 from goforest.figures.rankings import IPM, Axis
-from goforest.figures.style import ACCENT, FAINT, FDR_LEVEL
-from goforest.phrases import Nouns
-from goforest.words import Words
+from goforest.figures.style import ACCENT, FAINT
+from goforest.phrases import GO_NOUNS, Nouns
 
 AND = " AND "
 
 
 def _term(row: Row) -> Markup:
-    folded = (
-        html(' <span class="tag" title="{}">+{} alike</span>', row["alike_names"], row["alike"])
-        if row.get("alike")
-        else ""
-    )
-    known = pd.notna(row.get("annotated_in_class")) and pd.notna(row.get("annotated"))
-    share = (
-        f" {row['annotated_in_class']:,} of {row['annotated']:,} in class".replace(" ", "\u00a0")
-        if known
-        else ""
-    )
-    return html(
-        "{}<small>{} {} {}{}</small>",
-        row["name"] or row["term"],
-        separate_id(row),
-        term_tags(row),
-        share[1:],
-        folded,
-    )
+    share = folded = ""
+    if pd.notna(row.get("annotated_in_class")) and pd.notna(row.get("annotated")):
+        share = f"{row['annotated_in_class']:,} of {row['annotated']:,} in class".replace(" ", "\u00a0")
+    if row.get("alike"):
+        folded = html(' <span class="tag" title="{}">+{} alike</span>', row["alike_names"], row["alike"])
+    name = row["name"] or row["term"]
+    return html("{}<small>{} {} {}{}</small>", name, separate_id(row), term_tags(row), share, folded)
 
 
 def _gene(row: Row) -> Markup:
     other_id = row["gene"] if row["symbol"] and row["symbol"] != row["gene"] else ""
-    return html(
-        "<b>{}</b> <span class='soft'>{}</span><small>{}</small>",
-        row["symbol"] or row["gene"],
-        other_id,
-        row["name"],
-    )
+    template = "<b>{}</b> <span class='soft'>{}</span><small>{}</small>"
+    return html(template, row["symbol"] or row["gene"], other_id, row["name"])
 
 
-def interval(row: Row) -> str:
-    return (
-        f"{row['precision_low']:.2f}–{row['precision_high']:.2f}"
-        if pd.notna(row.get("precision_low"))
-        else ""
-    )
+def interval(row: Row, name: str = "precision") -> str:
+    """The range between the columns `<name>_low` and `<name>_high`, if there is one."""
+    return f"{row[f'{name}_low']:.2f}–{row[f'{name}_high']:.2f}" if pd.notna(row.get(f"{name}_low")) else ""
+
+
+def _hits(row: Row) -> Markup:
+    coverage = f"of {row['coverage']:,}" if pd.notna(row["hits"]) else ""
+    return html("{}<small>{}</small>", number(row["hits"]), coverage)
 
 
 def _fdr(row: Row) -> Markup:
-    return html(
-        '<span class="{}">{}</span>', "passes" if row["fdr"] <= FDR_LEVEL else "soft", probability(row["fdr"])
-    )
+    style = "passes" if row["fdr"] <= FDR_LEVEL else "soft"
+    return html('<span class="{}">{}</span>', style, probability(row["fdr"]))
 
 
 def _annotated_share(row: Row) -> str:
@@ -82,116 +67,111 @@ def _annotated_share(row: Row) -> str:
     return html("{}<small>{}</small>", bar, f"{share:.0%}")
 
 
-COLUMNS = {
-    "name": Column(
-        "Term",
-        "The feature's name[ and ID. BP is biological process, MF molecular function, CC cellular "
-        "component|]. 9 of 25 in class: of the 25 genes that have the term, 9 are in this class.",
-        _term,
-    ),
-    "gene": Column(
-        "Gene", "The gene's [symbol, the identifier that you gave, and its full name|name or number].", _gene
-    ),
-    "rank": Column(
-        "Score\u00a0rank", "The term's place for this class when terms are sorted by COMPACT+FV score.", ","
-    ),
-    "ipm_rank": Column("IPM\u00a0rank", "The term's place for this class when terms are sorted by IPM.", ","),
-    "score": Column(
-        "Score",
-        "Precision, pulled towards the class's share of all genes when few genes support it. "
-        "Unlike raw precision, it gives nearly the same ranking in every run.",
-        ".3f",
-    ),
-    "precision": Column(
-        "Precision",
-        "When a rule that needs this term predicts this class, how often is it right? It is hits / coverage, on genes "
-        "that the rule's tree never saw. The range is a 95% interval from resampling genes.",
-        lambda row: html("{}<small>{}</small>", number(row["precision"], ".2f"), interval(row)),
-        numeric=True,
-    ),
-    "lift": Column(
-        "Lift",
-        "Precision divided by the class's share of all genes. 1× is no better than picking genes at random.",
-        lambda row: f"{row['lift']:.1f}×" if pd.notna(row["lift"]) else MISSING,
-        numeric=True,
-    ),
-    "hits": Column(
-        "Hits",
-        "Correct predictions (hits), of all predictions (coverage) that these rules made for genes that their tree "
-        "never saw. A gene counts again in every tree.",
-        lambda row: html(
-            "{}<small>{}</small>",
-            number(row["hits"]),
-            f"of {row['coverage']:,}" if pd.notna(row["hits"]) else "",
+def shared_columns(nouns: Nouns, *names: str) -> dict[str, Column]:
+    """The columns of these names, worded for a dataset."""
+    if nouns.is_go:
+        name = "name and ID. BP is biological process, MF molecular function, CC cellular component"
+        identity = "symbol, the identifier that you gave, and its full name"
+        size, have, having = "Term size", "are annotated with", "Annotated"
+        ipm_parts = (
+            "genes annotated with the term. The rest comes from genes that are not annotated, which says little about "
+            "them"
+        )
+    else:
+        name, identity = "name", "name or number"
+        size, have, having = "Rows with it", "have", "With it"
+        ipm_parts = "rows with the feature. The rest comes from rows without it"
+    place = f"The {nouns.term}'s place for this class when {nouns.terms} are sorted by"
+    known = {
+        "name": Column(
+            nouns.term.capitalize(),
+            f"The feature's {name}. 9 of 25 in class: of the 25 {nouns.genes} that have the {nouns.term}, 9 are in "
+            "this class.",
+            _term,
         ),
-        numeric=True,
-    ),
-    "genes": Column(
-        "Genes",
-        "How many different genes, of any class, the rules covered. Trust a term more when this is large.",
-        ",",
-    ),
-    "annotated": Column(
-        "[Term size|Rows with it]", "How many genes in the dataset [are annotated with|have] the term.", ","
-    ),
-    "rules": Column(
-        "Rules",
-        "How many rules this row stands for. Each is a path from a tree's root to one of its leaves.",
-        ",",
-    ),
-    "ipm": Column(
-        "IPM",
-        "The share of all the questions that the trees asked about genes of this class that were about this feature, "
-        "whatever the answer. A class's values add up to 100%.",
-        ".3%",
-    ),
-    "ipm_annotated": Column(
-        "[Annotated|With it]",
-        "The part of the IPM that comes from genes [annotated |]with the term. The rest comes from genes [that are not "
-        "annotated, which says little about them|without it].",
-        _annotated_share,
-        numeric=True,
-    ),
-    "p": Column(
-        "p",
-        "The chance of a result this strong if the term were unrelated to the outcome.",
-        lambda row: probability(row["p"]),
-        True,
-    ),
-    "fdr": Column(
-        "FDR",
-        "False discovery rate: if you believe this term and all stronger ones, about this share of them are flukes. "
-        "0.05 or less is in bold.",
-        _fdr,
-        numeric=True,
-    ),
-}
+        "gene": Column(nouns.gene.capitalize(), f"The {nouns.gene}'s {identity}.", _gene),
+        "rank": Column("Score\u00a0rank", f"{place} COMPACT+FV score.", ","),
+        "ipm_rank": Column("IPM\u00a0rank", f"{place} IPM.", ","),
+        "score": Column(
+            "Score",
+            f"Precision, pulled towards the class's share of all {nouns.genes} when few {nouns.genes} support it. "
+            "Unlike raw precision, it gives nearly the same ranking in every run.",
+            ".3f",
+        ),
+        "precision": Column(
+            "Precision",
+            f"When a rule that needs this {nouns.term} predicts this class, how often is it right? It is hits / "
+            f"coverage, on {nouns.genes} that the rule's tree never saw. The range is a 95% interval from resampling "
+            f"{nouns.genes}.",
+            lambda row: html("{}<small>{}</small>", number(row["precision"], ".2f"), interval(row)),
+            numeric=True,
+        ),
+        "lift": Column(
+            "Lift",
+            f"Precision divided by the class's share of all {nouns.genes}. 1× is no better than picking {nouns.genes} "
+            "at random.",
+            lambda row: f"{row['lift']:.1f}×" if pd.notna(row["lift"]) else MISSING,
+            numeric=True,
+        ),
+        "hits": Column(
+            "Hits",
+            f"Correct predictions (hits), of all predictions (coverage) that these rules made for {nouns.genes} that "
+            f"their tree never saw. A {nouns.gene} counts again in every tree.",
+            _hits,
+            numeric=True,
+        ),
+        "genes": Column(
+            nouns.genes.capitalize(),
+            f"How many different {nouns.genes}, of any class, the rules covered. Trust a {nouns.term} more when this "
+            "is large.",
+            ",",
+        ),
+        "annotated": Column(size, f"How many {nouns.genes} in the dataset {have} the {nouns.term}.", ","),
+        "rules": Column(
+            "Rules",
+            "How many rules this row stands for. Each is a path from a tree's root to one of its leaves.",
+            ",",
+        ),
+        "ipm": Column(
+            "IPM",
+            f"The share of all the questions that the trees asked about {nouns.genes} of this class that were about "
+            "this feature, whatever the answer. A class's values add up to 100%.",
+            ".3%",
+        ),
+        "ipm_annotated": Column(
+            having, f"The part of the IPM that comes from {ipm_parts}.", _annotated_share, numeric=True
+        ),
+        "p": Column(
+            "p",
+            f"The chance of a result this strong if the {nouns.term} were unrelated to the outcome.",
+            lambda row: probability(row["p"]),
+            numeric=True,
+        ),
+        "fdr": Column(
+            "FDR",
+            f"False discovery rate: if you believe this {nouns.term} and all stronger ones, about this share of them "
+            f"are flukes. {FDR_LEVEL} or less is in bold.",
+            _fdr,
+            numeric=True,
+        ),
+    }
+    return {name: known[name] for name in names}
 
 
 def columns(*names: str) -> dict[str, Column]:
-    return {name: COLUMNS[name] for name in names}
+    return shared_columns(GO_NOUNS, *names)
 
 
-def shared_columns(nouns: Nouns, *names: str) -> dict[str, Column]:
-    return columns(*names)
-
-
-def class_column(
-    colours: Mapping[str, str],
-    label: str = "Class",
-    help: str = "The class that the gene is labelled with.",
-    name: str = "class",
-) -> Column:
+def class_column(colours: Mapping[str, str], help: str, label: str = "Class", name: str = "class") -> Column:
     return Column(label, help, lambda row: class_chip(row[name], colours[row[name]]))
 
 
-def gene_columns(colours: Mapping[str, str], label: str, say: Words) -> dict[str, Column]:
+def gene_columns(colours: Mapping[str, str], label: str, nouns: Nouns) -> dict[str, Column]:
     """For genes that are described for the class `label`."""
-    about = say("The share of the trees that never saw this gene that place it in class {}.", label)
-    return {
-        "gene": COLUMNS["gene"],
-        "class": class_column(colours),
-        "probability": Column(say("Votes for {}", label), about, ".2f"),
+    about = f"The share of the trees that never saw this {nouns.gene} that place it in class {label}."
+    return shared_columns(nouns, "gene") | {
+        "class": class_column(colours, f"The class that the {nouns.gene} is labelled with."),
+        "probability": Column(f"Votes for {label}", about, ".2f"),
     }
 
 
@@ -213,11 +193,17 @@ def needs_column(label: str, help: str, if_none: str) -> Column:
     return Column(label, help, cell)
 
 
-def ranking_columns(axis: Axis, rankings: pd.DataFrame) -> dict[str, Column]:
+def place_columns(axis: Axis, nouns: Nouns) -> dict[str, Column]:
+    """What every ranking's table begins with."""
+    place = Column("#", f"The {nouns.term}'s place among all {nouns.terms}, by {axis.title}.", ",")
+    return {axis.rank: place} | shared_columns(nouns, "name")
+
+
+def ranking_columns(axis: Axis, rankings: pd.DataFrame, nouns: Nouns) -> dict[str, Column]:
     """The table of a ranking by COMPACT+FV or by IPM."""
-    place = {axis.rank: Column("#", f"The term's place among all terms, by {axis.title}.", ",")}
-    if axis == IPM:
-        return place | columns("name", "ipm", "ipm_annotated", "rank")
-    return place | columns(
-        "name", "score", "precision", "lift", "hits", "genes", *["fdr"] * ("fdr" in rankings)
+    by_ipm, by_rules = (
+        ("ipm", "ipm_annotated", "rank"),
+        ("score", "precision", "lift", "hits", "genes", "fdr"),
     )
+    names = [name for name in (by_ipm if axis == IPM else by_rules) if name in rankings]
+    return place_columns(axis, nouns) | shared_columns(nouns, *names)

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from goforest.figures.html.columns import interval
 from goforest.figures.html.markup import class_chip, html
 from goforest.figures.html.tables import Column, Row
 from goforest.figures.style import ACCENT, GREY
+from goforest.phrases import Nouns
 
 _MARKS = {
     "good": ("✓", ACCENT),
@@ -17,31 +19,37 @@ _MARKS = {
 
 
 def performance_columns(
-    table: pd.DataFrame, titles: Mapping[str, str], colours: Mapping[str, str], names: Mapping[str, str]
+    table: pd.DataFrame,
+    titles: Mapping[str, str],
+    colours: Mapping[str, str],
+    names: Mapping[str, str],
+    nouns: Nouns,
 ) -> dict[str, Column]:
     """The columns for which `table` has values. `titles` and `names` say what each class and model is called."""
+    counted = "1s each row has"
+    if nouns.is_go:
+        counted = "terms annotate each gene. Well-studied genes have more, so this can beat chance without any biology"
     columns = {
         "class": Column(
             "Class",
-            "Each class is told apart from all other genes. The row for all classes weights each by its genes, so "
-            "the largest class decides it.",
+            f"Each class is told apart from all other {nouns.genes}. The row for all classes weights each by its "
+            f"{nouns.genes}, so the largest class decides it.",
             lambda row: (
                 class_chip(titles[row["class"]], colours[row["class"]]) if row["level"] else row["class"]
             ),
         ),
-        "genes": Column("Genes", "The number of genes in the class.", ","),
+        "genes": Column(nouns.genes.capitalize(), f"The number of {nouns.genes} in the class.", ","),
         "auroc": Column(
             "Forest AUROC",
-            "The chance that the forest scores a gene of the class above a gene outside it, for genes that it did "
-            "not learn from.",
+            f"The chance that the forest scores a {nouns.gene} of the class above a {nouns.gene} outside it, for "
+            f"{nouns.genes} that it did not learn from.",
             ".3f",
         ),
         "auroc_low": Column(
             "95% interval",
-            "Where the forest's AUROC might lie with another sample of such genes. It is wide for a small class.",
-            lambda row: (
-                "" if pd.isna(row["auroc_low"]) else f"{row['auroc_low']:.2f}–{row['auroc_high']:.2f}"
-            ),
+            f"Where the forest's AUROC might lie with another sample of such {nouns.genes}. It is wide for a small "
+            "class.",
+            lambda row: interval(row, "auroc"),
             numeric=True,
         ),
         "auroc_other": Column(
@@ -49,8 +57,7 @@ def performance_columns(
         ),
         "auroc_count": Column(
             names["count"],
-            "The AUROC of knowing only how many [terms annotate each gene. Well-studied genes have more, so this can "
-            "beat chance without any biology|1s each row has].",
+            f"The AUROC of knowing only how many {counted}.",
             ".3f",
         ),
         "auroc_chance": Column("Chance", "The AUROC of guessing.", ".3f"),

@@ -7,7 +7,6 @@ import pandas as pd
 from markupsafe import Markup
 
 from goforest.figures.html.markup import html, joined, number
-from goforest.words import GENES, Words
 
 Row = Mapping[str, Any]
 
@@ -16,7 +15,6 @@ class Column(NamedTuple):
     """How to show a column. `show` is a number format, None for text, or a function of the whole row.
 
     A function's text is escaped unless it is Markup. `numeric` says whether a function's cells align right.
-    `label` and `help` are reworded for the dataset, so they must be `Said` if they hold users' text.
     """
 
     label: str
@@ -44,23 +42,15 @@ def table_html(
     selected: Any = None,
     sortable: bool = False,
     order: tuple[str, bool] | None = None,
-    say: Words = GENES,
+    say: Callable[[str], str] = str,
 ) -> Markup:
     """`pick` names the column whose value identifies a clicked row; `order` is (column, ascending)."""
     heads = []
     for name, column in columns.items():
         arrow = ("\u00a0↑" if order[1] else "\u00a0↓") if order and order[0] == name else ""
         sort = html(' data-sort="{}" tabindex="0"', name) if sortable and name in table else ""
-        heads.append(
-            html(
-                '<th class="{}" title="{}"{}><span>{}</span>{}</th>',
-                _align(column),
-                say(column.help),
-                sort,
-                say(column.label),
-                arrow,
-            )
-        )
+        head = '<th class="{}" title="{}"{}><span>{}</span>{}</th>'
+        heads.append(html(head, _align(column), say(column.help), sort, say(column.label), arrow))
     rows = []
     for row in table.to_dict("records"):
         cells = joined(

@@ -1,0 +1,60 @@
+"""Cross-validating an analysis, and how a cross-validation bears on the analysis's own forest."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from goforest.analysis.state import Analysis
+from goforest.analysis.training import require_classes
+from goforest.data import Dataset
+from goforest.evaluation.cross_validation import cross_validate
+from goforest.evaluation.protocol import Protocol
+from goforest.forest.settings import ForestSettings
+from goforest.result import Reporter, Result, silent
+
+AMPLE_TREES = 100  # forests of at least this size predict about equally well
+
+
+def run_evaluation(
+    analysis: Analysis,
+    settings: ForestSettings,
+    protocol: Protocol,
+    *,
+    checkpoints: Path | None = None,
+    n_jobs: int | None = -1,
+    report: Reporter = silent,
+) -> Result:
+    dataset = analysis.dataset
+    require_classes(dataset, "Evaluations")
+    counts = baseline_counts(dataset)
+    return cross_validate(
+        dataset.X,
+        dataset.y,
+        settings,
+        protocol,
+        counts=counts,
+        checkpoints=checkpoints,
+        n_jobs=n_jobs,
+        report=report,
+    )
+
+
+def baseline_counts(dataset: Dataset) -> np.ndarray | None:
+    """Each gene's number of annotations, or None for a table of measurements, where that means nothing."""
+    return dataset.annotation_counts() if dataset.is_annotated else None
+
+
+def tuned_settings(result: Result) -> ForestSettings:
+    """The evaluated settings, with the mtry and trees that tuning chose most often if there was tuning."""
+    return ForestSettings(**result.meta["settings"] | result.meta.get("best", {}))
+
+
+def describes_forest(result: Result, analysis: Analysis) -> bool:
+    """Whether an evaluation's forests were grown like the analysis's. Seeds may differ, and so may ample sizes."""
+    n_features = analysis.dataset.X.shape[1]
+    theirs, ours = (
+        replace(settings, seed=0, trees=min(settings.trees, AMPLE_TREES), mtry=settings.mtry_for(n_features))
+        for settings in (tuned_settings(result), analysis.settings)
+    )
+    return theirs == ours

@@ -1,7 +1,5 @@
 """How well the forest predicts each class, beside chance and the annotation count alone."""
 
-from functools import partial
-
 import streamlit as st
 
 from components.checks.evaluating import evaluation_form, final_forest_button
@@ -10,7 +8,6 @@ from components.widgets.chart import chart
 from components.widgets.table import download_buttons, table
 from components.widgets.text import md
 from goforest.analysis.evaluation import describes_forest
-from goforest.evaluation.cross_validation import written_performance
 from goforest.report.performance import Panel, Performance
 
 MESSAGES = {"good": st.success, "count": st.warning, "chance": st.warning, "unknown": st.info}
@@ -49,14 +46,14 @@ if result or analysis.model:
     rows = shown.table()
     table(rows, shown.columns(rows), key="performance", page_size=30, sortable=False, download=not result)
     if result:
-        download_buttons(partial(written_performance, result), "performance")
+        download_buttons(result.written, "performance")
 
     page.class_picker()
     verdict = shown.verdicts[page.label]
     MESSAGES[verdict.level](verdict.text)
     show_panels(shown.curve_panels(page.label))
     show_panels(shown.fold_panels())
-    if result and "best" in result.meta:
+    if result and result.protocol.tune:
         final_forest_button(page, result)
     page.credits()
 

@@ -13,10 +13,11 @@ from components.widgets.buttons import button
 from components.widgets.choices import own_with_choices
 from components.widgets.text import md
 from goforest.analysis import Analysis
-from goforest.analysis.evaluation import run_evaluation, tuned_settings
+from goforest.analysis.evaluation import run_evaluation
 from goforest.errors import InputError
 from goforest.evaluation.cross_validation import check_request
 from goforest.evaluation.protocol import EVALUATION_TREES, MAX_FOLDS, Protocol, sampling_name
+from goforest.evaluation.result import Evaluation
 from goforest.evaluation.timing import TreeTimer
 from goforest.folders import analyses_folder
 from goforest.forest.settings import ForestSettings
@@ -31,7 +32,7 @@ MAX_TREES = 100_000
 def evaluation_form(page: Page) -> None:
     analysis, running = page.analysis, EVALUATION in page.running
     if UNFINISHED_EVALUATION in analysis.results and not running:
-        _offer_to_resume(page.entry, analysis.results[UNFINISHED_EVALUATION])
+        _offer_to_resume(page.entry, Evaluation(*analysis.results[UNFINISHED_EVALUATION]))
     done = analysis.evaluation is not None
     title = "Cross-validate again" if done else "Cross-validate"
     with st.expander(title, expanded=not done, icon=":material/rule:"):
@@ -58,9 +59,9 @@ def evaluation_form(page: Page) -> None:
                 st.caption(f"About {duration(seconds)}. It goes on if you leave the page.")
 
 
-def final_forest_button(page: Page, result: Result) -> None:
+def final_forest_button(page: Page, result: Evaluation) -> None:
     """Offer the forest with the tuned settings, as a new analysis, so that this one's forest stays."""
-    settings = tuned_settings(result)
+    settings = result.best_settings
     if page.analysis.model and page.analysis.settings == settings:
         return
     if st.button(
@@ -128,8 +129,8 @@ def _timer(analysis_id: str, _analysis: Analysis) -> TreeTimer:
     return TreeTimer(_analysis.matrix, _analysis.codes)
 
 
-def _offer_to_resume(entry: Entry, request: Result) -> None:
-    settings, protocol = ForestSettings(**request.meta["settings"]), Protocol(**request.meta["protocol"])
+def _offer_to_resume(entry: Entry, request: Evaluation) -> None:
+    settings, protocol = request.settings, request.protocol
     asked = f"{protocol.folds} folds, {count(protocol.repeats, 'repeat')}{', tuned' if protocol.tune else ''}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(

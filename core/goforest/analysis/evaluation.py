@@ -10,8 +10,9 @@ from goforest.analysis.training import require_classes
 from goforest.data import Dataset
 from goforest.evaluation.cross_validation import cross_validate
 from goforest.evaluation.protocol import Protocol
+from goforest.evaluation.result import Evaluation
 from goforest.forest.settings import ForestSettings
-from goforest.result import Reporter, Result, silent
+from goforest.result import Reporter, silent
 
 AMPLE_TREES = 100  # forests of at least this size predict about equally well
 
@@ -24,7 +25,7 @@ def run_evaluation(
     checkpoints: Path | None = None,
     n_jobs: int | None = -1,
     report: Reporter = silent,
-) -> Result:
+) -> Evaluation:
     dataset = analysis.dataset
     require_classes(dataset, "Evaluations")
     counts = baseline_counts(dataset)
@@ -45,16 +46,11 @@ def baseline_counts(dataset: Dataset) -> np.ndarray | None:
     return dataset.annotation_counts() if dataset.is_annotated else None
 
 
-def tuned_settings(result: Result) -> ForestSettings:
-    """The evaluated settings, with the mtry and trees that tuning chose most often if there was tuning."""
-    return ForestSettings(**result.meta["settings"] | result.meta.get("best", {}))
-
-
-def describes_forest(result: Result, analysis: Analysis) -> bool:
+def describes_forest(result: Evaluation, analysis: Analysis) -> bool:
     """Whether an evaluation's forests were grown like the analysis's. Seeds may differ, and so may ample sizes."""
     n_features = analysis.dataset.X.shape[1]
     theirs, ours = (
         replace(settings, seed=0, trees=min(settings.trees, AMPLE_TREES), mtry=settings.mtry_for(n_features))
-        for settings in (tuned_settings(result), analysis.settings)
+        for settings in (result.best_settings, analysis.settings)
     )
     return theirs == ours

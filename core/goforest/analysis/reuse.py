@@ -5,7 +5,6 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from goforest.analysis.state import Analysis
-from goforest.evaluation.protocol import Protocol
 from goforest.forest.settings import ForestSettings
 from goforest.result import EVALUATION
 
@@ -37,7 +36,7 @@ def with_settings(analysis: Analysis, settings: ForestSettings, unused: Collecti
         return Analysis(analysis.prepared, settings)
     analysis = replace(analysis.with_model(None), settings=settings)
     if evaluation := analysis.evaluation:
-        changed = set(differing_settings(analysis, ForestSettings(**evaluation.meta["settings"])))
-        if changed - set(Protocol(**evaluation.meta["protocol"]).unused_settings):
+        changed = set(differing_settings(analysis, evaluation.settings))
+        if changed - set(evaluation.protocol.unused_settings):
             return analysis.without_result(EVALUATION)
     return analysis

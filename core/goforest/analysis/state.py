@@ -13,6 +13,7 @@ import goforest
 from goforest.analysis.model import EncodedDataset, Model
 from goforest.data import Dataset
 from goforest.errors import InputError
+from goforest.evaluation.result import Evaluation
 from goforest.explain.fitted import Fitted
 from goforest.forest.matrix import Matrix
 from goforest.forest.settings import ForestSettings
@@ -129,9 +130,9 @@ class Analysis:
         return self.trained.fitted
 
     @property
-    def evaluation(self) -> Result | None:
+    def evaluation(self) -> Evaluation | None:
         """The cross-validation, if one has run."""
-        return self.results.get(EVALUATION)
+        return Evaluation(*self.results[EVALUATION]) if EVALUATION in self.results else None
 
     @property
     def calibration(self) -> Result | None:

@@ -6,27 +6,15 @@ from typing import Any
 from goforest.analysis.reuse import settings_in_effect
 from goforest.analysis.state import Analysis
 from goforest.enrichment.fdr import FDR_LEVEL
-from goforest.evaluation.protocol import TUNED_TREES, Protocol, mtry_grid
-from goforest.importance import varselrf
+from goforest.evaluation.protocol import TUNED_TREES, mtry_grid
+from goforest.evaluation.result import Evaluation
 from goforest.importance.compact_fv import PRIOR_WEIGHT_PER_TREE
-from goforest.importance.conditional import THRESHOLD
 from goforest.importance.registry import MEASURES
 from goforest.phrases import count
 from goforest.report.performance import Performance
 from goforest.report.wording import SETTING_NAMES, describe_dataset, describe_sources, setting_text
 from goforest.result import Result
 from goforest.stats.methods import MEASURE_NAMES, METHODS
-
-_MEASURE_DETAILS = {
-    "gini": "the decrease in Gini impurity over the forest's splits",
-    "permutation": "the rise in each tree's out-of-bag error for each class, shuffled with the forest's seed",
-    "conditional": f"conditioned on features associated at a threshold of {THRESHOLD}, with the forest's seed",
-    "depth": "the mean depth of the first split on each feature",
-    "varselrf": f"{varselrf.FIRST_TREES:,} trees in the first forest and {varselrf.LATER_TREES:,} in later ones, "
-    f"mtry the square root of the number of features, {varselrf.DROP:.0%} of the features dropped in each round, "
-    "the smallest set within one standard error of the least balanced error, other settings as in the forest",
-    "fisher": "one-sided, each class against all the others, with Benjamini-Hochberg correction",
-}
 
 
 def methods_paragraph(analysis: Analysis) -> str:
@@ -83,15 +71,15 @@ def _forest(analysis: Analysis) -> str:
 
 def _measures(analysis: Analysis) -> str:
     computed = [
-        f"{measure.label} ({_MEASURE_DETAILS[key]})"
+        f"{measure.label} ({measure.methods})"
         for key, measure in MEASURES.items()
         if key in analysis.measures
     ]
     return f"Other measures: {'; '.join(computed)}." if computed else ""
 
 
-def _evaluation(analysis: Analysis, result: Result) -> str:
-    protocol = Protocol(**result.meta["protocol"])
+def _evaluation(analysis: Analysis, result: Evaluation) -> str:
+    protocol = result.protocol
     told = ("trees", "mtry", "undersample", "seed")
     rest = {name: value for name, value in result.meta["settings"].items() if name not in told}
     text = f"Performance: {Performance(analysis).method()} Those forests had {_listed(rest)}."

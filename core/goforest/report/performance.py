@@ -7,8 +7,8 @@ import plotly.graph_objects as go
 
 from goforest.analysis.evaluation import run_evaluation  # noqa: F401
 from goforest.analysis.state import Analysis
-from goforest.evaluation.protocol import INNER_FOLDS, Protocol, sampling_name
-from goforest.evaluation.scorecard import ALL
+from goforest.evaluation.protocol import INNER_FOLDS, sampling_name
+from goforest.evaluation.result import ALL
 from goforest.figures.html.performance import performance_columns
 from goforest.figures.html.tables import Column, table_html
 from goforest.figures.performance import (
@@ -19,7 +19,6 @@ from goforest.figures.performance import (
     tuning_figure,
 )
 from goforest.figures.style import class_colours
-from goforest.forest.settings import ForestSettings
 from goforest.phrases import count
 from goforest.report.verdict import (
     Verdict,
@@ -50,9 +49,7 @@ class Performance:
             "perfect."
         )
         if self.result:
-            self.settings = ForestSettings(**self.result.meta["settings"])
-            self.protocol = Protocol(**self.result.meta["protocol"])
-            self.names["other"] = sampling_name(not self.settings.undersample).capitalize()
+            self.names["other"] = sampling_name(not self.result.settings.undersample).capitalize()
         self.verdicts: dict[str, Verdict] = {
             label: evaluation_verdict(self.result, label, nouns)
             if self.result
@@ -64,12 +61,12 @@ class Performance:
         """How the figures were got."""
         if not self.result:
             return f"Each {self.nouns.gene} was scored by the trees that did not learn from it (out of bag)."
-        settings, protocol = self.settings, self.protocol
+        settings, protocol = self.result.settings, self.result.protocol
         if protocol.tune:
-            best = self.result.meta["best"]
+            best = self.result.best_settings
             forests = (
                 f"mtry and the number of trees were tuned within each training set by {INNER_FOLDS}-fold "
-                f"cross-validation (most often mtry {best['mtry']} and {best['trees']} trees)"
+                f"cross-validation (most often mtry {best.mtry} and {best.trees} trees)"
             )
         else:
             mtry = settings.mtry_for(self.analysis.dataset.X.shape[1])
@@ -121,7 +118,9 @@ class Performance:
             "The mean AUROC of each pair of settings within the training sets, and how many of those chose it. The "
             f"held-out {self.nouns.genes} have no say in the choice."
         )
-        for model, tuning in self.result.tables["tuning"].groupby("model") if self.protocol.tune else ():
+        for model, tuning in (
+            self.result.tables["tuning"].groupby("model") if self.result.protocol.tune else ()
+        ):
             title = "Tuning grid" + (f", {self.names[model].lower()}" if model == "other" else "")
             panels.append(Panel(f"tuning-{model}", title, caption, tuning_figure(tuning)))
         return panels

@@ -56,10 +56,10 @@ def evaluate(
     Writes performance.tsv and the saved analysis. If it is interrupted, the same command goes on where it stopped.
     """
     from goforest.analysis import require_classes, train
-    from goforest.analysis.evaluation import run_evaluation, tuned_settings
+    from goforest.analysis.evaluation import run_evaluation
     from goforest.cli.folder import Folder
     from goforest.evaluation.checkpoint import keeping_checkpoints
-    from goforest.evaluation.cross_validation import check_request, written_performance
+    from goforest.evaluation.cross_validation import check_request
     from goforest.evaluation.timing import TreeTimer
     from goforest.phrases import duration
     from goforest.report.performance import Performance
@@ -81,12 +81,9 @@ def evaluate(
         result = run_evaluation(
             analysis, settings, protocol, checkpoints=out / CHECKPOINTS, n_jobs=jobs, report=report
         )
-        tables = {
-            "performance.tsv": written_performance(result),
-            "folds.tsv": written_performance(result, "folds"),
-        }
+        tables = {f"{name}.tsv": result.written(name) for name in ("performance", "folds")}
         if tune:
-            final = replace(analysis.with_model(None), settings=tuned_settings(result))
+            final = replace(analysis.with_model(None), settings=result.best_settings)
             final = train(final, n_jobs=jobs, report=report)
             tables |= {"tuning.tsv": result.tables["tuning"], "tuned_rankings.tsv": final.rankings_table()}
             analysis = analysis if analysis.model else final

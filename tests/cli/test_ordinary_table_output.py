@@ -22,7 +22,7 @@ COMMANDS = [
 def misnomers(text):
     """File names, such as genes.tsv, are the same for all data."""
     text = text.replace(USERS_TEXT, "").replace("GO Forest", "")
-    wrong = r"\b(?:genes?|terms?|GO)\b(?!\.tsv)|annotat|well.studied|\[[^][]*\|[^][]*\]"
+    wrong = r"\b(?:genes?|terms?|(?-i:GO))\b(?!\.tsv)|annotat|well.studied|\[[^][]*\|[^][]*\]"
     return re.findall(rf".{{0,40}}(?:{wrong}).{{0,40}}", text, re.IGNORECASE)
 
 
@@ -34,7 +34,7 @@ def test_the_commands_the_report_and_the_workbook_speak_of_rows_and_features(run
 
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     body = re.sub(r"<(script|style)\b.*?</\1>", "", page, flags=re.DOTALL)
-    report = "\n".join([Markup(body).striptags(), *re.findall(r'title="([^"]*)"', body)])
+    report = "\n".join([Markup(body.replace("<", " <")).striptags(), *re.findall(r'title="([^"]*)"', body)])
 
     sheets = result_tables(load_analysis(tmp_path / "out" / "analysis.goforest"))
     workbook = "\n".join([*sheets, *sheets["methods"]["methods"]])

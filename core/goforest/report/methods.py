@@ -106,7 +106,7 @@ def _test(analysis: Analysis, result: Result) -> str:
     if method.scheme == "feature" and meta["forests"] <= meta["permutations"] * analysis.dataset.X.shape[1]:
         draws.append("stopped early for a feature whose p-value was sure to pass 0.1")
     text = (
-        f"Significance ({meta['label']}; see Nembrini 2019): {method.description} "
+        f"Significance ({meta['label']}; see Nembrini 2019): {analysis.dataset.words(method.description)} "
         f"Statistic: {', '.join([MEASURE_NAMES[method.measure], *draws])}. "
         f"Each forest: {_listed(meta['settings'])}. "
     )

@@ -9,12 +9,13 @@ from goforest.data.builtin import builtin_annotations, builtin_ontology
 from goforest.data.classes import judge_classes
 from goforest.data.dataset import Dataset, Source
 from goforest.data.features import TermFilters, TermTable, context_of
-from goforest.data.identifiers.diagnosis import matching_fault, matching_notes
+from goforest.data.identifiers.diagnosis import matching_notes, require_matches
 from goforest.data.labels.list_text import GeneList
 from goforest.data.labels.records import Labels
 from goforest.data.labels.universe import Background, match_labels
 from goforest.data.ontology.graph import Ontology
 from goforest.data.report import GENE_COLUMNS, InputReport, UnusableInputError, with_left_out
+from goforest.errors import InputError
 from goforest.io.notes import LeftOut
 from goforest.phrases import count
 
@@ -27,7 +28,6 @@ def build_dataset(
     background: Background | None = None,
     filters: TermFilters | None = None,
     min_class_size: int | None = None,
-    name: str | None = None,
 ) -> Dataset:
     """Match the labelled genes, propagate their annotations and keep the terms that pass the filters.
 
@@ -49,7 +49,11 @@ def build_dataset(
     rows = rows[rows["given"] | annotated].reset_index(drop=True)
 
     notes = [*labels.notes, *annotations.notes, *matching_notes(rows, labels)]
-    fault = matching_fault(rows, labels, annotations)
+    fault: InputError | str = ""  # raised once the report that explains it is made
+    try:
+        require_matches(rows, labels, annotations)
+    except InputError as error:
+        fault = error
     if not fault and not labels.numeric:
         classes = rows["class"][rows["status"] == "used"]
         small, class_notes, fault = judge_classes(classes, min_class_size, "gene")
@@ -84,7 +88,7 @@ def build_dataset(
         }
     )
     return Dataset(
-        name=name or labels.source.name,
+        name=labels.source.name,
         X=X,
         y=used["value"].to_numpy(float, copy=True)
         if labels.numeric

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -11,6 +11,7 @@ from goforest.data.build import build_dataset
 from goforest.data.builtin import FOLDER, builtin_annotations
 from goforest.data.dataset import Dataset, Source
 from goforest.data.downloads import paper_files
+from goforest.data.labels.label_table import LabelOptions
 from goforest.data.labels.records import Labels
 from goforest.data.labels.tables import labels_from_table
 from goforest.data.matrix.reading import matrix_dataset, open_matrix
@@ -43,19 +44,33 @@ EXAMPLES = {
 
 
 def load_example(name: str) -> Dataset:
-    """One of EXAMPLES. The paper's data is downloaded on first use."""
+    """Load an example dataset.
+
+    Parameters
+    ----------
+    name : {"androgen", "paper"}
+        A built-in edgeR result, or the data of Fabris et al. 2018, which is downloaded on first use.
+
+    Returns
+    -------
+    Dataset
+        The example's genes, classes and terms.
+
+    Examples
+    --------
+    >>> sorted(set(load_example("androgen").y.tolist()))
+    ['down', 'unchanged', 'up']
+    """
     if name not in EXAMPLES:
         raise InputError(f"There is no example {name}. Choose {' or '.join(EXAMPLES)}.")
-    return replace(_androgen() if name == "androgen" else _paper(), name=EXAMPLES[name].title)
+    return replace(
+        build_dataset(androgen_labels()) if name == "androgen" else _paper(), name=EXAMPLES[name].title
+    )
 
 
-def _androgen() -> Dataset:
-    return build_dataset(androgen_labels())
-
-
-def androgen_labels(**options: Any) -> Labels:
-    """The built-in edgeR result, read with the options of `labels_from_table`."""
-    labels = labels_from_table(read_table(ANDROGEN_FILE), builtin_annotations(), **options)
+def androgen_labels(options: LabelOptions | None = None) -> Labels:
+    """The built-in edgeR result."""
+    labels = labels_from_table(read_table(ANDROGEN_FILE), builtin_annotations(), options)
     credit = "counts of Li et al. 2008, from Bioconductor's goseq"
     caveat = Note(
         "The samples are technical replicates, so this is a demonstration and no evidence of its own."

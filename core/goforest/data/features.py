@@ -1,5 +1,6 @@
 """From annotations to feature columns: evidence, propagation, aspect and size filters."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,10 +28,10 @@ class TermFilters:
     min_genes, max_genes: limits on the number of the dataset's genes that a term annotates.
     """
 
-    evidence: tuple[str, ...] = ()
-    without_evidence: tuple[str, ...] = ()
-    aspects: tuple[str, ...] = tuple(ASPECTS)
-    relations: tuple[str, ...] = RELATIONS
+    evidence: Sequence[str] = ()
+    without_evidence: Sequence[str] = ()
+    aspects: Sequence[str] = tuple(ASPECTS)
+    relations: Sequence[str] = RELATIONS
     min_genes: int = 10
     max_genes: int | None = None
 

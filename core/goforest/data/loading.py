@@ -1,8 +1,7 @@
 """From file names and options to a dataset: the command line's DATA options, as one function."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import fields
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
 from typing import Any
 
 from goforest.data.annotations.current import current_annotations
@@ -13,13 +12,15 @@ from goforest.data.builtin import builtin_annotations
 from goforest.data.dataset import Dataset
 from goforest.data.examples import EXAMPLES, androgen_labels, load_example
 from goforest.data.features import TermFilters
+from goforest.data.labels.differential import Scale
 from goforest.data.labels.gene_lists import labels_from_lists, read_gene_list
-from goforest.data.labels.records import Labels
-from goforest.data.labels.tables import ResultOptions, labels_from_table
+from goforest.data.labels.label_table import LabelOptions
+from goforest.data.labels.tables import labels_from_table
 from goforest.data.labels.universe import BACKGROUNDS
+from goforest.data.matrix.features import MissingRule
 from goforest.data.matrix.reading import matrix_dataset, open_matrix
-from goforest.data.ontology.graph import Ontology
 from goforest.data.ontology.obo import read_ontology
+from goforest.data.outcomes import OutcomeKind
 from goforest.errors import InputError
 from goforest.io.files import FileLike
 from goforest.io.tables import Table, read_table
@@ -27,8 +28,7 @@ from goforest.io.tables import Table, read_table
 _FILTERS = tuple(field.name for field in fields(TermFilters))
 _ANNOTATION_FILE = ("taxon", "annotation_gene_column", "annotation_sheet")
 _GENES = ("annotations", "organism", "ontology", "background", "min_class_size", *_FILTERS, *_ANNOTATION_FILE)
-_RESULT = tuple(f"de_{name}" for name in ResultOptions._fields)
-_OUTCOME = ("outcome", "task", *_RESULT)
+_OUTCOME = tuple(name for name in LabelOptions._fields if name != "gene_column")
 _MATRIX = ("outcome", "event", "task", "gene_column", "drop", "missing", "min_class_size")
 # The options that go with each source of genes.
 _OPTIONS = {
@@ -39,104 +39,190 @@ _OPTIONS = {
 }
 
 
-def load_dataset(**options: Any) -> Dataset:
-    """A dataset from one of `example`, `matrix`, `labels` (a file) or `lists` (class name to file or list).
+def load_dataset(
+    *,
+    example: str | None = None,
+    labels: FileLike | None = None,
+    lists: Mapping[str, FileLike | Iterable[str]] | None = None,
+    matrix: FileLike | None = None,
+    background: FileLike | Iterable[str] | None = None,
+    sheet: str | None = None,
+    gene_column: str | None = None,
+    outcome: str | None = None,
+    event: str | None = None,
+    task: OutcomeKind | None = None,
+    where: Sequence[str] | None = None,
+    drop: Sequence[str] | None = None,
+    missing: MissingRule | None = None,
+    de_effect_column: str | None = None,
+    de_fdr_column: str | None = None,
+    de_scale: Scale | None = None,
+    de_fdr: float | None = None,
+    de_log_fold: float | None = None,
+    annotations: FileLike | None = None,
+    organism: str | None = None,
+    taxon: str | int | None = None,
+    annotation_gene_column: str | None = None,
+    annotation_sheet: str | None = None,
+    ontology: FileLike | None = None,
+    relations: Sequence[str] | None = None,
+    evidence: Sequence[str] | None = None,
+    without_evidence: Sequence[str] | None = None,
+    aspects: Sequence[str] | None = None,
+    min_genes: int | None = None,
+    max_genes: int | None = None,
+    min_class_size: int | None = None,
+) -> Dataset:
+    """Build a dataset from one of `example`, `labels`, `lists` or `matrix`.
 
-    The other keywords are the command line's DATA options, with `_` for `-`:
+    A column is a name, in any case, or a number from 1. What is left out is recognised or has a default.
 
-        load_dataset(labels="genage.csv", where=["organism=Mus musculus"], organism="mouse")
-        load_dataset(lists={"hits": ["TP53", "BRCA1", ...]}, without_evidence=["IEA"])
+    Parameters
+    ----------
+    example : {"androgen", "paper"}, optional
+        An example. Only "androgen" takes further options.
+    labels : path, optional
+        A gene and class table, the result of a test such as DESeq2's, or a list.
+    lists : mapping, optional
+        For each class, a file or its identifiers.
+    matrix : path, optional
+        A ready matrix: ARFF, CSV, TSV, Excel or Parquet.
+    background : path, identifiers or {"annotated", "protein-coding", "none"}, optional
+        Its unlabelled genes are one more class. By default only lists and tables of one class get one.
+    sheet : str, optional
+        The sheet of a workbook.
+    gene_column : str, optional
+        The column that names the genes or rows.
+    outcome : str, optional
+        The column of classes, numbers or survival times.
+    event : str, optional
+        For survival in a matrix, the column that marks observed events, or ``"COLUMN=VALUE"``.
+    task : {"classes", "numbers"}, optional
+        How to read a numeric outcome. For a result, "numbers" takes the log2 fold change.
+    where : sequence of str, optional
+        Conditions that rows must meet, such as ``"organism=Mus musculus"`` or ``"padj<0.1"``.
+    drop : sequence of str, optional
+        Columns of a matrix to leave out.
+    missing : {"fill", "drop-rows", "refuse"}, default "fill"
+        What to do about the empty cells of a matrix.
+    de_effect_column, de_fdr_column : str, optional
+        A result's fold change and its FDR, or "none" to do without.
+    de_scale : {"log2", "ln", "log10", "linear"}, optional
+        The scale of the fold change.
+    de_fdr : float, default 0.05
+        Up and down have an FDR below this.
+    de_log_fold : float, default 1
+        Up and down have a log2 fold change of at least this size.
+    annotations : path, optional
+        GAF, GPAD, gene2go, GMT, or a table with GO IDs. By default, the built-in human annotations.
+    organism : str, optional
+        A model organism, such as "mouse", whose current annotations and GO are downloaded.
+    taxon : str or int, optional
+        The species to take from gene2go or a GAF: an NCBI number, a model organism, or "all".
+    annotation_gene_column, annotation_sheet : str, optional
+        The gene column and the sheet of an annotation table.
+    ontology : path, optional
+        An OBO file. By default, the built-in GO.
+    relations : sequence of str, default ("is_a", "part_of")
+        The edges that annotations are propagated over.
+    evidence, without_evidence : sequence of str, optional
+        The evidence codes or groups to use, and to leave out. By default, all but ND are used.
+    aspects : sequence of str, default ("BP", "MF", "CC")
+        The aspects of GO to use.
+    min_genes : int, default 10
+        Terms with fewer of the dataset's genes are dropped.
+    max_genes : int, optional
+        Terms with more are dropped.
+    min_class_size : int, optional
+        Smaller classes are left out. By default 10 to 30, by the size of the others.
 
-    An option that does not apply is an error, so that none is silently ignored.
+    Returns
+    -------
+    Dataset
+        Its `report` says what became of every gene and term.
+
+    Raises
+    ------
+    InputError
+        If the input cannot be used, or an option does not apply to it. A `Question` if it is ambiguous.
+
+    Examples
+    --------
+    >>> repair = ["BRCA1", "BRCA2", "RAD51", "ATM", "XRCC1"]
+    >>> glycolysis = ["HK1", "PFKM", "ALDOA", "GAPDH", "PKM"]
+    >>> dataset = load_dataset(lists={"repair": repair, "glycolysis": glycolysis}, background="none", min_genes=3)
+    >>> dataset.X.shape[0], dataset.task
+    (10, 'classes')
     """
-    options = {name: value for name, value in options.items() if value is not None}
-    chosen = [source for source in _OPTIONS if source in options]
-    if len(chosen) != 1:
-        raise InputError(
-            "Give one of --example, --labels, --list or --matrix. To try it out: --example androgen."
-        )
-    source, given = chosen[0], options.pop(chosen[0])
-    allowed = () if source == "example" and given != "androgen" else _OPTIONS[source]
-    if stray := [name for name in options if name not in allowed]:
-        raise InputError(
-            f"{_flag(stray[0])} does not go with {_flag(source)}{'' if allowed else f' {given}'}."
-        )
-    if source == "example" and not options:
-        return load_example(given)
-    if source == "matrix":
-        return _from_matrix(given, options)
+    given = {name: value for name, value in locals().items() if value is not None}
+    _require_fitting(given)
+    if example is not None and len(given) == 1:
+        return load_example(example)
+    graph = None if ontology is None else read_ontology(ontology)
+    if matrix is not None:
+        columns = open_matrix(matrix, sheet=sheet)
+        if isinstance(columns, Table):
+            columns = columns.where(where or ())
+        elif stray := _part(given, ("where", "sheet")):
+            raise InputError("An ARFF file has no sheets, and takes no row filter.", *stray)
+        return matrix_dataset(columns, graph, **_part(given, _MATRIX))
 
-    filters = TermFilters(**_part(options, _FILTERS))
-    table = None
-    if source == "labels":  # read first: a slip here should not wait for a download
-        table = read_table(given, sheet=options.get("sheet")).where(options.get("where", ()))
-    annotations, ontology = _annotations(options)
-    background = options.get("background")
-    if background is not None and background not in BACKGROUNDS:
-        background = _genes(background, annotations)
-    return build_dataset(
-        _labels(table, given, options, annotations),
-        annotations,
-        ontology,
-        background=background,
-        filters=filters,
-        min_class_size=options.get("min_class_size"),
-        name=EXAMPLES[given].title if source == "example" else None,
+    # These come first, so that a slip in them does not wait for a download.
+    filters = TermFilters(**_part(given, _FILTERS))
+    table = None if labels is None else read_table(labels, sheet=sheet).where(where or ())
+    if organism is not None:
+        known, current = current_annotations(organism)
+        graph = graph or current
+    elif annotations is not None:
+        taxon = None if taxon is None else str(taxon)
+        known = read_annotations(
+            annotations, taxon=taxon, gene_column=annotation_gene_column, sheet=annotation_sheet
+        )
+    else:
+        known = builtin_annotations()
+    is_keyword = isinstance(background, str) and background in BACKGROUNDS
+    rest = (
+        given.get("background")
+        if background is None or is_keyword
+        else _genes(background, known, any_table=True)
     )
+    if lists is not None:
+        genes = {
+            name: _genes(part, known, sheet=sheet, gene_column=gene_column) for name, part in lists.items()
+        }
+        classes = labels_from_lists(genes, " and ".join(genes) if len(genes) < 3 else "Gene lists")
+    else:
+        options = LabelOptions(**_part(given, LabelOptions._fields))
+        classes = androgen_labels(options) if table is None else labels_from_table(table, known, options)
+    dataset = build_dataset(
+        classes, known, graph, background=rest, filters=filters, min_class_size=min_class_size
+    )
+    return dataset if example is None else replace(dataset, name=EXAMPLES[example].title)
 
 
-def _flag(name: str) -> str:
-    return "--list" if name == "lists" else f"--{name.replace('_', '-')}"
+def _require_fitting(given: dict[str, Any]) -> None:
+    """Refuse an option that does not apply, so that none is silently ignored."""
+    sources = [source for source in _OPTIONS if source in given]
+    if len(sources) != 1:
+        text = "Give one of an example, a table of labels, gene lists or a matrix."
+        raise InputError(text, *_OPTIONS, example="androgen")
+    allowed = _OPTIONS[sources[0]] if given.get("example", "androgen") == "androgen" else ()
+    if stray := [name for name in given if name not in (*sources, *allowed)]:
+        raise InputError(
+            "An option does not go with this kind of input. Leave out one of the two.", stray[0], *sources
+        )
+    if "organism" in given and "annotations" in given:
+        raise InputError("Give an organism or an annotation file, not both.", "organism", "annotations")
+    if "annotations" not in given and (stray := list(_part(given, _ANNOTATION_FILE))):
+        raise InputError("An option is for an annotation file, and none was given.", stray[0], "annotations")
 
 
 def _part(options: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
     return {name: options[name] for name in names if name in options}
 
 
-def _from_matrix(file: FileLike, options: dict[str, Any]) -> Dataset:
-    matrix = open_matrix(file, sheet=options.get("sheet"))
-    if isinstance(matrix, Table):
-        matrix = matrix.where(options.get("where", ()))
-    elif "where" in options or "sheet" in options:
-        raise InputError("--where and --sheet do not go with an ARFF file.")
-    ontology = read_ontology(options["ontology"]) if "ontology" in options else None
-    return matrix_dataset(matrix, ontology, **_part(options, _MATRIX))
-
-
-def _annotations(options: dict[str, Any]) -> tuple[Annotations, Ontology | None]:
-    if "organism" in options and "annotations" in options:
-        raise InputError("Give --organism or --annotations, not both.")
-    if "annotations" not in options and (stray := list(_part(options, _ANNOTATION_FILE))):
-        raise InputError(f"{_flag(stray[0])} goes with --annotations.")
-    ontology = read_ontology(options["ontology"]) if "ontology" in options else None
-    if "organism" in options:
-        annotations, current = current_annotations(options["organism"])
-        return annotations, ontology or current
-    if "annotations" not in options:
-        return builtin_annotations(), ontology
-    taxon, gene_column, sheet = map(options.get, _ANNOTATION_FILE)
-    taxon = None if taxon is None else str(taxon)
-    return read_annotations(
-        options["annotations"], taxon=taxon, gene_column=gene_column, sheet=sheet
-    ), ontology
-
-
-def _genes(
-    given: FileLike | Sequence[str], annotations: Annotations, *, any_table: bool = True, **reading: Any
-) -> Sequence[str]:
+def _genes(given: FileLike | Iterable[str], annotations: Annotations, **reading: Any) -> Sequence[str]:
     """The identifiers of a list or a file. See `read_gene_list` for the options."""
-    if isinstance(given, str | Path) or not hasattr(given, "__iter__"):
-        return read_gene_list(given, annotations, any_table=any_table, **reading)
+    if isinstance(given, FileLike):
+        return read_gene_list(given, annotations, **reading)
     return [str(gene) for gene in given]
-
-
-def _labels(table: Table | None, given: Any, options: dict[str, Any], annotations: Annotations) -> Labels:
-    if isinstance(given, Mapping):
-        columns = _part(options, ("sheet", "gene_column"))
-        lists = {
-            name: _genes(genes, annotations, any_table=False, **columns) for name, genes in given.items()
-        }
-        return labels_from_lists(lists, " and ".join(lists) if len(lists) < 3 else "Gene lists")
-    reading = _part(options, ("gene_column", "outcome", "task"))
-    reading |= {name.removeprefix("de_"): value for name, value in _part(options, _RESULT).items()}
-    return androgen_labels(**reading) if table is None else labels_from_table(table, annotations, **reading)

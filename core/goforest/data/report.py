@@ -7,6 +7,7 @@ import pandas as pd
 
 from goforest.errors import InputError
 from goforest.io.notes import LeftOut, Note
+from goforest.phrases import GO_NOUNS, Nouns
 from goforest.words import GENES, Words
 
 GENE_STATUSES = {
@@ -102,6 +103,7 @@ class InputReport:
 class UnusableInputError(InputError):
     """The files were read but give no dataset to learn from. The report shows why."""
 
-    def __init__(self, message: str, report: InputReport) -> None:
-        super().__init__(message)
-        self.report = report
+    def __init__(self, cause: InputError | str, report: InputReport, nouns: Nouns = GO_NOUNS) -> None:
+        cause = InputError(cause) if isinstance(cause, str) else cause
+        super().__init__(str(cause), *cause.options, example=cause.example)
+        self.report, self.nouns = report, nouns

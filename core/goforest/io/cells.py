@@ -20,14 +20,16 @@ MAX_CELLS = 200_000_000
 MAX_SHEET_CELLS = 20_000_000
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 100_000
-_BATCH = 2_000_000
+_BATCH = 2_000_000  # cells or characters that are handled at once
+_SAMPLE = 60  # lines that decide the separator
+_TITLE_ROWS = 5  # a sheet with no more is a title page
 _SEPARATORS = "\t;,| "
 
 csv.field_size_limit(MAX_WHOLE)  # one InterProScan cell can pass the default
 
 
 class Cells(NamedTuple):
-    """A grid of codes into a pool of texts, whose first entry is empty; and each row's length as written."""
+    """Rows by columns of codes into a pool of texts, whose first entry is empty; and each row's length as written."""
 
     codes: np.ndarray
     pool: pa.Array
@@ -69,8 +71,8 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 def _separator(lines: list[str]) -> str:
     """The separator that gives the most rows of one length."""
-    sample = list(islice((line for line in lines if line.strip() and line[0] not in "#!`"), 60))
-    sample = sample[: max(3, 2_000_000 // max(map(len, sample), default=1))]
+    sample = list(islice((line for line in lines if line.strip() and line[0] not in "#!`"), _SAMPLE))
+    sample = sample[: max(3, _BATCH // max(map(len, sample), default=1))]
     if sum("\t" in line.strip(" ") for line in sample) > len(sample) / 2:
         return "\t"
 
@@ -133,7 +135,7 @@ def workbook_sheets(file: InputFile) -> dict[str, Any]:
 
 def table_sheets(sheets: dict[str, Any]) -> list[str]:
     """The sheets that are more than a title page, if any is."""
-    return [name for name, sheet in sheets.items() if sheet.height > 5] or list(sheets)
+    return [name for name, sheet in sheets.items() if sheet.height > _TITLE_ROWS] or list(sheets)
 
 
 def workbook_cells(file: InputFile, sheet: str | None) -> tuple[Cells, str]:
@@ -147,7 +149,7 @@ def workbook_cells(file: InputFile, sheet: str | None) -> tuple[Cells, str]:
         raise InputError(f"{file.name} is empty.")
     if len(tables) != 1:
         fault = "has several sheets" if sheet is None else f"has no sheet {sheet}"
-        raise InputError(f"{file.name} {fault}. Choose a sheet (--sheet) from: {some(sheets, 20)}.")
+        raise InputError(f"{file.name} {fault}. Choose a sheet from: {some(sheets, 20)}.", "sheet")
     chosen = sheets[tables[0]]
     check_size(file.name, chosen.end[0] + 1, chosen.end[1] + 1, MAX_SHEET_CELLS)
     rows = [[_cell_text(cell) for cell in row] for row in chosen.to_python(skip_empty_area=False)]

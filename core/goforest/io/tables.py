@@ -23,6 +23,11 @@ from goforest.phrases import count, some
 
 Condition = tuple[str, str, str]  # a column, a sign and a value
 
+NEARLY_ALL = 0.9  # of a column's cells decide its kind; the rest may be slips, totals or footnotes
+LEADING_COLUMNS = 50  # columns that describe the rows come before those of samples
+ENTREZ_SHARE = 0.7  # of a list's Entrez IDs, at least, have four digits or more
+_MAX_TITLE_ROWS, _SHORT_TITLE_ROWS = 40, 8  # above a header with a known name, and above any other
+_FULL_ROW = 0.6  # of the usual number of cells; a title has fewer, and a row with gaps still has this many
 _TOP = 200  # rows that decide where the header is
 _SHOWN = 12  # cells of a row that is left out
 _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
@@ -96,11 +101,12 @@ class Table:
             raise self.fault(column, bad, "that is not a number. Correct it, or empty the cell")
         return values
 
-    def fault(self, column: str, cells: np.ndarray, why: str) -> InputError:
+    def fault(self, column: str, cells: np.ndarray, why: str, *options: str) -> InputError:
         """An error about the first of the marked cells."""
         row = int(np.argmax(cells))
         value = self.cell(row, column)
-        return InputError(f'{self.name}, row {self.rows[row]}, column {column} has "{value:.60}": {why}.')
+        place = f"{self.name}, row {self.rows[row]}, column {column}"
+        return InputError(f'{place} has "{value:.60}": {why}.', *options)
 
     def where(self, conditions: Iterable[str | Condition]) -> "Table":
         """The rows that meet conditions such as `organism=Mus musculus`, `class!=Unclear` or `padj<0.1`.
@@ -221,7 +227,8 @@ def _lay_out(name: str, cells: Cells, header: bool | None) -> Table:
     for column in range(codes.shape[1]):
         filled = is_filled[codes[:, column]]
         filled_rows |= filled
-        filled_columns += [column] if filled.any() else []
+        if filled.any():
+            filled_columns.append(column)
     rows = np.flatnonzero(filled_rows)
     if not len(rows):
         raise InputError(f"{name} is empty.")
@@ -249,7 +256,7 @@ def _lay_out(name: str, cells: Cells, header: bool | None) -> Table:
         raise InputError(f"{name} has no rows of data.")
 
     # R's write.table names no first column, so its header is one field short.
-    if header and not names[-1] and is_filled[codes[body, -1]].mean() > 0.9:
+    if header and not names[-1] and is_filled[codes[body, -1]].mean() > NEARLY_ALL:
         short = np.median(lengths[body]) == lengths[rows[start]] + 1
         if short or key(names[0]) in ("basemean", "logfc"):
             names = ["", *names[:-1]]
@@ -270,17 +277,16 @@ def _first_row(top: np.ndarray, rows: np.ndarray, is_comment: np.ndarray) -> int
     """Where the table starts, below any title, export details or comments."""
     filled = (top != "").sum(axis=1)
     usual = np.median(filled[~is_comment]) if not is_comment.all() else 1
-    wide = filled >= (1 if usual < 2 else max(2, 0.6 * usual))
+    wide = filled >= (1 if usual < 2 else max(2, _FULL_ROW * usual))
     wide |= (top[:, 0] == "") & (filled == 1) & (usual == 2)  # one name over row names and a column
-    for row in range(min(len(top), 40)):
+    for row in range(min(len(top), _MAX_TITLE_ROWS)):
         names = [column for column, cell in enumerate(top[row]) if is_column_name(cell)]
         if wide[row] and any((top[:, column] == top[row, column]).sum() <= 2 for column in names):
             above = np.flatnonzero(wide[:row] & ~is_comment[:row])
             if len(above) <= 1 or rows[row] - rows[row - 1] > 1:
                 return row
-    for row in (
-        np.flatnonzero(np.diff(rows[:8]) > 1) + 1
-    ).tolist():  # a blank row, and a header over numbers below it
+    after_blank = np.flatnonzero(np.diff(rows[:_SHORT_TITLE_ROWS]) > 1) + 1
+    for row in after_blank.tolist():
         if wide[row] and not is_comment[row] and _over_numbers(top[row], top[row + 1 :]).sum() > usual / 2:
             return int(row)
     if usual == 1:  # a sentence above a list
@@ -299,7 +305,7 @@ def _numeric(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _over_numbers(row: np.ndarray, below: np.ndarray) -> np.ndarray:
     """Which cells of a row are words above a column of numbers."""
     (numeric, missing), (own_numeric, own_missing) = _numeric(below), _numeric(row)
-    return (numeric.sum(axis=0) > 0.9 * (~missing).sum(axis=0)) & ~own_numeric & ~own_missing
+    return (numeric.sum(axis=0) > NEARLY_ALL * (~missing).sum(axis=0)) & ~own_numeric & ~own_missing
 
 
 def _is_header(row: np.ndarray, below: np.ndarray) -> bool:
@@ -324,7 +330,7 @@ def _numbers_lists(row: np.ndarray, below: np.ndarray) -> bool:
         return False
     cells = cells[cells != ""]
     is_entrez = np.strings.isdecimal(cells) & (np.strings.str_len(cells) > 3)
-    return bool(len(cells) and (is_entrez | ~_numeric(cells)[0]).mean() > 0.7)
+    return bool(len(cells) and (is_entrez | ~_numeric(cells)[0]).mean() > ENTREZ_SHARE)
 
 
 def _repeats(body: np.ndarray, codes: np.ndarray, pool: pa.Array, names: list[str]) -> np.ndarray:

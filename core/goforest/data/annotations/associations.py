@@ -33,6 +33,7 @@ from goforest.phrases import count, some
 
 MAX_ANNOTATIONS = 20_000_000
 EVERY_TAXON = "all"
+_MAIN_TAXON = 0.9  # of the rows; a species' GAF also has a few for its viruses and strains
 # The column of each field, from 0.
 _LAYOUTS = {
     "gaf": {"db": 0, "id": 1, "symbol": 2, "qualifier": 3, "term": 4, "evidence": 6, "name": 9}
@@ -68,7 +69,7 @@ def read_associations(file: InputFile, kind: str, taxon: str | None) -> Annotati
         lines = lines.filter(pc.invert(pc.match_substring_regex(lines, r'^(?:"?[!#]|\s*$)')))
         if kind == "gene2go" and wanted:  # a tiny share of the lines, so the others are never split
             if not total:
-                taxa.update(_tally(pc.split_pattern(lines, "\t", max_splits=1)))
+                taxa.update(_counts(pc.list_element(pc.split_pattern(lines, "\t", max_splits=1), 0)))
             own = lines.filter(pc.match_substring_regex(lines, f"^(?:{'|'.join(taxon_numbers(wanted))})\t"))
             skipped[_OTHER_TAXON] += len(lines) - len(own)
             lines = own
@@ -102,7 +103,7 @@ def read_associations(file: InputFile, kind: str, taxon: str | None) -> Annotati
             f"{file.name} has no annotation rows with tab-separated columns as its format requires."
         )
     if not taxon:
-        _require_one_taxon(file, taxa, share=0.9)
+        _require_one_taxon(file, taxa, share=_MAIN_TAXON)
     date = re.search(r"(?i)(?:date.generated|generated|date)[^\n\d]*(\d{4})[-/]?(\d\d)[-/]?(\d\d)", head)
     source = Source("Annotations", file.name, "-".join(date.groups()) if date else "", GO_CREDIT)
     notes = row_notes(file.name, total - skipped[NEGATED], skipped)
@@ -149,10 +150,6 @@ def _counts(column: pa.Array | pa.ChunkedArray) -> dict[str, int]:
     }
 
 
-def _tally(lists: pa.Array) -> dict[str, int]:
-    return _counts(pc.list_element(lists, 0))
-
-
 def _listed(taxa: Counter[str]) -> str:
     return some((f"{describe_taxon(taxon)}: {count(rows, 'row')}" for taxon, rows in taxa.most_common()), 12)
 
@@ -160,8 +157,9 @@ def _listed(taxa: Counter[str]) -> str:
 def _require_one_taxon(file: InputFile, taxa: Counter[str], share: float) -> None:
     if taxa and max(taxa.values()) < share * taxa.total():
         raise InputError(
-            f"{file.name} covers several species, among them {_listed(taxa)}. Choose a taxon (--taxon) by "
-            f"its NCBI number, or {EVERY_TAXON}."
+            f"{file.name} covers several species, among them {_listed(taxa)}. Choose a taxon by "
+            f"its NCBI number, or {EVERY_TAXON}.",
+            "taxon",
         )
 
 

@@ -24,7 +24,7 @@ from goforest.data.dataset import Source
 from goforest.errors import InputError
 from goforest.io import headers
 from goforest.io.notes import Note
-from goforest.io.tables import Table
+from goforest.io.tables import NEARLY_ALL, Table
 from goforest.io.text import matches, split_cells, to_arrow
 from goforest.phrases import some
 
@@ -151,7 +151,8 @@ def _gene_column(table: Table, others: list[str], id_columns: list[str]) -> str:
             return column
     raise InputError(
         f"{table.name} has GO IDs, but no column of gene identifiers could be told. Choose one "
-        f"(--annotation-gene-column) from: {some(table.columns, 12)}."
+        f"from: {some(table.columns, 12)}.",
+        "annotation_gene_column",
     )
 
 
@@ -171,7 +172,7 @@ def _negated(table: Table) -> np.ndarray:
 
 def _holds_evidence(table: Table, column: str) -> bool:
     cells = table.text(column)[~table.missing(column)]
-    return bool(len(cells)) and cells.str.upper().isin(EVIDENCE_CODES).mean() > 0.9
+    return bool(len(cells)) and cells.str.upper().isin(EVIDENCE_CODES).mean() > NEARLY_ALL
 
 
 def _terms_by_row(

@@ -4,46 +4,48 @@ import pandas as pd
 
 from goforest.data.annotations.organisms import HUMAN
 from goforest.data.annotations.records import Annotations
-from goforest.data.identifiers.foreign import species_fault, transcripts_fault
+from goforest.data.identifiers.foreign import require_genes, require_human
 from goforest.data.identifiers.matching import DATE
 from goforest.data.labels.records import Labels
+from goforest.errors import InputError
 from goforest.io.notes import Note
 from goforest.phrases import count, some
 
+_BY_CHANCE = 0.01  # so many identifiers of any kind match some gene
 
-def matching_fault(rows: pd.DataFrame, labels: Labels, annotations: Annotations) -> str:
-    """Why the rows of `match_labels` give no dataset; empty if they may."""
+
+def require_matches(rows: pd.DataFrame, labels: Labels, annotations: Annotations) -> None:
+    """Refuse the rows of `match_labels` if they can give no dataset."""
     own, genes = rows[~rows["rest"]], annotations.genes
-    given = rows[rows["given"]]
-    if fault := transcripts_fault(own) or (species_fault(given) if annotations.taxa == {HUMAN} else ""):
-        return fault
+    require_genes(own)
+    if annotations.taxa == {HUMAN}:
+        require_human(rows[rows["given"]])
     if (own["status"] == "unmatched").all():
         sample = genes.iloc[annotations.links["gene"].drop_duplicates()[:3]]
         theirs = dict.fromkeys(name for name in (*sample["symbol"], *sample["id"]) if name)
-        return (
+        raise InputError(
             f"No gene of {labels.source.name} matches the annotations ({annotations.source.name}). "
             "Your identifiers look like "
             f"{some(own['gene'].unique()[:4])}; those of the annotations look like {some(theirs, 6)}. "
             "Check the species, the gene column and the kind of identifier."
         )
     found = own[own["row"] >= 0]
-    if len(own) >= 100 and len(found) < len(own) / 100:
-        return (
+    if len(found) < _BY_CHANCE * len(own) and len(own) >= 1 / _BY_CHANCE:
+        raise InputError(
             f"Only {len(found):,} of {len(own):,} identifiers match the annotations, so they are probably of another "
             f"species or kind. Unmatched are {some(own['gene'][own['row'] < 0][:4])}. Choose annotations that fit."
         )
     for part, what in ((own, labels.source.name), (rows[rows["rest"]], "the background")):
         if len(part) and not (part["status"] == "used").any():
             fates = (f"{number:,} {status}" for status, number in part["status"].value_counts().items())
-            return f"No gene of {what} can be used: {some(fates, 9)}."
-    return ""
+            raise InputError(f"No gene of {what} can be used: {some(fates, 9)}.")
 
 
 def matching_notes(rows: pd.DataFrame, labels: Labels) -> list[Note]:
     own = rows[rows["given"]]
     status, notes = own["status"], []
     unmatched = own["gene"][status == "unmatched"]
-    if 0.99 * len(own) >= len(unmatched) > len(own) / 4:
+    if (1 - _BY_CHANCE) * len(own) >= len(unmatched) > len(own) / 4:
         text = (
             f"{len(unmatched):,} of {count(len(own), 'identifier')} match no gene of the annotations, such as "
             f"{some(unmatched[:4])}. Annotation files list only annotated genes, so this may be right; "

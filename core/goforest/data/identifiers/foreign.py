@@ -3,6 +3,7 @@
 import pandas as pd
 
 from goforest.data.identifiers.matching import BY_SYNONYM, TRANSCRIPT
+from goforest.errors import InputError
 from goforest.phrases import some
 
 _FEWEST = 10  # symbols from which a species can be told
@@ -15,62 +16,63 @@ _SPECIES_IDS = {
     "yeast": r"Y[A-P][LR]\d{3}[CW]",
     "arabidopsis": r"AT[1-5]G\d{5}",
 }
+_HUMAN, _HUMAN_IN_LOWER_CASE = 0.5, 0.85  # the share of symbols that must be human ones
+_CHOOSE = "Choose the annotations of your species."
 _OR_HUMAN = "If they are human genes whose case was changed, write them in capitals."
 
 
-def transcripts_fault(rows: pd.DataFrame) -> str:
-    """Why these rows of `match_labels` give no dataset, if most are transcripts that match no gene."""
+def require_genes(rows: pd.DataFrame) -> None:
+    """Refuse these rows of `match_labels` if most are transcripts that match no gene."""
     transcripts = rows["gene"][(rows["status"] == "unmatched") & rows["gene"].str.contains(TRANSCRIPT)]
-    if len(transcripts) <= len(rows) / 2:
-        return ""
-    return (
-        f"These are transcripts ({some(transcripts[:2])}), and the annotations are of genes. Give gene IDs or "
-        "symbols instead. For a test result, sum the transcripts to genes (as tximport does) and test again."
-    )
+    if len(transcripts) > len(rows) / 2:
+        raise InputError(
+            f"These are transcripts ({some(transcripts[:2])}), and the annotations are of genes. Give gene IDs or "
+            "symbols instead. For a test result, sum the transcripts to genes (as tximport does) and test again."
+        )
 
 
-def species_fault(rows: pd.DataFrame) -> str:
-    """Why these rows, matched to human annotations, are not human genes; empty if they may be."""
+def require_human(rows: pd.DataFrame) -> None:
+    """Refuse these rows, matched to human annotations, if they are not human genes."""
     rows = rows.drop_duplicates("gene")
     for species, pattern in _SPECIES_IDS.items():
         if len(theirs := rows["gene"][rows["gene"].str.contains(pattern)]) > len(rows) / 2:
-            return (
-                f"These are {species} genes ({some(theirs[:2])}), but the annotations are human. Choose the "
-                f"annotations of your species, as in --organism {species}."
-            )
+            text = f"These are {species} genes ({some(theirs[:2])}), but the annotations are human. {_CHOOSE}"
+            raise InputError(text, "organism", example=species)
     # Database IDs, and the clone names of unnamed RNA genes, say nothing about the species.
     is_symbol = rows["gene"].str.fullmatch(r"[A-Za-z][A-Za-z\d-]{1,9}") & ~rows["gene"].str.contains(r"\d{5}")
     symbols = rows[is_symbol]
     classes = (part for _, part in symbols.groupby("class") if len(part) >= _FEWEST)
-    return next(filter(None, map(_rodent_fault, (symbols, *classes))), "") or _stranger_fault(symbols)
+    for part in (symbols, *classes):
+        _refuse_rodents(part)
+    _refuse_strangers(symbols)
 
 
-def _rodent_fault(symbols: pd.DataFrame) -> str:
+def _refuse_rodents(symbols: pd.DataFrame) -> None:
     """Most mouse symbols are a human one in another case, so only their spelling tells them apart."""
     spelt = symbols["gene"]
     rodent = spelt[spelt.str.fullmatch("[A-Z][a-z][a-z0-9-]*") & _by_symbol(symbols)]
     rodent = rodent[rodent != symbols["symbol"][rodent.index]]
     # A spreadsheet's title case has a capital after each digit, as in Cdkn1A. No rodent's symbol does.
     titled = spelt.str.fullmatch(r"[A-Z][a-z]+\d+[A-Z]\w*").sum() > 1 + spelt.str.contains(r"\d[a-z]").sum()
-    if titled or len(rodent) <= max(2, len(symbols) / 3):
-        return ""
-    return (
-        f"These are mouse or rat symbols, by their spelling ({some(rodent[:3])}), but the annotations are "
-        f"human. {_OR_HUMAN} Otherwise choose the annotations of your species, as in --organism mouse."
-    )
+    if not titled and len(rodent) > max(2, len(symbols) / 3):  # more than a few symbols typed carelessly
+        text = (
+            f"These are mouse or rat symbols, by their spelling ({some(rodent[:3])}), but the annotations are "
+            f"human. {_OR_HUMAN} Otherwise choose the annotations of your species."
+        )
+        raise InputError(text, "organism", example="mouse")
 
 
-def _stranger_fault(symbols: pd.DataFrame) -> str:
+def _refuse_strangers(symbols: pd.DataFrame) -> None:
     """Other species' symbols match human genes by chance, many through synonyms. Zebrafish write theirs in
     lower case and share half of them with us, so a list in lower case must match almost whole."""
     found, lower = _by_symbol(symbols), symbols["gene"].str.islower().mean() > 0.5
-    if len(symbols) < _FEWEST or not (symbols["row"] >= 0).any() or found.mean() >= (0.85 if lower else 0.5):
-        return ""
-    return (
-        f"These do not seem to be human genes: only {found.sum():,} of {len(symbols):,} symbols are human ones, "
-        f"and {some(symbols['gene'][~found][:4])} are not. Choose the annotations of your species (--organism)."
-        f"{f' {_OR_HUMAN}' if lower else ''}"
-    )
+    needed, advice = (_HUMAN_IN_LOWER_CASE, f"{_CHOOSE} {_OR_HUMAN}") if lower else (_HUMAN, _CHOOSE)
+    if len(symbols) >= _FEWEST and (symbols["row"] >= 0).any() and found.mean() < needed:
+        raise InputError(
+            f"These do not seem to be human genes: only {found.sum():,} of {len(symbols):,} symbols are human "
+            f"ones, and {some(symbols['gene'][~found][:4])} are not. {advice}",
+            "organism",
+        )
 
 
 def _by_symbol(rows: pd.DataFrame) -> pd.Series:

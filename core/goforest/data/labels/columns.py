@@ -9,13 +9,16 @@ from goforest.data.annotations.records import Annotations
 from goforest.data.classes import MAX_CLASSES
 from goforest.data.identifiers.matching import DATE, matcher_for
 from goforest.data.labels.statistics import number_columns, words
-from goforest.data.outcomes import class_labels
+from goforest.data.outcomes import unify_spellings
 from goforest.io import headers
 from goforest.io.notes import Note
-from goforest.io.tables import Table
+from goforest.io.tables import NEARLY_ALL, Table
 from goforest.phrases import count, some
 
 _SAMPLE = 2000  # rows on which columns are compared
+_GENE_PLACES, _CLASS_PLACES = 30, 100  # how many columns are tried, if their names say nothing
+_AS_GOOD = 0.98  # of the best column's matches; columns this close are ranked by their names instead
+_IN_STEP = 0.8  # of a column of row numbers rises by 1, even after a few rows were deleted
 
 
 def gene_columns(table: Table, annotations: Annotations) -> list[str]:
@@ -24,7 +27,7 @@ def gene_columns(table: Table, annotations: Annotations) -> list[str]:
     if len(table.columns) == 1:
         return table.columns
     candidates = list(called)
-    for column in table.columns[:30]:
+    for column in table.columns[:_GENE_PLACES]:
         cells = sample_of(table, column)
         cells = cells[cells != ""]
         if column in called or cells.nunique() <= min(MAX_CLASSES, len(cells) / 4):
@@ -43,7 +46,7 @@ def gene_columns(table: Table, annotations: Annotations) -> list[str]:
         whole = [
             column
             for column in table.columns
-            if sample_of(table, column).str.fullmatch(r"\d+(\.0)?").mean() > 0.9
+            if sample_of(table, column).str.fullmatch(r"\d+(\.0)?").mean() > NEARLY_ALL
             and "rank" not in words(column).split()
         ]
         distinct = {column: sample_of(table, column).nunique() for column in whole or table.columns}
@@ -54,7 +57,9 @@ def gene_columns(table: Table, annotations: Annotations) -> list[str]:
         for column in candidates
     }
     best = max(matched.values())
-    return sorted(candidates, key=lambda column: -matched[column] if matched[column] < 0.98 * best else -best)
+    return sorted(
+        candidates, key=lambda column: -matched[column] if matched[column] < _AS_GOOD * best else -best
+    )
 
 
 def stated_class_column(table: Table) -> str | None:
@@ -65,27 +70,25 @@ def stated_class_column(table: Table) -> str | None:
 
 def measured_columns(table: Table, genes: Sequence[str]) -> list[str]:
     """The columns of numbers that neither identify nor count the rows. A plain list has none."""
+    others = _other_columns(table, number_columns(table), genes)
+    return [column for column in others if not words(column).endswith(" id")]
+
+
+def _other_columns(table: Table, columns: list[str], genes: Sequence[str]) -> list[str]:
     taken = {*genes, *_id_columns(table)}
-    return [
-        column
-        for column in number_columns(table)
-        if column not in taken and not words(column).endswith(" id") and not _numbers_rows(table, column)
-    ]
+    return [column for column in columns if column not in taken and not _numbers_rows(table, column)]
 
 
 def class_columns(table: Table, genes: Sequence[str]) -> list[str]:
     """The columns that may hold classes; only those named so, if any is."""
-    organisms = headers.named(table.columns, headers.ORGANISM)
-    taken = {*genes, *organisms, *_id_columns(table)}
-    others = [column for column in table.columns if column not in taken]
-    others = [column for column in others if not _numbers_rows(table, column)]
+    others = _other_columns(table, table.columns, [*genes, *headers.named(table.columns, headers.ORGANISM)])
     if called := headers.named(others, headers.CLASS):
         return [stated] if (stated := stated_class_column(table)) else called
     found = []
-    for column in others[:100]:
-        cells = class_labels(table.text(column))[0]
+    for column in others[:_CLASS_PLACES]:
+        cells = unify_spellings(table.text(column))
         cells = cells[cells != ""]
-        is_numbers = cells.str.fullmatch(r"[-+\d.,eE]+").mean() > 0.9
+        is_numbers = cells.str.fullmatch(r"[-+\d.,eE]+").mean() > NEARLY_ALL
         few = 0 < cells.nunique() <= min(MAX_CLASSES, max(2, len(cells) / 2))
         if len(table.columns) == 2:
             constant = table.has_header and len(cells) == len(table) and cells.nunique() == 1
@@ -100,20 +103,20 @@ def _id_columns(table: Table) -> list[str]:
     return headers.named(table.columns, headers.SYMBOL, headers.IDENTIFIER, headers.SYNONYM)
 
 
+def column_wording(column: str) -> str:
+    return column if column.startswith("column ") else f"the column {column}"
+
+
 def column_identifiers(table: Table, candidates: list[str]) -> tuple[pd.Series, list[Note]]:
     """The best column's identifiers. Where one is absent or has become a date, the next column's is used."""
     genes = table.text(candidates[0])
-    where = candidates[0] if candidates[0].startswith("column ") else f"the column {candidates[0]}"
-    notes = [Note(f"Genes are read from {where}.")] if len(table.columns) > 1 else []
+    notes = [Note(f"Genes are read from {column_wording(candidates[0])}.")] if len(table.columns) > 1 else []
     spare = [column for column in candidates[1:] if column in _id_columns(table) or column == "column 1"]
-    dates: list[str] = []
-    for column in (candidates[0], *spare):
-        cells = table.text(column)
-        dates += cells[cells.str.fullmatch(DATE)].tolist()
+    written = pd.concat([table.text(column) for column in (candidates[0], *spare)])
+    dates = written[written.str.fullmatch(DATE)].tolist()
     for column in spare:
-        cells = table.text(column)
         lost = (genes.isin(["", "-", "NA", "#N/A"]) | genes.str.fullmatch(DATE)) & ~table.missing(column)
-        genes = genes.mask(lost, cells)
+        genes = genes.mask(lost, table.text(column))
     if spare and dates:
         text = (
             f"A spreadsheet seems to have turned {count(len(dates), 'symbol')} into a date: {some(dates, 12)}. "
@@ -138,4 +141,4 @@ def _numbers_rows(table: Table, column: str) -> bool:
     numbers = table.loose_numbers(column)
     if len(numbers) <= 3 or len(np.unique(numbers)) <= len(numbers) / 2:  # numbered classes repeat
         return False
-    return bool(numbers[0] <= 1 and (np.diff(numbers) == 1).mean() > 0.8)
+    return bool(numbers[0] <= 1 and (np.diff(numbers) == 1).mean() > _IN_STEP)

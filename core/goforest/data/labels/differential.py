@@ -15,12 +15,11 @@ from goforest.data.labels.statistics import (
     number_columns,
     p_like_columns,
     signed_columns,
-    statistic_columns,
     words,
 )
-from goforest.errors import InputError
+from goforest.errors import InputError, Question
 from goforest.io import headers
-from goforest.io.tables import Table
+from goforest.io.tables import LEADING_COLUMNS, Table
 from goforest.phrases import some
 
 Scale = Literal["log2", "ln", "log10", "linear"]
@@ -57,7 +56,14 @@ _CALLS = (
     r"(?i)(sig(nificant(ly)?)?)?((up|down)(regulated)?)?|(not?|non|un|in)(sig\w*|changed?|de|diff\w*)?"
     r"|ns|na|none|stable|yes|true|false"
 )
-_MAX_GROUPS = 500
+_MAX_GROUPS, _FEWEST_IN_GROUP = 500, 5  # beyond these, a column describes genes and not comparisons
+_STRAY_REPEATS = 0.02  # of the rows; so many genes repeat even in one comparison, as probes and isoforms
+_MAX_CALLS = 5  # up, down, not significant, and a blank or two
+_LOOSEST_CUT, _PASSING = (
+    0.1,
+    0.95,
+)  # the highest p-value that people filter at, and the rows that must pass it
+_NO_CHANGE = 1.3  # the linear fold that genes with p over 0.5 stay under
 
 
 class Contrast(NamedTuple):
@@ -87,18 +93,6 @@ class Columns(NamedTuple):
     p_values: Sequence[str] = ()
 
 
-def has_test_statistics(table: Table) -> bool:
-    """Whether a table holds effects or p-values, so that its rows are the genes tested and not the hits."""
-    return bool(statistic_columns(table))
-
-
-def recognise_differential(table: Table) -> Differential | None:
-    """The table as a result, if it names an effect and a p-value or an FDR."""
-    result = survey(table)
-    first = result.contrasts[0]
-    return result if first.effects and (first.fdrs or first.p_values) else None
-
-
 def survey(table: Table) -> Differential:
     """Whatever a table has of a result, which may be nothing."""
     keys = [headers.key(column) for column in table.columns]
@@ -125,22 +119,38 @@ def group_column(table: Table, genes: pd.Series) -> str | None:
     named = (genes != "").to_numpy()
     repeats = genes[named].duplicated().sum()
     called = headers.named(table.columns, _GROUP)
-    for column in [*called, *(table.columns[:50] if repeats >= max(5, len(genes) / 50) else [])]:
+    is_stacked = repeats >= max(_FEWEST_IN_GROUP, _STRAY_REPEATS * len(genes))
+    for column in [*called, *(table.columns[:LEADING_COLUMNS] if is_stacked else [])]:
         cells = table.text(column)
-        if not 1 < cells.nunique() <= min(_MAX_GROUPS, len(cells) / 5) or holds_calls(table, column):
+        if not 1 < cells.nunique() <= min(_MAX_GROUPS, len(cells) / _FEWEST_IN_GROUP) or holds_calls(
+            table, column
+        ):
             continue
         if holds_numbers(table, column) and not cells.str.fullmatch(r"\d*(\.0)?").all():
             continue
         left = pd.DataFrame({"gene": genes, "group": cells})[named].duplicated().sum()
-        if column in called or left <= repeats / 100:
+        if column in called or left <= repeats / 100:  # it explains 99% of the repeats
             return column
     return None
+
+
+def require_one_comparison(table: Table, genes: pd.Series, effect: str | None) -> None:
+    """Refuse to pool stacked comparisons. Where no gene repeats, naming the effect says that there is one."""
+    column = group_column(table, genes)
+    if column and not (effect and genes[genes != ""].is_unique):
+        groups = [name for name in table.text(column).unique() if name]
+        raise Question(
+            f"Which group of {table.name} do you want? Its column {column} has {len(groups):,}: {some(groups, 8)}. "
+            "Keep one with a row filter.",
+            "where",
+            example=f"{column}={groups[0]}",
+        )
 
 
 def holds_calls(table: Table, column: str) -> bool:
     """Whether a column merely repeats the verdict, as up, down and not significant."""
     values = pd.Series(table.text(column).unique()).str.replace(r"[\W_]+", "", regex=True)
-    return len(values) <= 5 and bool(values.str.fullmatch(_CALLS).all())
+    return len(values) <= _MAX_CALLS and bool(values.str.fullmatch(_CALLS).all())
 
 
 def choose_columns(
@@ -182,7 +192,7 @@ def p_values_in(table: Table, column: str) -> np.ndarray:
 
 def only_significant(p: np.ndarray) -> bool:
     """Whether a table was cut at a p-value. In a whole result, those of unchanged genes spread up to 1."""
-    return bool((p <= 0.1).sum() > 0.95 * (~np.isnan(p)).sum())
+    return bool((p <= _LOOSEST_CUT).sum() > _PASSING * (~np.isnan(p)).sum())
 
 
 def _one_contrast(table: Table, contrasts: list[Contrast], effect: str | None, fdr: str | None) -> Contrast:
@@ -195,9 +205,10 @@ def _one_contrast(table: Table, contrasts: list[Contrast], effect: str | None, f
         raise InputError(f"The columns {effect} and {fdr} of {table.name} belong to different comparisons.")
     if effect:
         return Contrast("", [], [column for one in contrasts for column in one.fdrs], [])
-    raise InputError(
+    raise Question(
         f"Which comparison of {table.name} do you want? It has {len(contrasts)} side by side. Choose the effect "
-        f"column (--de-effect-column) of one: {some((one.effects[0] for one in contrasts), 10)}."
+        f"column of one: {some((one.effects[0] for one in contrasts), 10)}.",
+        "de_effect_column",
     )
 
 
@@ -213,14 +224,16 @@ def _significance(table: Table, contrast: Contrast, fdr: str | None) -> tuple[li
     if len(fdrs or p_values) == 1:
         return fdrs, p_values if len(p_values) == 1 else []
     if candidates := fdrs or p_values or p_like_columns(table):
-        raise InputError(
-            f"Which column of {table.name} holds the FDR, or adjusted p-value? Choose one (--de-fdr-column) "
-            f"from: {some(candidates, 10)}."
+        raise Question(
+            f"Which column of {table.name} holds the FDR, or adjusted p-value? Choose one "
+            f"from: {some(candidates, 10)}.",
+            "de_fdr_column",
         )
-    raise InputError(
-        f"Which column of {table.name} holds the FDR? No name says so. Choose it (--de-fdr-column), or {NONE} "
-        f"to go by the effect alone, or choose an outcome (--outcome). Its numbers are in: "
-        f"{some(number_columns(table), 10)}."
+    raise Question(
+        f"Which column of {table.name} holds the FDR? No name says so. Choose it, or {NONE} to go by the effect "
+        f"alone, or choose an outcome. Its numbers are in: {some(number_columns(table), 10)}.",
+        "de_fdr_column",
+        "outcome",
     )
 
 
@@ -233,9 +246,10 @@ def _only_effect(table: Table, contrast: Contrast, significance: list[str]) -> s
     if not candidates and significance and only_significant(p_values_in(table, significance[0])):
         return NONE
     candidates = candidates or [column for column in number_columns(table) if column not in significance]
-    raise InputError(
+    raise Question(
         f"Which column of {table.name} holds the effect, such as a log fold change? Choose one "
-        f"(--de-effect-column) from: {some([*candidates[:10], NONE], 11)}. With {NONE}, the FDR alone decides."
+        f"from: {some([*candidates[:10], NONE], 11)}. With {NONE}, the FDR alone decides.",
+        "de_effect_column",
     )
 
 
@@ -253,9 +267,10 @@ def _scale(table: Table, effect: str, tool: str, significance: list[str]) -> Sca
         # Some tools write a halving as -2. A log fold change has the same gap only in a table of hits.
         if significance and not (np.abs(values) < 1).any():
             unchanged = np.abs(values[p_values_in(table, significance[0]) > 0.5])
-            if len(unchanged) and np.median(unchanged) < 1.3:
+            if len(unchanged) and np.median(unchanged) < _NO_CHANGE:
                 return "linear"
-    raise InputError(
+    raise Question(
         f"Which scale is the column {effect} of {table.name} on? Neither its name nor its values say. "
-        f"Choose one (--de-scale) from: {some(SCALES)}."
+        f"Choose one from: {some(SCALES)}.",
+        "de_scale",
     )

@@ -17,11 +17,11 @@ from goforest.data.labels.columns import (
     sample_matches,
     sample_of,
 )
-from goforest.data.labels.differential import has_test_statistics
 from goforest.data.labels.list_layout import is_all_genes
 from goforest.data.labels.list_text import GeneList, genes_in, look_up, read_lines
 from goforest.data.labels.records import Labels
-from goforest.errors import InputError
+from goforest.data.labels.statistics import has_test_statistics
+from goforest.errors import InputError, Question
 from goforest.io import headers
 from goforest.io.files import FileLike, InputFile
 from goforest.io.notes import no_identifier
@@ -29,9 +29,10 @@ from goforest.io.tables import Table, joined_rows, read_table
 from goforest.phrases import some
 
 _SAMPLE = 500  # lines that decide how a file is laid out
+_GENE_NAMED = 1 / 3  # so many classes may be called after a gene, such as the one knocked out
 
 
-class ResultAsListError(InputError):
+class ResultAsListError(Question):
     """A table of test statistics was given as a list. Its rows may be the hits, or every gene that was tested."""
 
 
@@ -68,8 +69,10 @@ def _table_list(table: Table, annotations: Annotations, any_table: bool, refuse_
     if has_test_statistics(table) and not any_table:
         raise ResultAsListError(
             f"Which genes are the hits? {table.name} has test statistics, so it may hold every gene that was "
-            "tested. To choose the hits by thresholds, give it as a table (--labels). If every row is a hit, "
-            f'say so, as in --gene-column "{candidates[0]}".'
+            "tested. To choose the hits by thresholds, give it as a table. If every row is a hit, name its gene column.",
+            "gene_column",
+            "labels",
+            example=candidates[0],
         )
     for column in class_columns(table, candidates) if refuse_classes else ():
         if np.isnan(table.loose_numbers(column)).all() and table.text(column).nunique() > 1:
@@ -158,9 +161,10 @@ def _require_one_gene_column(table: Table, names: list[str], annotations: Annota
     if any(
         len(one & other) < min(len(one), len(other)) / 2 for one, other in combinations(genes.values(), 2)
     ):
-        raise InputError(
+        raise Question(
             f"Which column of {table.name} holds the genes? {some(genes)} hold different ones. Choose one "
-            "(--gene-column) or, if each is a list, delete the other columns."
+            "or, if each is a list, delete the other columns.",
+            "gene_column",
         )
 
 
@@ -176,16 +180,12 @@ def _are_class_names(names: list[str], table: Table, annotations: Annotations) -
     if len(stems) == 1 and numbers[0] in ("0", "1") and (stems != first_stems or stems == {""}):
         return True  # numbered, as C1, C2 and C3 are, though C2 is also a gene
     known = look_up(names, annotations)
-    if any(match.detail != BY_SYNONYM for match in known.values()):
-        return len(known) <= len(names) / 3 and not _look_like_symbols(names, known)
-    return not _look_like_symbols(names, {})
-
-
-def _look_like_symbols(names: list[str], known: Mapping[str, object]) -> bool:
-    """Whether the names that match no gene may be genes all the same, which the annotations lack."""
+    if all(match.detail == BY_SYNONYM for match in known.values()):
+        known = {}  # plain words are often some gene's old name
+    # Names that match no gene may be genes all the same, which the annotations lack.
     unknown = [name for name in names if name not in known]
-    alike = [name for name in unknown if re.fullmatch(r"(?=.*\d)[A-Z][A-Z\d.-]{2,}|\d{3,}", name)]
-    return len(alike) > len(unknown) / 2
+    like_symbols = [name for name in unknown if re.fullmatch(r"(?=.*\d)[A-Z][A-Z\d.-]{2,}|\d{3,}", name)]
+    return len(known) <= _GENE_NAMED * len(names) and len(like_symbols) <= len(unknown) / 2
 
 
 def _column_lists(table: Table, names: list[str], annotations: Annotations) -> dict[str, GeneList]:
@@ -193,12 +193,8 @@ def _column_lists(table: Table, names: list[str], annotations: Annotations) -> d
     for name in names:
         cells = table.text(name)[~table.missing(name)].tolist()  # R pads the shorter columns with NA
         lists[name] = genes_in(read_lines(cells, annotations), annotations)
-    empty = [
-        GeneList(left_out=(no_identifier(name, "a column without genes"),))
-        for name in names
-        if not lists[name]
-    ]
-    rest = [GeneList(left_out=table.left_out), *empty, *(genes for genes in lists.values() if not genes)]
+    empty = tuple(no_identifier(name, "a column without genes") for name in names if not lists[name])
+    rest = [GeneList(left_out=table.left_out + empty), *(genes for genes in lists.values() if not genes)]
     lists = {name: genes for name, genes in lists.items() if genes}
     for name in list(lists)[:1]:
         lists[name] = GeneList.joined([lists[name], *rest])

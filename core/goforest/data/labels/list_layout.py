@@ -9,10 +9,12 @@ from scipy.special import bdtrc
 from goforest.data.annotations.records import Annotations
 from goforest.data.identifiers.matching import BY_SYNONYM
 from goforest.data.labels.list_text import Known, Line, look_up
+from goforest.io.tables import ENTREZ_SHARE, NEARLY_ALL
 
 _PLACES = 30  # words of each line that are compared
-_FEWEST_LINES = 4
-_CHANCE = 0.001
+_FEWEST_LINES = 4  # fewer show no pattern
+_CHANCE = 0.001  # so strict because a list that is taken for a table loses genes
+_FEWEST_LARGE = 0.2  # a column with hardly any large number holds ranks or counts
 _NUMBER = re.compile(r"[-+\d.,%]*\d(?:[eE][-+]?\d+)?%?|NA|NaN")
 
 
@@ -39,9 +41,13 @@ def is_all_genes(lines: list[Line], annotations: Annotations) -> bool:
 def _has_scores(columns: list[list[str]]) -> bool:
     """Numbers beside genes are scores or ranks, unless they are all as large as Entrez IDs mostly are."""
     # The first word of a column may be its name, or a title's.
-    numeric = [np.mean([bool(_NUMBER.fullmatch(word)) for word in words[1:]]) > 0.9 for words in columns]
+    numeric = [
+        np.mean([bool(_NUMBER.fullmatch(word)) for word in words[1:]]) > NEARLY_ALL for words in columns
+    ]
     large = [np.mean([word.isdecimal() and len(word) > 3 for word in words[1:]]) for words in columns]
-    return any(numeric) and not (all(numeric) and np.mean(large) > 0.7 and min(large) > 0.2)
+    return any(numeric) and not (
+        all(numeric) and np.mean(large) > ENTREZ_SHARE and min(large) > _FEWEST_LARGE
+    )
 
 
 def _one_place_has_the_genes(columns: list[list[str]], known: dict[str, Known]) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from goforest.data.annotations.records import Annotations
 from goforest.data.identifiers.matching import BY_SYNONYM, DATE, UNMATCHED, matcher_for
-from goforest.data.labels.records import MAX_IDENTIFIERS
+from goforest.data.labels.records import check_count
 from goforest.errors import InputError
 from goforest.io.headers import is_column_name
 from goforest.io.notes import LeftOut, no_identifier
@@ -153,8 +153,7 @@ def _pieces(word: str, whole: set[str]) -> list[str]:
 
 def genes_in(lines: list[Line], annotations: Annotations) -> GeneList:
     """The words that are meant as genes. Titles and sentences are set aside, except for the genes in them."""
-    if (total := sum(len(line.words) for line in lines)) > MAX_IDENTIFIERS:
-        raise InputError(f"There are {total:,} identifiers; the limit is {MAX_IDENTIFIERS:,}.")
+    check_count(sum(len(line.words) for line in lines))
     known = look_up((word for line in lines for word in line.words), annotations)
     known = {word: match for word, match in known.items() if not (match.detail and _HEADING.fullmatch(word))}
     if sum(map(str.isdecimal, known)) < len(known) / 2:  # the 1 of "Cluster 1" is no Entrez ID

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from goforest.data.dataset import Source
+from goforest.errors import InputError
 from goforest.io.notes import LeftOut, Note
 
 MAX_IDENTIFIERS = 1_000_000
 REST = "background"
+MEAN_OF_ROWS = "A gene with several rows took their mean."
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,8 @@ class Labels:
     wants_background: whether these are bare lists, to be compared with the remaining genes by default.
     left_out: the words and rows of the input that are not among `genes`.
     methods: sentences for a paper, with every choice that turned the input into these labels.
+    statistics: for a test's result, a row for each of `genes`; columns log2_fold, fdr, p and detail (why it
+        has no class). The most significant of a gene's rows then stands for the gene.
     """
 
     genes: pd.Series
@@ -31,7 +35,13 @@ class Labels:
     notes: tuple[Note, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     methods: tuple[str, ...] = ()
+    statistics: pd.DataFrame | None = None
 
     @property
     def numeric(self) -> bool:
         return self.values.dtype.kind == "f"
+
+
+def check_count(identifiers: int) -> None:
+    if identifiers > MAX_IDENTIFIERS:
+        raise InputError(f"There are {identifiers:,} identifiers; the limit is {MAX_IDENTIFIERS:,}.")

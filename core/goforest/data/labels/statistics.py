@@ -9,7 +9,9 @@ from goforest.io.tables import Table
 Role = Literal["log fold", "fold", "effect", "fdr", "p", "other"]
 EFFECTS: tuple[Role, ...] = ("log fold", "fold", "effect")  # the most telling name first
 
-_MAX_COLUMNS = 500
+_MAX_COLUMNS = 500  # a result has its statistics first, and any further columns are samples
+_NUMBER = r"(?i)[<>]? ?[-+]?(?:[.,]?\d[\d.,]*(?:e[-+]?\d+)?|inf(?:inity)?)%?"
+_TINY, _TINY_SHARE = 0.001, 0.02  # twenty times as many tiny values as evenly spread fractions have
 _P = r"(?:p ?val(?:ue)?s?|p)"
 _LOG = r"(?:(?:neg|minus) ?)?log ?(?:10)? ?"
 _ADJUSTED = r"(?:adj(?:ust(?:ed)?)?|corr(?:ected)?|fdr|bh|bonferroni)"
@@ -53,18 +55,15 @@ def named_statistics(table: Table) -> list[Statistic]:
                     rest = words(f"{name[: match.start()]} {name[match.end() :]}")
                     found.append(Statistic(column, role, rest))
                 break
-    if (
-        "Majority protein IDs" in table.columns
-    ):  # MaxQuant's Q-value is of the identification, not of a change
+    # MaxQuant's Q-value is of the identification, not of a change.
+    if "Majority protein IDs" in table.columns:
         return [statistic for statistic in found if statistic.column != "Q-value"]
     return found
 
 
 def holds_numbers(table: Table, column: str) -> bool:
-    cells = table.text(column)[~table.missing(column)]
-    return bool(
-        cells.str.fullmatch(r"(?i)[<>]? ?[-+]?(?:[.,]?\d[\d.,]*(?:e[-+]?\d+)?|inf(?:inity)?)%?").mean() > 0.5
-    )
+    """Whether most cells are numbers, or bounds such as <0.001."""
+    return bool(table.text(column)[~table.missing(column)].str.fullmatch(_NUMBER).mean() > 0.5)
 
 
 def number_columns(table: Table) -> list[str]:
@@ -82,15 +81,13 @@ def p_like_columns(table: Table) -> list[str]:
     for column in number_columns(table):
         if table.text(column).str.contains(r"^0[.,]000|\d[eE]-\d").any():
             values = table.loose_numbers(column)
-            if not ((values < 0) | (values > 1)).any() and ((values > 0) & (values < 1e-3)).mean() > 0.02:
+            tiny = (values > 0) & (values < _TINY)
+            if not ((values < 0) | (values > 1)).any() and tiny.mean() > _TINY_SHARE:
                 found.append(column)
     return found
 
 
-def statistic_columns(table: Table) -> list[str]:
-    """The columns that show the table to be the result of a test."""
-    named = [statistic.column for statistic in named_statistics(table)]
-    scores = [
-        column for column in headers.named(table.columns, _TEST_STATISTIC) if holds_numbers(table, column)
-    ]
-    return [*named, *scores] or p_like_columns(table)
+def has_test_statistics(table: Table) -> bool:
+    """Whether a table holds effects or p-values, so that its rows are the genes tested and not the hits."""
+    has_score = any(holds_numbers(table, column) for column in headers.named(table.columns, _TEST_STATISTIC))
+    return bool(has_score or named_statistics(table) or p_like_columns(table))

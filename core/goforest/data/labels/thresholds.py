@@ -1,50 +1,24 @@
 """From the effects and p-values of a result to up, down and unchanged."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
 from goforest.data.classes import UNCHANGED
 from goforest.data.labels.differential import MAGECK, Columns, holds_calls, only_significant, p_values_in
+from goforest.data.labels.label_table import LabelTable
 from goforest.data.labels.records import Labels
 from goforest.errors import InputError
 from goforest.io import headers
 from goforest.io.notes import Note
-from goforest.io.tables import Table
+from goforest.io.tables import LEADING_COLUMNS, Table
 from goforest.phrases import count
 
 FDR, LOG_FOLD = 0.05, 1.0
 _TO_LOG2 = {"log2": 1.0, "ln": np.log2(np.e), "log10": np.log2(10)}
 _SCALE_WORDS = {"ln": "natural logarithms", "log10": "base-10 logarithms", "linear": "linear fold changes"}
 _NOT_TESTED = ("NOTEST", "LOWDATA", "HIDATA", "FAIL")  # Cuffdiff gives these rows a p-value of 1
-
-
-@dataclass(frozen=True, eq=False)
-class ResultLabels(Labels):
-    """Labels from a result, in which the best of a gene's rows stands for the gene.
-
-    statistics: a row for each of `genes`; columns log2_fold, fdr, p and detail (why it has no class).
-    """
-
-    statistics: pd.DataFrame = field(kw_only=True)
-
-    def ranks(self) -> pd.Series:
-        """Each row's place by strength of evidence, 0 for the best."""
-        rows = self.statistics.reset_index(drop=True)
-        order = rows.assign(size=-rows["log2_fold"].abs()).sort_values(["fdr", "p", "size"]).index
-        return pd.Series(np.arange(len(rows)), order).sort_index()
-
-
-class Calls(NamedTuple):
-    """Each row's class (empty for none) and statistics. `hits_only`: the table lacks the unchanged genes."""
-
-    classes: pd.Series
-    statistics: pd.DataFrame
-    hits_only: bool
-    notes: list[Note]
-    methods: list[str]
+# In a whole result of this many rows, some gene changes less than 1.5-fold, the loosest usual filter.
+_MANY_ROWS, _LOOSEST_FOLD = 100, 0.58
 
 
 def log2_folds(table: Table, columns: Columns) -> np.ndarray:
@@ -68,8 +42,9 @@ def effect_wording(columns: Columns) -> str:
     return f"log2 fold change (column {columns.effect}{converted})"
 
 
-def call_genes(table: Table, columns: Columns, fdr: float | None, log_fold: float | None) -> Calls:
-    """A class for each tested row, at these thresholds or the default ones."""
+def call_genes(given: LabelTable, columns: Columns) -> Labels:
+    """A class for each tested row, at the user's thresholds or the default ones."""
+    table, fdr, log_fold = given.table, given.options.de_fdr, given.options.de_log_fold
     if (fdr is not None and not (columns.fdrs or columns.p_values)) or (log_fold and not columns.effect):
         raise InputError(f"A threshold was given for a column that is not being read from {table.name}.")
     fdr, log_fold = FDR if fdr is None else fdr, LOG_FOLD if log_fold is None else log_fold
@@ -89,7 +64,7 @@ def call_genes(table: Table, columns: Columns, fdr: float | None, log_fold: floa
         hits = {"significant": significant}
     is_hit = np.logical_or.reduce(list(hits.values()))
     if not is_hit.any():
-        raise InputError(_why_no_hit(table, rows[tested], significant[tested], fdr, log_fold))
+        raise _no_hit(table, rows[tested], significant[tested], fdr, log_fold)
     others = np.where(tested & (not hits_only), UNCHANGED, "")
     classes = pd.Series(np.select(list(hits.values()), list(hits), others), dtype="str")
     short = tested & ~is_hit & hits_only
@@ -115,12 +90,9 @@ def call_genes(table: Table, columns: Columns, fdr: float | None, log_fold: floa
         )
         notes.append(Note(advice, warning=True))
     best = "Rows without a test result were left out, and a gene with several rows took the most significant."
-    return Calls(
-        classes,
-        rows,
-        hits_only,
-        notes,
-        [f"The table was read as a result of {columns.tool}.", rule, rest, best],
+    methods = [f"The table was read as a result of {columns.tool}.", rule, rest, best]
+    return given.labels(
+        classes, notes, methods, statistics=rows, wants_background=UNCHANGED not in set(classes)
     )
 
 
@@ -137,14 +109,14 @@ def _statistics(table: Table, columns: Columns) -> tuple[pd.DataFrame, np.ndarra
     if columns.fdrs or columns.p_values:
         # DESeq2 gives a gene of low counts a p-value but no adjusted one: it was tested, and not called.
         tested &= ~(np.isnan(fdr) & np.isnan(p))
-    # In a whole result of any size, many genes hardly change.
-    cut_at_fold = tested.sum() >= 100 and (np.abs(folds[tested]) >= 0.58).all()
+    cut_at_fold = tested.sum() >= _MANY_ROWS and (np.abs(folds[tested]) >= _LOOSEST_FOLD).all()
     hits_only = bool(cut_at_fold) or only_significant((p if columns.p_values else fdr)[tested])
     if columns.p_values and not columns.fdrs:
         if hits_only:
             raise InputError(
                 f"{table.name} has been filtered to its hits and has no FDR, which only the full result can give. "
-                f"Give that, or choose {columns.p_values[0]} as the FDR column (--de-fdr-column) to take it as it is."
+                f"Give that, or choose {columns.p_values[0]} as the FDR column to take it as it is.",
+                "de_fdr_column",
             )
         from scipy.stats import false_discovery_control
 
@@ -159,50 +131,38 @@ def _marked_untested(table: Table) -> np.ndarray:
 
 def _require_signs(table: Table, effect: str, folds: np.ndarray) -> None:
     """Some tools give a fold change's size in one column and its direction in another."""
-    if (folds < 0).any():
-        return
-    for column in table.columns[:50]:
-        if holds_calls(table, column):
-            calls = table.text(column).str.lower()
-            if calls.str.contains("down").any():
-                raise InputError(
-                    f"No gene of {table.name} falls by its column {effect}, yet the column {column} says that some "
-                    f"are down. Give the fold changes their signs, or choose {column} as the outcome (--outcome)."
-                )
+    for column in () if (folds < 0).any() else table.columns[:LEADING_COLUMNS]:
+        if holds_calls(table, column) and table.text(column).str.contains("down", case=False).any():
+            raise InputError(
+                f"No gene of {table.name} falls by its column {effect}, yet the column {column} says that some "
+                f"are down. Give the fold changes their signs, or choose {column} as the outcome.",
+                "outcome",
+            )
 
 
 def _thresholds_wording(columns: Columns, fdr: float, log_fold: float) -> str:
     parts = []
-    if len(columns.fdrs) == 2:
-        parts.append(
-            f"an FDR below {fdr:g} (column {columns.fdrs[0]} for a fall, {columns.fdrs[1]} for a rise)"
-        )
-    elif columns.fdrs:
-        parts.append(f"an FDR below {fdr:g} (column {columns.fdrs[0]})")
-    elif columns.p_values:
-        parts.append(
-            f"an FDR below {fdr:g} (column {columns.p_values[0]}, adjusted by Benjamini and Hochberg)"
-        )
+    if tests := columns.fdrs or columns.p_values:
+        source = f"{tests[0]} for a fall, {tests[1]} for a rise" if len(tests) == 2 else tests[0]
+        adjusted = "" if columns.fdrs else ", adjusted by Benjamini and Hochberg"
+        parts.append(f"an FDR below {fdr:g} (column {source}{adjusted})")
     if columns.effect:
         parts.append(f"an absolute {effect_wording(columns)} of at least {log_fold:g}")
     return " and ".join(parts)
 
 
-def _why_no_hit(
-    table: Table, rows: pd.DataFrame, significant: np.ndarray, fdr: float, log_fold: float
-) -> str:
+def _no_hit(table: Table, rows: pd.DataFrame, passing: np.ndarray, fdr: float, log_fold: float) -> InputError:
+    """Why these tested rows have no hit. `passing` are those under the FDR."""
     if rows.empty:
-        return f"No row of {table.name} has a test result."
-    start = f"No gene of {table.name} passes the thresholds, so there are no hits to learn from."
-    numbers = "or take the fold change as a numeric outcome (--task numbers)"
-    if not significant.any():
-        return (
-            f"{start} None has an FDR below {fdr:g}; the smallest is {rows['fdr'].min():.3g}. "
-            f"Raise that threshold (--de-fdr), {numbers}."
+        return InputError(f"No row of {table.name} has a test result.")
+    option = "de_fdr"
+    why = f"None has an FDR below {fdr:g}; the smallest is {rows['fdr'].min():.3g}. Raise that threshold"
+    if passing.any():
+        among = f" among the {count(int(passing.sum()), 'row')} with an FDR below {fdr:g}"
+        option = "de_log_fold"
+        why = (
+            f"The largest log2 fold change{among if rows['fdr'].notna().any() else ''} is "
+            f"{rows['log2_fold'][passing].abs().max():.3g} in size, and the threshold is {log_fold:g}. Lower it"
         )
-    among = f" among the {count(int(significant.sum()), 'row')} with an FDR below {fdr:g}"
-    return (
-        f"{start} The largest log2 fold change{among if rows['fdr'].notna().any() else ''} is "
-        f"{rows['log2_fold'][significant].abs().max():.3g} in size, and the threshold is {log_fold:g}. "
-        f"Lower it (--de-log-fold), {numbers}."
-    )
+    start = f"No gene of {table.name} passes the thresholds, so there are no hits to learn from."
+    return InputError(f"{start} {why}, or take the fold change as a numeric outcome.", option, "task")

@@ -9,8 +9,7 @@ import pandas as pd
 from goforest.data.annotations.records import Annotations
 from goforest.data.dataset import ALL_GENES
 from goforest.data.identifiers.matching import AMBIGUOUS, UNMATCHED, Matcher, matcher_for
-from goforest.data.labels.records import MAX_IDENTIFIERS, REST, Labels
-from goforest.data.labels.thresholds import ResultLabels
+from goforest.data.labels.records import REST, Labels, check_count
 from goforest.data.report import GENE_COLUMNS
 from goforest.errors import InputError
 from goforest.io.text import is_among
@@ -19,6 +18,7 @@ from goforest.phrases import some
 Background = Literal["annotated", "protein-coding", "none"] | Sequence[str]
 BACKGROUNDS = ("annotated", "protein-coding", "none")
 _PROTEIN_KINDS = ("protein-coding", "protein", "protein_coding_gene", "gene", "gene_product", "")
+_ALL_PROTEINS = 0.98  # of a list; a stray RNA gene or two do not make it a mixed one
 
 
 def match_labels(labels: Labels, annotations: Annotations, background: Background | None) -> pd.DataFrame:
@@ -31,11 +31,8 @@ def match_labels(labels: Labels, annotations: Annotations, background: Backgroun
     else:
         rows["class"] = values
     rows.loc[(rows["class"] == "") & (rows["status"] == "used"), "status"] = "no outcome"
-    if isinstance(labels, ResultLabels):
-        rows["detail"] = rows["detail"].mask(
-            rows["status"] == "no outcome", labels.statistics["detail"].to_numpy()
-        )
-        _keep_best(rows, labels.ranks())
+    if labels.statistics is not None:
+        _keep_best(rows, labels.statistics.reset_index(drop=True))
     else:
         _count_once(rows, labels.numeric)
 
@@ -63,12 +60,11 @@ def _default_background(rows: pd.DataFrame, annotations: Annotations) -> Backgro
     """Beside a list of proteins, RNA genes would only teach a forest that the list has none."""
     kinds = annotations.genes["kind"].iloc[rows["row"][rows["status"] == "used"]].str.lower()
     annotated = np.isin(kinds.index, annotations.links["gene"])
-    return "protein-coding" if kinds[annotated].isin(_PROTEIN_KINDS).mean() >= 0.98 else "annotated"
+    return "protein-coding" if kinds[annotated].isin(_PROTEIN_KINDS).mean() >= _ALL_PROTEINS else "annotated"
 
 
 def _look_up(identifiers: pd.Series, matcher: Matcher) -> tuple[pd.DataFrame, np.ndarray]:
-    if len(identifiers) > MAX_IDENTIFIERS:
-        raise InputError(f"There are {len(identifiers):,} identifiers; the limit is {MAX_IDENTIFIERS:,}.")
+    check_count(len(identifiers))
     identifiers = identifiers.reset_index(drop=True)
     matches, doubtful = matcher.match(identifiers)
     row = matches["gene"]
@@ -77,9 +73,11 @@ def _look_up(identifiers: pd.Series, matcher: Matcher) -> tuple[pd.DataFrame, np
     return pd.DataFrame(columns).assign(given=True, rest=False), doubtful
 
 
-def _keep_best(rows: pd.DataFrame, ranks: pd.Series) -> None:
+def _keep_best(rows: pd.DataFrame, statistics: pd.DataFrame) -> None:
     """Keep each gene's best row. A probe that shows no change does not contradict one that does."""
-    live = rows.loc[ranks[rows["status"] == "used"].sort_values().index]
+    rows["detail"] = rows["detail"].mask(rows["status"] == "no outcome", statistics["detail"])
+    strength = statistics.assign(size=-statistics["log2_fold"].abs())[rows["status"] == "used"]
+    live = rows.loc[strength.sort_values(["fdr", "p", "size"]).index]
     repeats = live.index[live.duplicated("row")]
     best = live.groupby("row")["gene"].transform("first")
     rows.loc[repeats, "status"] = "duplicate"

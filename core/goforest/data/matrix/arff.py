@@ -23,7 +23,7 @@ _BATCH = 8_000_000  # characters
 
 
 def read_arff(file: InputFile) -> TypedColumns:
-    return _Reader(file).grid()
+    return _Reader(file).read()
 
 
 def _unquote(text: str) -> str:
@@ -42,7 +42,7 @@ class _Reader:
     def fault(self, line: int, why: str) -> InputError:
         return InputError(f"{self.name}, line {line}: {why}.")
 
-    def grid(self) -> TypedColumns:
+    def read(self) -> TypedColumns:
         self.read_header()
         parts = [self.read_rows(numbers, lines) for numbers, lines in self.batches()]
         if not parts:

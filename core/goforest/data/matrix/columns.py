@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from goforest.data.categories import categories
-from goforest.data.outcomes import NO, YES
+from goforest.data.outcomes import NO, YES, categories
 from goforest.io.notes import Note
 from goforest.io.tables import Table
 
-MAX_LEVELS = 50
+MAX_LEVELS = 50  # a column with more different texts is free text, not categories
+_MANY_CODES = 30  # more different whole numbers than this are amounts, not codes such as 1, 2, 3a
+_SLIPS = 2  # so few words among numbers are typing errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +100,9 @@ def _numbers(table: Table, column: str) -> np.ndarray | None:
     cells = table.text(column)[~missing]
     numberlike = (cells.str.fullmatch(r"[^A-Za-z]*\d[^A-Za-z]*") | ~words[~missing]).mean()
     fractions = (values[~np.isnan(values)] % 1 != 0).any()
-    if (numberlike > 0.5 and (fractions or cells.nunique() > 30)) or words.sum() <= min(2, len(cells) / 10):
-        why = "that is not a number, as the column's other cells are. Correct it, or drop the column (--drop)"
-        raise table.fault(column, words, why)
+    if (numberlike > 0.5 and (fractions or cells.nunique() > _MANY_CODES)) or words.sum() <= min(
+        _SLIPS, len(cells) / 10
+    ):
+        why = "that is not a number, as the column's other cells are. Correct it, or drop the column"
+        raise table.fault(column, words, why, "drop")
     return None

@@ -18,31 +18,31 @@ MissingRule = Literal["fill", "drop-rows", "refuse"]
 
 
 def learnable_columns(
-    grid: TypedColumns, columns: list[int], notes: list[Note]
+    typed: TypedColumns, columns: list[int], notes: list[Note]
 ) -> tuple[list[int], list[str]]:
     """The columns without those that are empty or free text, and the names of those."""
-    height = grid.values.shape[0]
-    gaps = np.diff(_gaps(grid.values).indptr)
+    height = typed.values.shape[0]
+    gaps = np.diff(_gaps(typed.values).indptr)
     most = max(2, min(MAX_LEVELS, height // 2))
     reasons = {
         "they are empty": [column for column in columns if gaps[column] == height],
         "they hold remarks": [
             column
             for column in columns
-            if column in grid.levels and headers.REMARKS.fullmatch(headers.key(grid.columns[column]))
+            if column in typed.levels and headers.REMARKS.fullmatch(headers.key(typed.columns[column]))
         ],
         f"they hold text with over {most} different values": [
-            column for column in columns if len(grid.levels.get(column, ())) > most
+            column for column in columns if len(typed.levels.get(column, ())) > most
         ],
     }
     for why, found in reasons.items():
         if found:
             notes.append(
-                Note(f"Columns left out because {why}: {some(grid.columns[i] for i in found)}.", True)
+                Note(f"Columns left out because {why}: {some(typed.columns[i] for i in found)}.", True)
             )
     unusable = {column for found in reasons.values() for column in found}
     return [column for column in columns if column not in unusable], [
-        grid.columns[i] for i in sorted(unusable)
+        typed.columns[i] for i in sorted(unusable)
     ]
 
 
@@ -55,12 +55,12 @@ def _gaps(values: sparse.csc_array) -> sparse.csc_array:
 
 
 def incomplete_rows(
-    grid: TypedColumns, columns: list[int], rule: MissingRule, notes: list[Note]
+    typed: TypedColumns, columns: list[int], rule: MissingRule, notes: list[Note]
 ) -> np.ndarray:
-    gaps = _gaps(grid.values)[:, columns]
-    where = some(grid.columns[columns[i]] for i in np.flatnonzero(np.diff(gaps.indptr)))
+    gaps = _gaps(typed.values)[:, columns]
+    where = some(typed.columns[columns[i]] for i in np.flatnonzero(np.diff(gaps.indptr)))
     if gaps.nnz and rule == "refuse":
-        raise InputError(f"{grid.name} has {count(gaps.nnz, 'missing cell')}, in {where}.")
+        raise InputError(f"{typed.name} has {count(gaps.nnz, 'missing cell')}, in {where}.")
     rows = np.bincount(gaps.indices, minlength=gaps.shape[0]) > 0
     if gaps.nnz:
         notes.append(Note(f"Left out {count(int(rows.sum()), 'row')} with a missing cell in {where}."))
@@ -68,32 +68,32 @@ def incomplete_rows(
 
 
 def feature_columns(
-    grid: TypedColumns, columns: list[int], rows: np.ndarray, notes: list[Note]
+    typed: TypedColumns, columns: list[int], rows: np.ndarray, notes: list[Note]
 ) -> tuple[sparse.csr_array, pd.Series]:
     """X and its column names: numbers with their gaps filled, and categories as 0/1 columns."""
-    values = grid.values if rows.all() else grid.values[rows]
-    grid = TypedColumns(grid.name, grid.columns, values, grid.levels, [])
+    values = typed.values if rows.all() else typed.values[rows]
+    typed = TypedColumns(typed.name, typed.columns, values, typed.levels, [])
     gaps = np.diff(_gaps(values).indptr)
-    check_size(grid.name, values.shape[0], sum(bool(gaps[i]) or not grid.is_numeric(i) for i in columns))
+    check_size(typed.name, values.shape[0], sum(bool(gaps[i]) or not typed.is_numeric(i) for i in columns))
     names: list[str] = []
     indices, data, filled = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)], {}
     for column in columns:
-        name = grid.columns[column]
-        if grid.is_numeric(column) and not gaps[column]:
+        name = typed.columns[column]
+        if typed.is_numeric(column) and not gaps[column]:
             entries = slice(*values.indptr[column : column + 2])
             names.append(name)
             indices.append(values.indices[entries])
             data.append(values.data[entries])
             continue
-        if grid.is_numeric(column):
-            numbers = grid.numbers(column)
+        if typed.is_numeric(column):
+            numbers = typed.numbers(column)
             present = np.sort(numbers[~np.isnan(numbers)])
             # Where only presences are marked, a blank is an absence.
             fill = 0 if (present == 1).all() else present[(len(present) - 1) // 2]
             filled[f"{name} ({fill:g})"] = gaps[column]
             new = {name: np.nan_to_num(numbers, nan=fill)}
         else:
-            new = _indicators(name, grid.text(column))
+            new = _indicators(name, typed.text(column))
         for name, numbers in new.items():
             names.append(name)
             indices.append(np.flatnonzero(numbers).astype(np.int32))
@@ -106,7 +106,7 @@ def feature_columns(
         notes.append(Note(text, warning=True))
     numbers = np.concatenate(data)
     if (np.abs(numbers) > np.finfo(np.float32).max).any():
-        raise InputError(f"{grid.name} has a number beyond 3.4e38, which is the limit. Rescale that column.")
+        raise InputError(f"{typed.name} has a number beyond 3.4e38, which is the limit. Rescale that column.")
     indptr = np.cumsum(list(map(len, indices)), dtype=np.int32)
     parts = (numbers.astype(np.float32), np.concatenate(indices, dtype=np.int32), indptr)
     X = sparse.csc_array(parts, shape=(values.shape[0], len(names))).tocsr()

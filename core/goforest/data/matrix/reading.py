@@ -7,7 +7,6 @@ import pandas as pd
 from scipy import sparse
 
 from goforest.data.builtin import builtin_ontology
-from goforest.data.categories import categories
 from goforest.data.classes import judge_classes
 from goforest.data.dataset import SURVIVAL, TOTAL, TOTAL_NAME, Dataset, Source, is_go_data
 from goforest.data.features import context_of, describe_features
@@ -18,7 +17,7 @@ from goforest.data.matrix.methods import matrix_methods
 from goforest.data.matrix.repeats import count_once
 from goforest.data.matrix.roles import Roles, assign_roles, identities
 from goforest.data.ontology.graph import Ontology
-from goforest.data.outcomes import OutcomeKind, numbered_outcome_kind, read_events
+from goforest.data.outcomes import OutcomeKind, categories, numbered_outcome_kind, read_events
 from goforest.data.report import InputReport, UnusableInputError, with_left_out
 from goforest.errors import InputError
 from goforest.io.files import FileLike, InputFile
@@ -60,21 +59,21 @@ def matrix_dataset(
     Rows with one name, and copies of a row, count once.
     """
     roles, ontology = assign_roles(matrix, outcome, event, gene_column, drop), ontology or builtin_ontology()
-    grid = _typed(matrix, roles, task) if isinstance(matrix, Table) else matrix
-    notes = list(grid.notes)
-    y, classes = _outcome(grid, roles, task, notes)
-    genes = _row_names(grid, roles.names, notes)
+    typed = _typed(matrix, roles, task) if isinstance(matrix, Table) else matrix
+    notes = list(typed.notes)
+    y, classes = _outcome(typed, roles, task, notes)
+    genes = _row_names(typed, roles.names, notes)
     status = np.where(classes == "", "no outcome", "used")
     rows = pd.DataFrame(
         {"gene": genes, "class": classes, "status": status, "id": genes, "symbol": "", "detail": ""}
     )
 
     reserved = set(roles.columns)
-    columns = [position for position, column in enumerate(grid.columns) if column not in reserved]
-    columns, unusable = learnable_columns(grid, columns, notes)
+    columns = [position for position, column in enumerate(typed.columns) if column not in reserved]
+    columns, unusable = learnable_columns(typed, columns, notes)
     if missing != "fill":
-        _leave_out(rows, incomplete_rows(grid, columns, missing, notes), "missing cells")
-    repeats = count_once(rows, grid, columns, y, identities(matrix, roles))
+        _leave_out(rows, incomplete_rows(typed, columns, missing, notes), "missing cells")
+    repeats = count_once(rows, typed, columns, y, identities(matrix, roles))
     notes += repeats
     used, fault = (rows["status"] == "used").to_numpy(), ""
     if y.dtype.kind == "U":
@@ -82,9 +81,9 @@ def matrix_dataset(
         used = _leave_out(rows, classes.isin(small).to_numpy(), "small class")
         notes += class_notes
     elif len(np.unique(y[used])) < 2:
-        fault = f"{grid.name} has fewer than two different values of {roles.outcome}, so there is nothing to learn."
-    X, terms = feature_columns(grid, columns, used, notes)
-    features = _describe(X, terms, grid, ontology, notes)
+        fault = f"{typed.name} has fewer than two different values of {roles.outcome}, so there is nothing to learn."
+    X, terms = feature_columns(typed, columns, used, notes)
+    features = _describe(X, terms, typed, ontology, notes)
     if roles.dropped:
         notes.append(Note(f"Not used as features: {some(roles.dropped, 12)}."))
 
@@ -93,13 +92,13 @@ def matrix_dataset(
     if fault:
         raise UnusableInputError(" ".join([fault, *(note.text for note in repeats)]), report)
     if not X.shape[1]:
-        raise UnusableInputError(f"{grid.name} has no column to learn from, besides the outcome.", report)
-    context, sources = context_of(features, ontology), [Source("Matrix", grid.name)]
+        raise UnusableInputError(f"{typed.name} has no column to learn from, besides the outcome.", report)
+    context, sources = context_of(features, ontology), [Source("Matrix", typed.name)]
     if context:
         sources.append(Source("Ontology", ontology.name, ontology.release, ontology.credit))
     genes = genes[used].reset_index(drop=True)
     return Dataset(
-        name=grid.name,
+        name=typed.name,
         X=X,
         y=y[used],
         genes=pd.DataFrame({"gene": genes, "symbol": genes, "name": ""}),
@@ -128,13 +127,13 @@ def _typed(table: Table, roles: Roles, task: OutcomeKind | None) -> TypedColumns
 
 
 def _describe(
-    X: sparse.csr_array, terms: pd.Series, grid: TypedColumns, ontology: Ontology, notes: list[Note]
+    X: sparse.csr_array, terms: pd.Series, typed: TypedColumns, ontology: Ontology, notes: list[Note]
 ) -> pd.DataFrame:
     terms = terms.str.replace(r"^GO[._](\d{7})$", r"GO:\1", regex=True)  # as R rewrites column names
     terms = pd.Series(made_unique(terms.tolist()), dtype="str")
     names = {TOTAL: TOTAL_NAME}
     if not is_go_data(X, terms):
-        names = {term: name for term, name in grid.yes_names().items() if term not in ontology}
+        names = {term: name for term, name in typed.yes_names().items() if term not in ontology}
     features = describe_features(terms, terms.map(lambda term: names.get(term, "")).astype("str"), ontology)
     if retired := features["retired"].sum():
         notes.append(
@@ -154,21 +153,21 @@ def _term_fates(X: sparse.csr_array, features: pd.DataFrame, left_out: list[str]
 
 
 def _outcome(
-    grid: TypedColumns, roles: Roles, task: OutcomeKind | None, notes: list[Note]
+    typed: TypedColumns, roles: Roles, task: OutcomeKind | None, notes: list[Note]
 ) -> tuple[np.ndarray, pd.Series]:
     """y, and each row's group in the report, which is empty where the outcome is missing."""
     outcome, event = roles.outcome, roles.event
-    column = grid.columns.index(outcome)
-    numbers = grid.numbers(column)
-    if column in grid.levels and (event or task == "numbers"):
-        text = grid.text(column)
+    column = typed.columns.index(outcome)
+    numbers = typed.numbers(column)
+    if column in typed.levels and (event or task == "numbers"):
+        text = typed.text(column)
         numbers = pd.to_numeric(text, errors="coerce").to_numpy(float)
         if (words := ~np.isfinite(numbers) & (text != "")).any():
             raise InputError(
                 f"The outcome {outcome} must be numbers, but holds {some(text[words].unique())}."
             )
     if event:
-        seen = read_events(grid.text(grid.columns.index(event)), event, roles.event_value)
+        seen = read_events(typed.text(typed.columns.index(event)), event, roles.event_value)
         if task or (numbers < 0).any():
             raise InputError(
                 f"With an event column, {outcome} is a survival time: never a class, nor negative."
@@ -178,19 +177,19 @@ def _outcome(
         notes.append(Note(f"The outcome is survival: the time is {outcome} and the event is {event}."))
         groups = np.select([np.isnan(numbers + seen), seen == 1], ["", "event"], "censored")
         return y, pd.Series(groups, dtype="str")
-    task = task or ("classes" if column in grid.levels else numbered_outcome_kind(numbers, outcome))
+    task = task or ("classes" if column in typed.levels else numbered_outcome_kind(numbers, outcome))
     notes.append(Note(f"The outcome is the column {outcome}, read as {task}."))
     if task == "numbers":
         return numbers, pd.Series(np.where(np.isnan(numbers), "", ALL_ROWS), dtype="str")
-    classes = grid.text(column) if grid.declared else categories(grid.text(column), outcome, notes)
+    classes = typed.text(column) if typed.declared else categories(typed.text(column), outcome, notes)
     return np.array(classes.tolist(), str), classes
 
 
-def _row_names(grid: TypedColumns, column: str | None, notes: list[Note]) -> pd.Series:
-    numbered = pd.Series([f"row {row + 1}" for row in range(grid.values.shape[0])], dtype="str")
+def _row_names(typed: TypedColumns, column: str | None, notes: list[Note]) -> pd.Series:
+    numbered = pd.Series([f"row {row + 1}" for row in range(typed.values.shape[0])], dtype="str")
     if column is None:
         return numbered
-    names = grid.text(grid.columns.index(column))
+    names = typed.text(typed.columns.index(column))
     names = names.mask(names == "", numbered)
     notes.append(Note(f"The rows are named by {column}."))
     return pd.Series(made_unique(names.tolist()), dtype="str")

@@ -17,7 +17,7 @@ _FEWEST_MULTIPLES = 20  # distinct rows; so many counts are all even by chance o
 
 def count_once(
     rows: pd.DataFrame,
-    grid: TypedColumns,
+    typed: TypedColumns,
     columns: list[int],
     y: np.ndarray,
     identities: dict[str, pd.Series],
@@ -27,7 +27,7 @@ def count_once(
     for column, names in identities.items():
         _count_names_once(rows, names, column, y.dtype.kind == "U", notes)
     if columns:
-        _count_copies_once(rows, grid, columns, y, bool(identities), notes)
+        _count_copies_once(rows, typed, columns, y, bool(identities), notes)
     return notes
 
 
@@ -55,12 +55,12 @@ def _count_names_once(
 
 
 def _count_copies_once(
-    rows: pd.DataFrame, grid: TypedColumns, columns: list[int], y: np.ndarray, named: bool, notes: list[Note]
+    rows: pd.DataFrame, typed: TypedColumns, columns: list[int], y: np.ndarray, named: bool, notes: list[Note]
 ) -> None:
     """Of the report's `rows` that agree in every feature and the outcome, keep the first, unless different
     genes or samples can be expected to agree so. `named`: whether the file gives each row its own name."""
     used = rows.index[rows["status"] == "used"].to_numpy()
-    features = grid.values[:, columns][used]
+    features = typed.values[:, columns][used]
     values = sparse.hstack([features, sparse.csc_array(_as_numbers(y[used]))], format="csc")
     values.data[np.isnan(values.data)] = np.inf  # so that missing cells equal each other
     weights = np.random.default_rng(0).integers(2**63, size=values.shape[1], dtype=np.uint64) * 2 + 1
@@ -73,7 +73,7 @@ def _count_copies_once(
 
     # Related genes often have the same annotations, however many these are. Names, and GO IDs for columns,
     # each speak for that. Against only one of them, it takes a class that is mostly twins to show copying.
-    terms = pd.Series([grid.columns[column] for column in columns], dtype="str")
+    terms = pd.Series([typed.columns[column] for column in columns], dtype="str")
     has_go_ids = terms.str.fullmatch(_GO_COLUMN).mean() > 0.5
     if (has_go_ids or named) and ((features.data == 1).all() or is_go_data(features.tocsr(), terms)):
         twins = pd.Series(has_twin[distinct]).groupby(rows["class"].to_numpy()[used[distinct]])

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from goforest.data.matrix.columns import MAX_LEVELS, TypedColumns
-from goforest.errors import InputError
+from goforest.errors import InputError, Question
 from goforest.io import headers
 from goforest.io.numbers import MISSING
-from goforest.io.tables import Table, find_column
+from goforest.io.tables import NEARLY_ALL, Table, find_column
 from goforest.phrases import some
 
-_FEWEST_SUBJECTS = 10
+_FEWEST_SUBJECTS = 10  # with fewer values, a column called sample or gene is a category
 _ALSO_MEASUREMENTS = ("index", "protein", "proteins")
 
 
@@ -44,8 +44,9 @@ def assign_roles(
 
     outcome = find(outcome) if outcome else guess_outcome(matrix)
     if outcome is None:
-        raise InputError(
-            f"Which column of {matrix.name} is the outcome? Choose one (--outcome) from: {some(matrix.columns, 12)}."
+        raise Question(
+            f"Which column of {matrix.name} is the outcome? Choose one from: {some(matrix.columns, 12)}.",
+            "outcome",
         )
     event_value = None
     if event and event not in matrix.columns and "=" in event:
@@ -120,14 +121,14 @@ def _names_rows(matrix: Table | TypedColumns, column: str, called: bool) -> bool
     if isinstance(matrix, TypedColumns):
         is_words = matrix.columns.index(column) in matrix.levels
     else:
-        is_words = cells.str.contains("[A-Za-z]{2}|^[A-Za-z]").mean() > 0.9
+        is_words = cells.str.contains("[A-Za-z]{2}|^[A-Za-z]").mean() > NEARLY_ALL
     if column == "X" and not is_words:  # what R's read.csv calls the row numbers of write.csv
         return cells.tolist() == [str(row + 1) for row in range(len(cells))]
     if not is_words and not (called and _is_whole(cells)):
         return False
     if called and (is_words or headers.key(column) not in _ALSO_MEASUREMENTS):
         return cells.nunique() >= min(_FEWEST_SUBJECTS, (len(cells) + 1) / 2)
-    return cells.nunique() > 0.9 * len(cells)
+    return cells.nunique() > NEARLY_ALL * len(cells)
 
 
 def _is_unnamed(column: str) -> bool:

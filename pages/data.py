@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from components.inputs.draft import faults, kept
+from components.inputs.draft import kept
+from components.inputs.faults import GENE_CONTROLS, MATRIX_CONTROLS, faults
 from components.inputs.report import show_report
 from components.inputs.restore import keep_draft, restore_draft
 from components.inputs.sources import SOURCES
@@ -32,19 +33,17 @@ dataset = report = None
 with st.container(key="input-report"):
     if make_dataset:
         st.header("Input report", anchor=False)
-        with faults():
+        with faults(MATRIX_CONTROLS if source == "Ready matrix" else GENE_CONTROLS):
             try:
                 dataset = make_dataset()
                 report = dataset.report
             except UnusableInputError as error:
-                report = error.report
+                report, nouns = error.report, error.nouns
                 raise
     else:
         with st.container(horizontal=True, vertical_alignment="center"):
-            if source in (
-                "Gene lists",
-                "Table or DE result",
-            ):  # a click outside the box is what sends pasted text
+            # A click outside the box is what sends pasted text.
+            if source in ("Gene lists", "Table or DE result"):
                 st.button("Check these genes", type="primary", icon=":material/fact_check:")
             st.caption("The input report appears here once the genes and their annotations are in.")
         if page and page.analysis.dataset.report:
@@ -62,6 +61,6 @@ with st.container(key="input-report"):
             ):
                 start_analysis(dataset)
     if report:
-        show_report(report, dataset)
+        show_report(report, dataset, dataset.nouns if dataset else nouns)
     if dataset:
         st.caption(md(describe_sources(dataset)))

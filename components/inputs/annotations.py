@@ -17,7 +17,7 @@ from goforest.data.builtin import builtin_annotations, builtin_release
 from goforest.data.features import TermFilters
 from goforest.data.ontology.graph import ASPECTS, RELATIONS, Ontology
 from goforest.data.ontology.obo import read_ontology
-from goforest.errors import InputError
+from goforest.errors import Question
 from goforest.io.kinds import TABLES, kind_of
 
 CURRENT, BUILT_IN, OWN = "A model organism, current release", "Human, built in", "My own file"
@@ -176,7 +176,7 @@ def term_filters() -> TermFilters:
         "Most genes per term", None, None, None, 1, placeholder="No limit", **kept("max-genes")
     )
     if not aspects:
-        raise InputError("Which aspects of GO do you want? Choose at least one.")
+        raise Question("Which aspects of GO do you want? Choose at least one.")
     return TermFilters(
         (),
         tuple(without),

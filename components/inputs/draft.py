@@ -1,8 +1,6 @@
 """What a user has entered so far. It lives in that user's session; `restore` keeps it over a reload."""
 
-import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -17,7 +15,6 @@ MAX_PASTED = 5_000_000
 PREFIX = "data-"  # of all that the page keeps in the session
 FILES, RESULTS = f"{PREFIX}files", f"{PREFIX}results"
 Value = TypeVar("Value")
-_COMMAND_LINE_HINT = re.compile(r" \(--[\w-]+\)|, (?:such as|as in) --\w+ .*(?=\.$)")
 
 
 def kept(name: str, about: Any = None) -> dict[str, Any]:
@@ -43,19 +40,6 @@ def remember(
     if isinstance(result, InputError):
         raise result.with_traceback(None)
     return result
-
-
-@contextmanager
-def faults() -> Iterator[None]:
-    """Show an InputError where it arises, and go on with the rest of the page."""
-    try:
-        yield
-    except InputError as error:
-        text = _COMMAND_LINE_HINT.sub("", str(error))
-        if text.startswith("Which "):
-            st.info(md(text), icon=":material/help:")
-        else:
-            st.error(md(text), icon=":material/error:")
 
 
 def upload(label: str, name: str, help: str, streamed: bool = False) -> InputFile | None:

@@ -13,7 +13,7 @@ from goforest.data.labels.gene_lists import (
 from goforest.data.labels.list_text import GeneList
 from goforest.data.labels.records import Labels
 from goforest.data.labels.universe import Background
-from goforest.errors import InputError
+from goforest.errors import Question
 
 MAX_LISTS = 8
 _OWN = "own"
@@ -51,7 +51,7 @@ def _genes(name: str, label: str, annotations: Annotations | None, any_table: bo
         return remember(name, given, lambda: read(any_table))
     except ResultAsListError:
         if not st.checkbox("Every row is a hit", **kept(f"all-hits-{name}", (file, sheet, text))):
-            raise InputError(
+            raise Question(
                 "Which genes are the hits? This table has test statistics, so it may hold every gene that was "
                 'tested. To choose the hits by thresholds, give it under "Table or DE result". If you have '
                 'filtered it already, tick "Every row is a hit".'
@@ -105,5 +105,5 @@ def background_picker(annotations: Annotations | None, kind: str) -> Background 
         return chosen
     genes = _genes("background", "Background genes", annotations, any_table=True)
     if annotations and not genes:
-        raise InputError("Which genes are the background? Paste or upload them.")
+        raise Question("Which genes are the background? Paste or upload them.")
     return genes

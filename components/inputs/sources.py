@@ -7,7 +7,8 @@ from typing import Any
 import streamlit as st
 
 from components.inputs.annotations import annotation_source, own_ontology, smallest_class, term_filters
-from components.inputs.draft import faults, remember
+from components.inputs.draft import remember
+from components.inputs.faults import GENE_CONTROLS, MATRIX_CONTROLS, TABLE_CONTROLS, faults
 from components.inputs.lists import background_picker, gene_lists
 from components.inputs.matrix import matrix_columns, matrix_file
 from components.inputs.tables import label_table
@@ -20,7 +21,9 @@ from goforest.data.labels.records import Labels
 Maker = Callable[[], Dataset] | None
 
 
-def _from_genes(read_labels: Callable[[Annotations | None], Labels | None]) -> Maker:
+def _from_genes(
+    read_labels: Callable[[Annotations | None], Labels | None], controls: dict[str, str]
+) -> Maker:
     left, right = st.columns([3, 2])
     annotations = ontology = None
     options: dict[str, Any] = {}
@@ -31,7 +34,7 @@ def _from_genes(read_labels: Callable[[Annotations | None], Labels | None]) -> M
         with faults(), folded:
             filters, smallest = term_filters(), smallest_class()
             options = {"filters": filters, "min_class_size": smallest, "ontology": own_ontology() or ontology}
-    with left, st.card("Genes and classes", icon=":material/genetics:"), faults():
+    with left, st.card("Genes and classes", icon=":material/genetics:"), faults(controls):
         labels = read_labels(annotations)
         if annotations is None:
             st.caption(
@@ -49,9 +52,9 @@ def _from_genes(read_labels: Callable[[Annotations | None], Labels | None]) -> M
 def _from_matrix() -> Maker:
     left, right = st.columns([3, 2])
     matrix = None
-    with left, st.card("Matrix", icon=":material/grid_on:"), faults():
+    with left, st.card("Matrix", icon=":material/grid_on:"), faults(MATRIX_CONTROLS):
         matrix = matrix_file()
-    with right, st.card("Columns", icon=":material/view_column:"), faults():
+    with right, st.card("Columns", icon=":material/view_column:"), faults(MATRIX_CONTROLS):
         if matrix is not None:
             return matrix_columns(matrix)
         st.caption("Once the file is here, you can choose its outcome and leave out columns.")
@@ -72,8 +75,8 @@ def _from_example() -> Maker:
 
 
 SOURCES: dict[str, Callable[[], Maker]] = {
-    "Gene lists": partial(_from_genes, gene_lists),
-    "Table or DE result": partial(_from_genes, label_table),
+    "Gene lists": partial(_from_genes, gene_lists, GENE_CONTROLS),
+    "Table or DE result": partial(_from_genes, label_table, TABLE_CONTROLS),
     "Ready matrix": _from_matrix,
     "Example": _from_example,
 }

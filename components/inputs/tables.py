@@ -1,27 +1,32 @@
 """An uploaded table of classes, or a differential-expression result."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from components.inputs.draft import kept, paste, remember, sheet_picker, upload
+from components.inputs.faults import TABLE_CONTROLS
 from components.widgets.text import md, show
 from goforest.data.annotations.records import Annotations
+from goforest.data.classes import MAX_CLASSES
 from goforest.data.labels.columns import class_columns, column_identifiers, gene_columns
 from goforest.data.labels.differential import (
     NONE,
     Columns,
     choose_columns,
     group_column,
-    recognise_differential,
+    survey,
 )
+from goforest.data.labels.formats.results import is_result, rival_class_column
+from goforest.data.labels.label_table import LabelOptions
 from goforest.data.labels.records import Labels
 from goforest.data.labels.statistics import number_columns
-from goforest.data.labels.tables import is_result, labels_from_table, rival_class_column
+from goforest.data.labels.tables import labels_from_table
 from goforest.data.labels.thresholds import FDR, LOG_FOLD
-from goforest.errors import InputError
+from goforest.errors import InputError, Question
 from goforest.figures.html.tables import Column, table_html
 from goforest.io import headers
 from goforest.io.files import InputFile
@@ -32,6 +37,11 @@ MAX_OPTIONS = 2000
 _ONE_LIST = "(none: all genes are one class)"
 _BY_STATISTICS = "(up, down or unchanged)"
 _SCALES = {"log2": "log2", "ln": "Natural log", "log10": "log10", "linear": "Linear"}
+_RESULT_HELP = {
+    "de_effect_column": "The fold change. With none, the FDR alone decides.",
+    "de_fdr_column": "The adjusted p-value. With none, the effect alone decides.",
+    "de_scale": "A doubling is 1 in log2, 0.69 as a natural log, 0.3 in log10, and 2 as a linear fold change.",
+}
 _SIGNS = {"is": "=", "is not": "!=", "is below": "<", "is above": ">"}
 
 
@@ -82,7 +92,7 @@ def label_table(annotations: Annotations | None) -> Labels | None:
     if annotations is None:
         return None
 
-    genes, classes, by_statistics, tool = remember(
+    genes, classes, by_statistics, usual, tool = remember(
         "guesses", (table, annotations), lambda: _guess(table, annotations)
     )
     if tool:
@@ -97,11 +107,6 @@ def label_table(annotations: Annotations | None) -> Labels | None:
         help="By default, the column whose identifiers match the most genes.",
         **kept("gene-column", about),
     )
-    if by_statistics:
-        rival = remember("rival", (table, genes), lambda: rival_class_column(table, genes))
-        usual = None if rival else "up, down or unchanged"
-    else:
-        usual = classes[0] if len(classes) == 1 else None if classes else "one class"
     outcome = right.selectbox(
         "Class column",
         list(dict.fromkeys([*classes, _BY_STATISTICS, *table.columns[:MAX_OPTIONS], _ONE_LIST])),
@@ -117,24 +122,34 @@ def label_table(annotations: Annotations | None) -> Labels | None:
         options |= _result_options(table, about)
     elif column := outcome or (classes[0] if len(classes) == 1 and not by_statistics else None):
         options |= {"outcome": outcome, "task": task_picker(table, column, about)}
-    return remember(
-        "labels",
-        (table, annotations, options),
-        lambda: labels_from_table(table, annotations, **options),
-        "Matching",
+    read = partial(labels_from_table, table, annotations, LabelOptions(**options))
+    return remember("labels", read.args, read, "Matching")
+
+
+def _guess(
+    table: Table, annotations: Annotations
+) -> tuple[list[str], list[str], bool, str | None, str | None]:
+    """The likely gene columns and class columns, whether the table is a result, the classes that it gets
+    unasked, and the tool that made it."""
+    genes, (tool, (first, *_)) = gene_columns(table, annotations), survey(table)
+    classes, by_statistics = class_columns(table, genes), is_result(table, genes)
+    if by_statistics:
+        usual = None if rival_class_column(table, genes) else "up, down or unchanged"
+    else:
+        usual = classes[0] if len(classes) == 1 else None if classes else "one class"
+    return (
+        genes,
+        classes,
+        by_statistics,
+        usual,
+        tool if first.effects and (first.fdrs or first.p_values) else None,
     )
-
-
-def _guess(table: Table, annotations: Annotations) -> tuple[list[str], list[str], bool, str | None]:
-    """The likely gene columns and class columns, whether the table is a result, and of which tool."""
-    genes, result = gene_columns(table, annotations), recognise_differential(table)
-    return genes, class_columns(table, genes), is_result(table, genes), result.tool if result else None
 
 
 def task_picker(table: Table, column: str, about: Any) -> Any:
     """For a column of a few distinct numbers, whether they are classes or numbers; None for the default."""
     numbers = table.loose_numbers(column)
-    if np.isnan(numbers).mean() > 0.5 or not 2 < len(np.unique(numbers)) <= 50:
+    if np.isnan(numbers).mean() > 0.5 or not 2 < len(np.unique(numbers)) <= MAX_CLASSES:
         return None
     choice = st.segmented_control(
         "Read its values as",
@@ -159,7 +174,7 @@ def _organism_filter(table: Table, about: Any) -> list[Condition]:
                 **kept("species", about),
             )
             if species is None:
-                raise InputError(f"Which organism's genes do you want? The table has {len(sizes)}.")
+                raise Question(f"Which organism's genes do you want? The table has {len(sizes)}.")
             return [(column, "=", species)]
     return []
 
@@ -177,7 +192,7 @@ def _one_group(table: Table, genes: list[str], about: Any) -> Table:
         f"Group, from the column {md(column)}", groups, None, placeholder="Choose one", **kept("group", about)
     )
     if group is None:
-        raise InputError(f"Which group do you want? The column {column} has {len(groups)}.")
+        raise Question(f"Which group do you want? The column {column} has {len(groups)}.")
     return remember("group", (table, column, group), lambda: table.where([(column, "=", group)]))
 
 
@@ -198,60 +213,33 @@ def _result_options(table: Table, about: Any) -> dict[str, Any]:
             ", ".join(columns.fdrs or columns.p_values),
             _SCALES[columns.scale],
         ]
-    hints = [f"Automatic: {name}" if name else "Automatic" for name in automatic]
     left, right = st.columns(2)
-    effect = left.selectbox(
-        "Effect column",
-        numbers,
-        None,
-        placeholder=hints[0],
-        help="The fold change. With none, the FDR alone decides.",
-        **keys[0],
-    )
-    fdr = right.selectbox(
-        "FDR column",
-        numbers,
-        None,
-        placeholder=hints[1],
-        help="The adjusted p-value. With none, the effect alone decides.",
-        **keys[1],
-    )
-    scale = left.selectbox(
-        "Scale of the effect",
-        list(_SCALES),
-        None,
-        format_func=_SCALES.__getitem__,
-        placeholder=hints[2],
-        help="A doubling is 1 in log2, 0.69 as a natural log, 0.3 in log10, and 2 as a linear fold change.",
-        **keys[2],
-    )
-    chosen[:] = effect, fdr, scale
-    return {"effect_column": effect, "fdr_column": fdr, "scale": scale} | _thresholds(choose())
+    offers = [(left, numbers, str), (right, numbers, str), (left, list(_SCALES), _SCALES.__getitem__)]
+    for box, (option, help) in enumerate(_RESULT_HELP.items()):
+        side, choices, wording = offers[box]
+        hint = f"Automatic: {automatic[box]}" if automatic[box] else "Automatic"
+        chosen[box] = side.selectbox(
+            TABLE_CONTROLS[option], choices, None, wording, placeholder=hint, help=help, **keys[box]
+        )
+    return dict(zip(_RESULT_HELP, chosen, strict=True)) | _thresholds(choose())
 
 
 def _thresholds(columns: Columns) -> dict[str, float]:
     left, right = st.columns(2)
     thresholds = {}
     if columns.fdrs or columns.p_values:
-        thresholds["fdr"] = left.number_input(
-            "FDR below",
-            None,
-            None,
-            FDR,
-            0.01,
-            "%g",
-            help="The adjusted p-value that a hit needs.",
-            **kept("fdr"),
+        help = "The adjusted p-value that a hit needs."
+        thresholds["de_fdr"] = left.number_input(
+            "FDR below", value=FDR, step=0.01, format="%g", help=help, **kept("fdr")
         )
     if columns.effect:
-        thresholds["log_fold"] = right.number_input(
+        help = "In either direction, whatever the column's own scale. 1 is a doubling or a halving."
+        thresholds["de_log_fold"] = right.number_input(
             "Log2 fold change of at least",
-            None,
-            None,
-            LOG_FOLD,
-            0.25,
-            "%g",
-            help="In either direction, whatever the column's own scale. 1 is a doubling or a halving.",
+            value=LOG_FOLD,
+            step=0.25,
+            format="%g",
+            help=help,
             **kept("log-fold"),
         )
     return thresholds

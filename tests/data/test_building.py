@@ -160,7 +160,7 @@ def test_a_list_of_two_genes_is_refused_with_its_report(study):
 
 
 def test_options_that_do_not_apply_are_refused():
-    with pytest.raises(InputError, match="--min-genes does not go with --matrix"):
+    with pytest.raises(InputError, check=lambda error: error.options == ("min_genes", "matrix")):
         load_dataset(matrix="m.csv", min_genes=3)
     with pytest.raises(InputError, match="Give one of"):
         load_dataset(matrix="m.csv", example="androgen")

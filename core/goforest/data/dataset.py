@@ -25,9 +25,22 @@ Task = Literal["classes", "numbers", "survival"]
 
 
 class Source(NamedTuple):
-    """Where a part of the dataset came from, for showing beside results."""
+    """Where a part of the dataset came from, for showing beside results.
 
-    role: str  # Classes, Annotations, Ontology or Matrix
+    Attributes
+    ----------
+    role : {"Classes", "Annotations", "Ontology", "Matrix"}
+        The part.
+    name, release, credit : str
+        Its file or title, and where known its date and whom to cite.
+
+    Examples
+    --------
+    >>> Source("Matrix", "trial.csv").release
+    ''
+    """
+
+    role: str
     name: str
     release: str = ""
     credit: str = ""
@@ -35,18 +48,40 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """What a forest is trained on.
+    """What a forest is trained on. `load_dataset` and `load_example` make one.
 
-    X: genes by features, float32, with sorted indices and no stored zeros. Terms are 0/1 columns.
-    y: per gene, a class name (str), a number (float64), or a `time` and an `event` (dtype SURVIVAL).
-    genes: a row per row of X; columns gene (as the labels spell it; unique), symbol and name.
-    features: a row per column of X; columns term (unique), name, aspect (BP, MF, CC or empty) and
-        retired (bool: the ontology has made it obsolete or merged it into another term).
-    ontology: the features that are GO terms and all their ancestors; None if no feature is a GO term.
-    class_names: what a short class label stands for, where that is known (O: over-expressed with age).
-    outcome: what y is called.
-    report: what became of each input gene and term.
-    methods: sentences for a paper, with every choice that turned the input into this dataset.
+    Attributes
+    ----------
+    name : str
+        What the dataset is called in titles.
+    X : scipy.sparse.csr_array
+        Genes by features, float32, with sorted indices and no stored zeros. Terms are 0/1 columns.
+    y : numpy.ndarray
+        For each gene a class name (str), a number (float64), or a `time` and an `event` (dtype SURVIVAL).
+    genes : pandas.DataFrame
+        A row for each row of X. Columns: gene (as the labels spell it; unique), symbol and name.
+    features : pandas.DataFrame
+        A row for each column of X. Columns: term (unique), name, aspect (BP, MF, CC or empty) and retired
+        (whether the ontology has made it obsolete or merged it into another term).
+    ontology : Ontology or None
+        The features that are GO terms and all their ancestors; None if no feature is a GO term.
+    sources : tuple of Source
+        Where the classes, annotations and ontology came from.
+    class_names : dict
+        What a short class label stands for, where that is known (O: over-expressed with age).
+    outcome : str
+        What y is called.
+    report : InputReport or None
+        What became of each input gene and term.
+    methods : tuple of str
+        Sentences for a paper, with every choice that turned the input into this dataset.
+
+    Examples
+    --------
+    >>> from goforest.data import load_example
+    >>> dataset = load_example("androgen")
+    >>> dataset.task, dataset.X.shape == (len(dataset.genes), len(dataset.features))
+    ('classes', True)
     """
 
     name: str

@@ -8,20 +8,19 @@ import pandas as pd
 from goforest.errors import InputError
 from goforest.io.notes import LeftOut, Note
 from goforest.phrases import GO_NOUNS, Nouns
-from goforest.words import GENES, Words
 
 GENE_STATUSES = {
     "used": "In the dataset.",
     "unmatched": "The annotations have no gene under this identifier.",
     "ambiguous": "The identifier fits several genes, so none was chosen.",
-    "duplicate": "The gene is already counted, under this or another identifier.",
-    "conflicting": "The gene was given two classes, so it is left out of both.",
+    "duplicate": "Already counted, under this or another identifier.",
+    "conflicting": "It was given two classes, so it is left out of both.",
     "unannotated": "The gene is known, but has no annotation that passes the filters.",
-    "no outcome": "The row has no class or value, or the gene was not tested.",
-    "small class": "The gene's class is too small to learn from.",
+    "no outcome": "The row has no class or value, or no test result.",
+    "small class": "Its class is too small to learn from.",
     "missing cells": "The row of the matrix has an empty cell.",
     "several genes": "The row measures several genes at once, so it counts for none.",
-    "no identifier": "The text is a title, a label or a remark, or the row names no gene.",
+    "no identifier": "The text is a title, a label or a remark, or the row has no identifier.",
     "filtered out": "The row does not meet the row filter.",
 }
 _MAIN_COLUMNS = ("given", "matched", "unmatched", "ambiguous", "duplicate", "unannotated", "used")
@@ -50,11 +49,24 @@ def with_left_out(genes: pd.DataFrame, left_out: Sequence[LeftOut]) -> pd.DataFr
 
 @dataclass(frozen=True, eq=False)
 class InputReport:
-    """What became of the input.
+    """What became of the input. A dataset's `report` is one.
 
-    genes: a row per identifier given; columns gene (as spelt), class, status (see GENE_STATUSES),
-        id and symbol (of the gene it matched, else empty) and detail.
-    terms: a row per term met; columns term, name, genes (a count) and status (see TERM_STATUSES).
+    Attributes
+    ----------
+    genes : pandas.DataFrame
+        A row for each identifier given. Columns: gene (as spelt), class, status (see GENE_STATUSES), id and
+        symbol (of the gene that it matched, else empty) and detail.
+    terms : pandas.DataFrame
+        A row for each term met. Columns: term, name, genes (a count) and status (see TERM_STATUSES).
+    notes : tuple of Note
+        What was done to the input, each with a `text` and whether it is a `warning`.
+
+    Examples
+    --------
+    >>> from goforest.data import load_dataset
+    >>> report = load_dataset(lists={"hits": ["TP53", "ATM", "BRCA1", "BRCA2", "RAD51", "NOSUCH1"]}).report
+    >>> report.gene_lists()["unmatched"]["gene"].tolist()
+    ['NOSUCH1']
     """
 
     genes: pd.DataFrame
@@ -66,7 +78,13 @@ class InputReport:
         return [note.text for note in self.notes if note.warning]
 
     def gene_counts(self) -> pd.DataFrame:
-        """A row per class: how many identifiers were given, how many matched, and how many met each fate."""
+        """Count the identifiers of each class by their fate.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each class. Columns: given, matched, and one for each status.
+        """
         classes = self.genes["class"].replace("", NO_CLASS)
         counts = self.genes.groupby([classes, "status"]).size().unstack(fill_value=0)
         counts = counts.reindex(columns=[*list(GENE_STATUSES)[1:], "used"], fill_value=0)
@@ -75,9 +93,9 @@ class InputReport:
         counts = counts.sort_index(key=lambda names: names == NO_CLASS, kind="stable")
         return counts.rename_axis(index="class", columns=None)
 
-    def shown_counts(self, words: Words = GENES) -> pd.DataFrame:
+    def shown_counts(self, nouns: Nouns = GO_NOUNS) -> pd.DataFrame:
         """`gene_counts` without the rarer fates that no gene met. The rows of a table are not matched to anything."""
-        counts, always = self.gene_counts(), _MAIN_COLUMNS if words is GENES else ("given", "used")
+        counts, always = self.gene_counts(), _MAIN_COLUMNS if nouns.is_go else ("given", "used")
         shown = (name for name in counts if name in always or (name != "matched" and counts[name].any()))
         return counts[list(shown)]
 
@@ -86,12 +104,10 @@ class InputReport:
         counts = self.terms["status"].value_counts()
         return {status: int(counts[status]) for status in TERM_STATUSES if status in counts}
 
-    def term_summary(self) -> str:
-        fates = (
-            f"{number:,} {'with ' * fate.endswith('genes')}{fate}"
-            for fate, number in self.term_counts().items()
-        )
-        return f"Terms: {', '.join(fates) or 'none'}."
+    def term_summary(self, nouns: Nouns = GO_NOUNS) -> str:
+        """`term_counts` as a sentence."""
+        fates = ", ".join(f"{number:,} {fate}" for fate, number in self.term_counts().items())
+        return f"{nouns.terms.capitalize()}: {fates.replace(' too ', ' with too ') or 'none'}."
 
     def gene_lists(self) -> dict[str, pd.DataFrame]:
         """The rows that matched a gene, and the rows of each status that occurs."""

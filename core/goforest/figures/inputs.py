@@ -9,31 +9,50 @@ from goforest.data.report import GENE_STATUSES, TERM_STATUSES
 from goforest.figures.html.markup import html, mix_bar
 from goforest.figures.html.tables import Column, Row
 from goforest.figures.style import ACCENT, FAINT, class_colours, finish, plain
+from goforest.phrases import Nouns
 
 _COUNT_COLUMNS = {
     "given": Column("Given", "Rows or identifiers in the input.", ",d"),
     "matched": Column("Matched", "Identifiers that name exactly one gene.", ",d"),
 } | {status: Column(status.capitalize(), meaning, ",d") for status, meaning in GENE_STATUSES.items()}
-GENE_COLUMNS = {
-    "gene": Column("Identifier", "As your input spells it."),
-    "class": Column("Class", "The class that your input gives."),
-    "status": Column("Fate", " ".join(f"{status}: {meaning}" for status, meaning in GENE_STATUSES.items())),
-    "symbol": Column("Symbol", "The symbol of the gene that it matched."),
-    "id": Column("Gene ID", "That gene's ID in the annotations."),
-    "detail": Column("Detail", "How it matched, or why it did not."),
-}
-TERM_COLUMNS = {
-    "term": Column("Term", "[Its GO ID, or the name of the set or column|The name of the column]."),
-    "name": Column("Name", "The term's name."),
-    "genes": Column(
-        "Genes",
-        "How many of the dataset's genes have it[, after propagation|, or a value other than 0].",
-        ",d",
-    ),
-    "status": Column("Fate", " ".join(f"{status}: {meaning}" for status, meaning in TERM_STATUSES.items())),
-}
+_CLASS = Column("Class", "The class that your input gives.")
 _QUANTILES = 401  # a class is drawn from this many values, however many genes it has
 _TICKS = (0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000)
+
+
+def gene_columns(nouns: Nouns) -> dict[str, Column]:
+    """How to show `InputReport.genes`."""
+    return {
+        "gene": Column("Identifier", "As your input spells it."),
+        "class": _CLASS,
+        "status": _fate(GENE_STATUSES),
+        "symbol": Column("Symbol", f"The symbol of the {nouns.gene} that it matched."),
+        "id": Column(
+            f"{nouns.gene.capitalize()} ID", f"That {nouns.gene}'s ID in the annotations or the matrix."
+        ),
+        "detail": Column("Detail", "How it matched, or why it did not."),
+    }
+
+
+def term_columns(nouns: Nouns) -> dict[str, Column]:
+    """How to show `InputReport.terms`."""
+    named = "Its GO ID, or the name of the set or column." if nouns.is_go else "The name of the column."
+    counted = "after propagation" if nouns.is_go else "or a value other than 0"
+    fates = (
+        TERM_STATUSES if nouns.is_go else {fate: TERM_STATUSES[fate] for fate in ("kept", "not a feature")}
+    )
+    return {
+        "term": Column(nouns.term.capitalize(), named),
+        "name": Column("Name", f"The {nouns.term}'s name."),
+        "genes": Column(
+            nouns.genes.capitalize(), f"How many of the dataset's {nouns.genes} have it, {counted}.", ",d"
+        ),
+        "status": _fate(fates),
+    }
+
+
+def _fate(meanings: dict[str, str]) -> Column:
+    return Column("Fate", " ".join(f"{status}: {meaning}" for status, meaning in meanings.items()))
 
 
 def count_columns(counts: pd.DataFrame) -> dict[str, Column]:
@@ -48,7 +67,7 @@ def count_columns(counts: pd.DataFrame) -> dict[str, Column]:
         )
         return html(layout, bar, f"{row['used'] / row['given']:.0%}")
 
-    shown = {"class": GENE_COLUMNS["class"], "share": Column("Share used", "Used, out of given.", share)}
+    shown = {"class": _CLASS, "share": Column("Share used", "Used, out of given.", share)}
     return shown | {name: _COUNT_COLUMNS[name] for name in counts if name in _COUNT_COLUMNS}
 
 
@@ -84,7 +103,7 @@ def annotation_count_figure(dataset: Dataset) -> go.Figure:
             x=1, xref="paper", xanchor="left", y=row, text=f"median {median:g}", showarrow=False
         )
     figure.update_xaxes(
-        title=dataset.words("[Terms|1s] per gene (log scale)"),
+        title=f"{'Terms per gene' if dataset.is_go_data else '1s per row'} (log scale)",
         tickvals=np.log10(1 + np.array(_TICKS)),
         ticktext=_TICKS,
         zeroline=False,

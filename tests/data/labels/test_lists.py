@@ -13,7 +13,7 @@ from goforest.data.annotations.reading import read_annotations
 from goforest.data.builtin import builtin_annotations
 from goforest.data.labels.gene_lists import read_gene_list, read_pasted_list
 from goforest.data.labels.tables import labels_from_table
-from goforest.errors import InputError
+from goforest.errors import InputError, Question
 from goforest.io.files import InputFile
 from goforest.io.tables import read_table
 
@@ -166,9 +166,10 @@ RESULT = "gene,logFC,FDR\n" + "".join(f"G{i},{i / 7},0.0{i}\n" for i in range(30
 
 def test_a_result_given_as_a_list_is_asked_about(study):
     file = study.write("de.csv", RESULT)
-    with pytest.raises(InputError, match=r'Which genes are the hits.*--gene-column "gene"'):
+    with pytest.raises(Question, match="Which genes are the hits") as asked:
         study.load(lists={"hits": file})
-    with pytest.raises(InputError, match="Which genes are the hits"):
+    assert (asked.value.options[0], asked.value.example) == ("gene_column", "gene")
+    with pytest.raises(Question, match="Which genes are the hits"):
         pasted(RESULT)
     assert len(read_gene_list(file, builtin_annotations(), gene_column="gene")) == 30
     assert (study.load(lists={"hits": file}, gene_column="gene").y == "hits").sum() == 30

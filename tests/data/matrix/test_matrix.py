@@ -147,7 +147,9 @@ def test_kinds_of_outcome():
     assert (survival.task, len(survival.y)) == ("survival", 18)
     assert survival.y[:3].tolist() == [(0.5, True), (3, False), (8, False)]
     assert "state" not in " ".join(survival.features["term"])
-    with pytest.raises(InputError, match="--event code=2"):
+    with pytest.raises(
+        InputError, check=lambda error: (error.options, error.example) == (("event",), "code=2")
+    ):
         load(given, outcome="time", event="code")
     assert load(given, outcome="time", event="code=2").y["event"].sum() == 16
     with pytest.raises(InputError, match=r"Which column .* is the outcome"):

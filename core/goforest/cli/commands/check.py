@@ -14,7 +14,7 @@ from goforest.cli.interrupts import uninterrupted
 from goforest.cli.shared import ANALYSIS_FILE, GENES_FILE, INPUT_REPORT, out_option
 from goforest.errors import InputError
 from goforest.io.writing import write_whole
-from goforest.words import GENES, Words
+from goforest.phrases import Nouns, count, some
 
 if TYPE_CHECKING:
     from goforest.data import Dataset, InputReport
@@ -34,12 +34,11 @@ def check(load_data: Callable[[], Dataset], out: Path) -> None:
     from goforest.data.report import UnusableInputError
     from goforest.figures.inputs import annotation_count_figure
     from goforest.io.export import to_tsv
-    from goforest.phrases import count
 
     try:
         dataset = load_data()
     except UnusableInputError as error:
-        _print_report(error.report, GENES)
+        _print_report(error.report, error.nouns)
         claim(out, [])
         has_results = any((out / name).exists() for name in (GENES_FILE, ANALYSIS_FILE))
         folder = FAILED_CHECK if has_results else INPUT_REPORT
@@ -50,15 +49,16 @@ def check(load_data: Callable[[], Dataset], out: Path) -> None:
         raise
     assert dataset.report is not None
     genes, features = dataset.X.shape
-    click.echo(f"{dataset.name}: {count(genes, dataset.words('gene'))} and {count(features, 'feature')}")
+    click.echo(f"{dataset.name}: {count(genes, dataset.nouns.gene)} and {count(features, 'feature')}")
     for source in dataset.sources:
         release = f", release {source.release}" if source.release else ""
         click.echo(f"{source.role}: {source.name}{release}{f' ({source.credit})' if source.credit else ''}")
-    _print_report(dataset.report, dataset.words)
+    _print_report(dataset.report, dataset.nouns)
     files = {GENES_FILE: to_tsv(dataset.gene_table()), **_report_files(dataset.report, INPUT_REPORT)}
     if dataset.is_annotated:
         medians = (f"{name} {counts.median():g}" for name, counts in dataset.counts_by_class().items())
-        click.echo(dataset.words("\nMedian number of [terms|1s] per gene: {}", ", ".join(medians)))
+        counted = "terms per gene" if dataset.is_go_data else "1s per row"
+        click.echo(f"\nMedian number of {counted}: {', '.join(medians)}")
         files[f"{INPUT_REPORT}/annotation_counts.html"] = annotation_count_figure(dataset).to_html().encode()
     protect_inputs(out, files)
     claim(out, files)
@@ -78,16 +78,13 @@ def _protect_own_list(path: Path) -> None:
         raise InputError(f"{path} is not from GO Forest, and would be overwritten. Choose another --out.")
 
 
-def _print_report(report: InputReport, say: Words) -> None:
-    from goforest.phrases import some
-
-    click.echo(
-        f"\n{report.shown_counts(say).reset_index().to_string(index=False, max_rows=60, max_colwidth=40)}\n"
-    )
+def _print_report(report: InputReport, nouns: Nouns) -> None:
+    counts = report.shown_counts(nouns).reset_index()
+    click.echo(f"\n{counts.to_string(index=False, max_rows=60, max_colwidth=40)}\n")
     for status, rows in report.gene_lists().items():
         if status not in ("matched", "used"):
             click.echo(f"{status.capitalize()} ({len(rows):,}): {some(rows['gene'], 8)}")
-    click.echo(say(report.term_summary()))
+    click.echo(report.term_summary(nouns))
     for note in sorted(report.notes, key=lambda note: note.warning):
         start = "Warning: " if note.warning else "Note: "
         click.echo(textwrap.fill(start + note.text, 110, subsequent_indent="  ", break_on_hyphens=False))

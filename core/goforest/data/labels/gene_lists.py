@@ -69,7 +69,7 @@ def _table_list(table: Table, annotations: Annotations, any_table: bool, refuse_
     if has_test_statistics(table) and not any_table:
         raise ResultAsListError(
             f"Which genes are the hits? {table.name} has test statistics, so it may hold every gene that was "
-            "tested. To choose the hits by thresholds, give it as a table. If every row is a hit, name its gene column.",
+            "tested. To choose the hits by thresholds, give it as a table. If all are hits, name its gene column.",
             "gene_column",
             "labels",
             example=candidates[0],

@@ -8,7 +8,8 @@ from scipy import sparse
 
 from goforest.data.builtin import builtin_ontology
 from goforest.data.classes import judge_classes
-from goforest.data.dataset import SURVIVAL, TOTAL, TOTAL_NAME, Dataset, Source, is_go_data
+from goforest.data.counts import is_go_data
+from goforest.data.dataset import SURVIVAL, TOTAL, TOTAL_NAME, Dataset, Source
 from goforest.data.features import context_of, describe_features
 from goforest.data.matrix.arff import read_arff
 from goforest.data.matrix.columns import TypedColumns, typed_columns
@@ -25,7 +26,7 @@ from goforest.io.kinds import TABLES, require_kind
 from goforest.io.notes import Note
 from goforest.io.tables import Table, read_table
 from goforest.io.text import made_unique
-from goforest.phrases import some
+from goforest.phrases import GO_NOUNS, TABLE_NOUNS, some
 
 ALL_ROWS = "all rows"
 
@@ -89,10 +90,13 @@ def matrix_dataset(
 
     rows = with_left_out(rows.astype("str"), matrix.left_out if isinstance(matrix, Table) else ())
     report = InputReport(rows, _term_fates(X, features, roles.dropped + unusable), tuple(notes))
+    nouns = GO_NOUNS if X.shape[1] and is_go_data(X, features["term"]) else TABLE_NOUNS
     if fault:
-        raise UnusableInputError(" ".join([fault, *(note.text for note in repeats)]), report)
+        raise UnusableInputError(" ".join([fault, *(note.text for note in repeats)]), report, nouns)
     if not X.shape[1]:
-        raise UnusableInputError(f"{typed.name} has no column to learn from, besides the outcome.", report)
+        raise UnusableInputError(
+            f"{typed.name} has no column to learn from, besides the outcome.", report, nouns
+        )
     context, sources = context_of(features, ontology), [Source("Matrix", typed.name)]
     if context:
         sources.append(Source("Ontology", ontology.name, ontology.release, ontology.credit))

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from goforest.data.dataset import is_go_data
+from goforest.data.counts import is_go_data
 from goforest.data.matrix.columns import MAX_LEVELS, TypedColumns
 from goforest.io.notes import Note
 from goforest.phrases import count, some
 
 _GO_COLUMN = r"GO[:._]\d{7}"
 _FEWEST_DISTINCT = 10  # rows; with fewer, a table is coarse whatever its columns hold
-_NEAR_MISS_SHARE = 0.8
+_NEAR_MISS_SHARE = 0.8  # by chance, near misses are at least as common as twins; this allows for noise
 _FEWEST_MULTIPLES = 20  # distinct rows; so many counts are all even by chance once in a million
 
 

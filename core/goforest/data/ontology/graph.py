@@ -22,11 +22,24 @@ def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> 
 class Ontology:
     """Terms and the edges between them.
 
-    terms: indexed by GO ID; columns name, aspect (BP, MF or CC), definition, obsolete (bool) and
-        replaced_by (IDs joined by `;`; an alt_id is an obsolete row that is replaced by its main ID).
-    edges: columns child, parent and relation (is_a or part_of). None joins two aspects.
-    release: the release date, as text.
-    slim: whether this is a GO slim, which lacks the specific terms that annotations name.
+    Attributes
+    ----------
+    terms : pandas.DataFrame
+        Indexed by GO ID. Columns: name, aspect (BP, MF or CC), definition, obsolete (bool) and replaced_by
+        (IDs joined by `;`; an alt_id is an obsolete row that is replaced by its main ID).
+    edges : pandas.DataFrame
+        Columns: child, parent and relation (is_a or part_of). No edge joins two aspects.
+    release, name, credit : str
+        The release date, the title, and whom to cite.
+    slim : bool
+        Whether this is a GO slim, which lacks the specific terms that annotations name.
+
+    Examples
+    --------
+    >>> from goforest.data import load_example
+    >>> ontology = load_example("androgen").ontology
+    >>> ontology.terms.loc[ontology.parents("GO:0006915"), "name"].tolist()
+    ['programmed cell death']
     """
 
     terms: pd.DataFrame

@@ -130,9 +130,7 @@ def own_ontology() -> Ontology | None:
 def smallest_class() -> int | None:
     return st.number_input(
         "Smallest class to keep",
-        None,
-        None,
-        None,
+        value=None,
         step=1,
         placeholder="Automatic",
         help="Each tree is grown on as many genes of every class as the smallest class has, so smaller classes "
@@ -169,19 +167,10 @@ def term_filters() -> TermFilters:
         **kept("evidence"),
     )
     left, right = st.columns(2)
-    fewest = left.number_input(
-        "Fewest genes per term", None, None, TermFilters.min_genes, **kept("min-genes")
-    )
+    fewest = left.number_input("Fewest genes per term", value=TermFilters.min_genes, **kept("min-genes"))
     most = right.number_input(
-        "Most genes per term", None, None, None, 1, placeholder="No limit", **kept("max-genes")
+        "Most genes per term", value=None, step=1, placeholder="No limit", **kept("max-genes")
     )
     if not aspects:
         raise Question("Which aspects of GO do you want? Choose at least one.")
-    return TermFilters(
-        (),
-        tuple(without),
-        tuple(aspects),
-        _PROPAGATION[propagation],
-        fewest,
-        None if most is None else int(most),
-    )
+    return TermFilters((), without, aspects, _PROPAGATION[propagation], fewest, most)

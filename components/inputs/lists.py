@@ -61,8 +61,11 @@ def _genes(name: str, label: str, annotations: Annotations | None, any_table: bo
 
 def gene_lists(annotations: Annotations | None) -> Labels | None:
     """A name and genes for each class."""
-    state = st.session_state
-    number = state.setdefault("data-list-count", 1)
+    number = st.session_state.setdefault("data-list-count", 1)
+
+    def resize(step: int) -> None:
+        st.session_state["data-list-count"] = number + step
+
     lists: dict[str, GeneList] = {}
     for index in range(number):
         if index % 2 == 0:
@@ -76,15 +79,16 @@ def gene_lists(annotations: Annotations | None) -> Labels | None:
                 name = name.strip() or default
                 lists[name] = GeneList.joined([lists.get(name, ()), genes])
     with st.container(horizontal=True):
-        for label, icon, step, shown in (
-            ("Add a class", "add", 1, number < MAX_LISTS),
-            ("Remove the last class", "remove", -1, number > 1),
-        ):
-            if shown:
-                change = {"data-list-count": number + step}
-                st.button(
-                    label, on_click=state.update, args=(change,), icon=f":material/{icon}:", type="tertiary"
-                )
+        if number < MAX_LISTS:
+            st.button("Add a class", on_click=resize, args=(1,), icon=":material/add:", type="tertiary")
+        if number > 1:
+            st.button(
+                "Remove the last class",
+                on_click=resize,
+                args=(-1,),
+                icon=":material/remove:",
+                type="tertiary",
+            )
     if not lists:
         return None
     return remember("lists", (lists,), lambda: labels_from_lists(lists, " and ".join(lists)))

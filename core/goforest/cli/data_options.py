@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     from goforest.data import Dataset
 
 
-_PACKED = r"\.(gz|bz2|xz|zst|zip)$"
 # Flags, what they take (a word for the help, or the choices), and their help.
 _OPTIONS: list[tuple[str, str | list[str], str]] = [
     ("--example", ["androgen", "paper"], "An example; paper is downloaded on first use."),
@@ -96,9 +94,9 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def _load(given: dict[str, Any]) -> Dataset:
     from goforest.data import load_dataset
 
+    options = given | {"aspects": map(str.upper, given["aspects"]), "lists": _lists(given["lists"])}
     for name in _JOINED:
-        given[name] = tuple(word.strip() for word in ",".join(given[name]).split(",") if word.strip())
-    options = given | {"aspects": tuple(map(str.upper, given["aspects"])), "lists": _lists(given["lists"])}
+        options[name] = tuple(word.strip() for word in ",".join(options[name]).split(",") if word.strip())
     options |= {name: options[name] or None for name in _REPEATABLE}
     if options["relations"] == ("none",):
         options["relations"] = ()
@@ -106,11 +104,13 @@ def _load(given: dict[str, Any]) -> Dataset:
 
 
 def _lists(given: Iterable[str]) -> dict[str, str]:
+    from goforest.io.files import InputFile
+
     lists: dict[str, str] = {}
     for text in given:
         name, _, file = text.partition("=")
         if not file or Path(text).exists():
-            name, file = Path(re.sub(_PACKED, "", text)).stem, text
+            name, file = InputFile.of(text).stem, text
         if name in lists:
             raise InputError(f"Two lists are called {name}. Name each one.", "lists", example="up=FILE")
         lists[name] = file

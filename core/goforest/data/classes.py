@@ -10,8 +10,8 @@ from goforest.phrases import count, some
 UNCHANGED = "unchanged"
 MIN_CLASS_SIZE = 10
 MAX_CLASSES = 50
-_SMALLEST_RIVAL = 5
-_THIN = 30
+_SMALLEST_RIVAL = 5  # a second class with fewer is a slip, unless the first is small too
+_THIN = 30  # with fewer rows of a class in each tree, rankings change from seed to seed
 
 
 def judge_classes(classes: pd.Series, minimum: int | None, unit: str) -> tuple[list[str], list[Note], str]:
@@ -43,20 +43,11 @@ def judge_classes(classes: pd.Series, minimum: int | None, unit: str) -> tuple[l
     small, kept = sizes[sizes < minimum], sizes[sizes >= minimum]
     why = "Each tree is grown on as many of every class as the smallest class has"
     if len(kept) < 2 or set(kept.index) == {UNCHANGED, REST}:
-        return (
-            small.index.tolist(),
-            [],
-            (
-                f"Too small to learn from: {listed(small)}. {why}, so two classes need at least {minimum} "
-                f"{unit}s each, and {_THIN} or more for steady results."
-            ),
-        )
+        needed = f"two classes need at least {minimum} {unit}s each, and {_THIN} or more for steady results"
+        return small.index.tolist(), [], f"Too small to learn from: {listed(small)}. {why}, so {needed}."
     if len(kept) > MAX_CLASSES:
-        return (
-            [],
-            [],
-            f"There are {len(kept):,} classes; the limit is {MAX_CLASSES}. Is this the right column?",
-        )
+        fault = f"There are {len(kept):,} classes; the limit is {MAX_CLASSES}. Is this the right column?"
+        return [], [], fault
     notes = []
     if len(small):
         text = f"Left out as too small to learn from (under {minimum} {unit}s): {listed(small)}. {why}."

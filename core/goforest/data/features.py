@@ -18,6 +18,8 @@ from goforest.io.notes import Note
 from goforest.io.text import GO_ID
 from goforest.phrases import count, some
 
+_NOTABLE_LOSS = 0.02  # of the annotations; releases a few months apart lose less
+
 
 @dataclass(frozen=True)
 class TermFilters:
@@ -161,7 +163,7 @@ class TermTable:
                 f"{self.annotations.source.release or 'unknown'}): {some(gone['term'], 3)}. That leaves out "
                 f"{max(share, 0.001):.1%} of the annotations; an ontology of their date would keep them."
             )
-            notes.append(Note(text, warning=bool(share > 0.02)))
+            notes.append(Note(text, warning=bool(share > _NOTABLE_LOSS)))
         unsorted = [
             code for code in self.annotations.links["evidence"].cat.categories if code.startswith("ECO:")
         ]

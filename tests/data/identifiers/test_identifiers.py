@@ -42,7 +42,7 @@ def test_joined_identifiers():
             "These are transcripts.*gene IDs or symbols instead",
         ),
         ([f"ENSMUSG00000{100000 + i}" for i in range(30)], "These are mouse genes"),
-        ([gene.capitalize() for gene in HUMAN], "mouse or rat symbols.*in capitals.*--organism mouse"),
+        ([gene.capitalize() for gene in HUMAN], "mouse or rat symbols.*in capitals"),
         ([gene.lower() + "a" * (i % 3 == 0) for i, gene in enumerate(HUMAN)], "not seem to be human"),
         (
             ["CDC28", "CLN3", "ACT1", "GAL4", "ADE2", "URA3", "HIS3", "RAD52", "SIR2", "CDC42", "STE12"],
@@ -51,8 +51,9 @@ def test_joined_identifiers():
     ],
 )
 def test_what_is_not_a_human_gene_is_named(genes, cause):
-    with pytest.raises(InputError, match=cause):
+    with pytest.raises(InputError, match=cause) as refusal:
         load_dataset(lists={"hits": genes})
+    assert refusal.value.options == (() if "transcripts" in cause else ("organism",))
 
 
 def test_one_mouse_list_among_human_ones_is_refused():

@@ -11,8 +11,9 @@ from goforest.data.builtin import builtin_annotations
 from goforest.data.identifiers.matching import BY_SYNONYM, matcher_for
 from goforest.io.notes import Note
 
-_FEWEST_GENES = 50
-_HUMAN_SHARE = 0.85
+_FEWEST_GENES = 50  # fewer may all be human names by chance
+_HUMAN_SHARE = 0.85  # must match exactly, which leaves room for retired names but not for another species
+_MANY_GENES = 1000  # so many matches show the same naming, whatever else a large file holds
 
 
 def with_human_names(annotations: Annotations) -> Annotations:
@@ -29,11 +30,8 @@ def with_human_names(annotations: Annotations) -> Annotations:
     # Any run of small numbers passes for Entrez IDs, but unlike real ones it has no gaps.
     numbers = pd.to_numeric(genes["id"][genes["id"].str.fullmatch(r"\d{1,15}")])
     serial = len(numbers) == len(genes) and numbers.max() - numbers.min() < 2 * len(genes)
-    if known_human and exact.sum() < min(
-        len(genes) / 2, 1000
-    ):  # named in a way that the built-in data is not
-        return annotations
-    if not known_human and (serial or exact.mean() < _HUMAN_SHARE):
+    is_named_alike = exact.sum() >= min(len(genes) / 2, _MANY_GENES)
+    if not (is_named_alike if known_human else not serial and exact.mean() >= _HUMAN_SHARE):
         return annotations
     # An old symbol stands for a gene only if nothing else in the file does.
     twin[is_old_name & pd.Series(twin).duplicated(keep=False).to_numpy()] = -1
@@ -42,21 +40,13 @@ def with_human_names(annotations: Annotations) -> Annotations:
     theirs = human.genes
     lent = theirs.iloc[np.maximum(twin, 0)].reset_index(drop=True)
     own = genes.mask((genes == "") & (twin >= 0)[:, None], lent)
-    both = Annotations(
+    aliases = [annotations.aliases, human.aliases.assign(gene=human.aliases["gene"] + len(own))]
+    both = replace(
+        annotations,
         genes=pd.concat([own, theirs], ignore_index=True),
-        aliases=pd.concat(
-            [annotations.aliases, human.aliases.assign(gene=human.aliases["gene"] + len(own))],
-            ignore_index=True,
-        ),
-        links=annotations.links,
-        source=annotations.source,
+        aliases=pd.concat(aliases, ignore_index=True),
     )
     groups = np.concatenate([np.where(twin >= 0, twin, -1 - np.arange(len(own))), np.arange(len(theirs))])
     merged = merge_genes(both, groups)
     note = Note("The annotated genes are human, so their built-in symbols, aliases and IDs are matched too.")
-    return replace(
-        merged,
-        term_names=annotations.term_names,
-        taxa=annotations.taxa | {HUMAN},
-        notes=(*annotations.notes, note),
-    )
+    return replace(merged, taxa=annotations.taxa | {HUMAN}, notes=(*annotations.notes, note))

@@ -15,6 +15,8 @@ MAX_LEVELS = 50  # a column with more different texts is free text, not categori
 _MANY_CODES = 30  # more different whole numbers than this are amounts, not codes such as 1, 2, 3a
 _SLIPS = 2  # so few words among numbers are typing errors
 
+Entries = tuple[np.ndarray, np.ndarray]  # the rows of a column that are not zero, and their values
+
 
 @dataclass(frozen=True, eq=False)
 class TypedColumns:
@@ -40,11 +42,12 @@ class TypedColumns:
                 words[column] = next((level for level in levels if level.lower() in YES), "1")
         return {self.columns[i]: f"{self.columns[i]}: {word}" for i, word in words.items() if word != "1"}
 
+    def entries(self, column: int) -> Entries:
+        stored = slice(*self.values.indptr[column : column + 2])
+        return self.values.indices[stored], self.values.data[stored]
+
     def numbers(self, column: int) -> np.ndarray:
-        entries = slice(*self.values.indptr[column : column + 2])
-        numbers = np.zeros(self.values.shape[0])
-        numbers[self.values.indices[entries]] = self.values.data[entries]
-        return numbers
+        return np.bincount(*self.entries(column), minlength=self.values.shape[0]).astype(float)
 
     def is_numeric(self, column: int) -> bool:
         """Whether the values can be used as they are: numbers, or positions in a list of no, then yes."""
@@ -60,9 +63,23 @@ class TypedColumns:
         return pd.Series(["" if np.isnan(number) else f"{number:.15g}" for number in numbers], dtype="str")
 
 
+def entries_of(column: np.ndarray) -> Entries:
+    rows = np.flatnonzero(column).astype(np.int32)
+    return rows, column[rows].astype(float)
+
+
+def from_entries(columns: list[Entries], height: int) -> sparse.csc_array:
+    rows, values = zip(
+        entries_of(np.zeros(0)), *columns, strict=True
+    )  # the empty one starts the offsets at 0
+    offsets = np.cumsum(list(map(len, rows)), dtype=np.int32)
+    parts = (np.concatenate(values), np.concatenate(rows, dtype=np.int32), offsets)
+    return sparse.csc_array(parts, shape=(height, len(columns)))
+
+
 def typed_columns(table: Table, verbatim: Collection[str | None], skipped: Collection[str]) -> TypedColumns:
     """Type a table's columns. Those in `verbatim` stay text as written; those in `skipped` are not read."""
-    levels, yes_words, indices, data = {}, {}, [], []
+    levels, yes_words, entries = {}, {}, []
     notes = list(table.notes)
     values: np.ndarray | None
     for position, column in enumerate(table.columns):
@@ -75,12 +92,8 @@ def typed_columns(table: Table, verbatim: Collection[str | None], skipped: Colle
             values = np.where(np.asarray(names == "")[codes], np.nan, codes)
         elif (yes := values == 1).any() and (word := table.cell(int(yes.argmax()), column)).lower() in YES:
             yes_words[position] = word
-        indices.append(np.flatnonzero(values).astype(np.int32))
-        data.append(values[indices[-1]])
-    indptr = np.cumsum([0, *map(len, indices)], dtype=np.int32)
-    matrix = sparse.csc_array(
-        (np.concatenate(data), np.concatenate(indices), indptr), shape=table.codes.shape
-    )
+        entries.append(entries_of(values))
+    matrix = from_entries(entries, len(table))
     return TypedColumns(table.name, table.columns, matrix, levels, notes, yes_words=yes_words)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from goforest.data.matrix.columns import MAX_LEVELS, TypedColumns
+from goforest.data.matrix.columns import MAX_LEVELS, Entries, TypedColumns, entries_of, from_entries
 from goforest.data.outcomes import NO, YES
 from goforest.errors import InputError
 from goforest.io import headers
@@ -36,20 +36,16 @@ def learnable_columns(
         ],
     }
     for why, found in reasons.items():
-        if found:
-            notes.append(
-                Note(f"Columns left out because {why}: {some(typed.columns[i] for i in found)}.", True)
-            )
+        if names := some(typed.columns[column] for column in found):
+            notes.append(Note(f"Columns left out because {why}: {names}.", warning=True))
     unusable = {column for found in reasons.values() for column in found}
-    return [column for column in columns if column not in unusable], [
-        typed.columns[i] for i in sorted(unusable)
-    ]
+    kept = [column for column in columns if column not in unusable]
+    return kept, [typed.columns[column] for column in sorted(unusable)]
 
 
 def _gaps(values: sparse.csc_array) -> sparse.csc_array:
-    gaps = sparse.csc_array(
-        (np.isnan(values.data), values.indices, values.indptr), shape=values.shape, copy=True
-    )
+    gaps = values.copy()
+    gaps.data = np.isnan(gaps.data)
     gaps.eliminate_zeros()
     return gaps
 
@@ -75,43 +71,35 @@ def feature_columns(
     typed = TypedColumns(typed.name, typed.columns, values, typed.levels, [])
     gaps = np.diff(_gaps(values).indptr)
     check_size(typed.name, values.shape[0], sum(bool(gaps[i]) or not typed.is_numeric(i) for i in columns))
-    names: list[str] = []
-    indices, data, filled = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)], {}
+    features: list[tuple[str, Entries]] = []
+    filled = {}
     for column in columns:
         name = typed.columns[column]
-        if typed.is_numeric(column) and not gaps[column]:
-            entries = slice(*values.indptr[column : column + 2])
-            names.append(name)
-            indices.append(values.indices[entries])
-            data.append(values.data[entries])
-            continue
-        if typed.is_numeric(column):
+        if not typed.is_numeric(column):
+            features += [
+                (level, entries_of(has)) for level, has in _indicators(name, typed.text(column)).items()
+            ]
+        elif gaps[column]:
             numbers = typed.numbers(column)
             present = np.sort(numbers[~np.isnan(numbers)])
             # Where only presences are marked, a blank is an absence.
             fill = 0 if (present == 1).all() else present[(len(present) - 1) // 2]
             filled[f"{name} ({fill:g})"] = gaps[column]
-            new = {name: np.nan_to_num(numbers, nan=fill)}
+            features.append((name, entries_of(np.nan_to_num(numbers, nan=fill))))
         else:
-            new = _indicators(name, typed.text(column))
-        for name, numbers in new.items():
-            names.append(name)
-            indices.append(np.flatnonzero(numbers).astype(np.int32))
-            data.append(numbers[indices[-1]].astype(float))
+            features.append((name, typed.entries(column)))
     if filled:
         text = (
             f"Filled {count(int(sum(filled.values())), 'missing cell')} with the column's median, or with 0 "
             f"where only 1s are marked: {some(filled)}."
         )
         notes.append(Note(text, warning=True))
-    numbers = np.concatenate(data)
-    if (np.abs(numbers) > np.finfo(np.float32).max).any():
+    matrix = from_entries([entries for _, entries in features], values.shape[0])
+    if (np.abs(matrix.data) > np.finfo(np.float32).max).any():
         raise InputError(f"{typed.name} has a number beyond 3.4e38, which is the limit. Rescale that column.")
-    indptr = np.cumsum(list(map(len, indices)), dtype=np.int32)
-    parts = (numbers.astype(np.float32), np.concatenate(indices, dtype=np.int32), indptr)
-    X = sparse.csc_array(parts, shape=(values.shape[0], len(names))).tocsr()
+    X = matrix.astype(np.float32).tocsr()
     X.eliminate_zeros()
-    return X, pd.Series(names, dtype="str")
+    return X, pd.Series([name for name, _ in features], dtype="str")
 
 
 def _indicators(name: str, cells: pd.Series) -> dict[str, np.ndarray]:

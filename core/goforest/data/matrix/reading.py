@@ -140,11 +140,8 @@ def _describe(
         names = {term: name for term, name in typed.yes_names().items() if term not in ontology}
     features = describe_features(terms, terms.map(lambda term: names.get(term, "")).astype("str"), ontology)
     if retired := features["retired"].sum():
-        notes.append(
-            Note(
-                f"GO release {ontology.release} has retired {retired:,} of the terms. They are used as given."
-            )
-        )
+        text = f"GO release {ontology.release} has retired {retired:,} of the terms. They are used as given."
+        notes.append(Note(text))
     return features
 
 

@@ -96,10 +96,8 @@ def _count_copies_once(
 def _stacked_copies(keys: pd.Series, classes: pd.Series) -> np.ndarray:
     """Even among coarse rows, a class was copied whole if each of its rows occurs a multiple of k times."""
     equals = keys.groupby(keys)
-    sizes, has_many = (
-        equals.transform("size"),
-        keys.groupby(classes).transform("nunique") >= _FEWEST_MULTIPLES,
-    )
+    sizes = equals.transform("size")
+    has_many = keys.groupby(classes).transform("nunique") >= _FEWEST_MULTIPLES
     copies = sizes.groupby(classes).transform(lambda counts: np.gcd.reduce(counts.to_numpy()))
     return (has_many & (equals.cumcount() >= sizes // copies)).to_numpy()
 

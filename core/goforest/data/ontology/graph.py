@@ -78,9 +78,11 @@ class Ontology:
         """The part that holds `terms`, the replacements of the retired ones, and all their ancestors."""
         wanted = set(terms)
         wanted.update(new for term in wanted & self._successors.keys() for new in self.replacements(term))
-        keep = np.zeros(len(self.terms), bool)
-        keep[self._rows(wanted)] = True
-        keep |= self._reach(keep, self._upward(RELATIONS))
+        keep = frontier = self.terms.index.isin(wanted)
+        upward = self._upward(RELATIONS)
+        while frontier.any():
+            frontier = (frontier @ upward) & ~keep
+            keep = keep | frontier
         edges = self.edges[keep[self._edge_rows[0]]].reset_index(drop=True)
         return replace(self, terms=self.terms[keep], edges=edges)
 
@@ -106,18 +108,12 @@ class Ontology:
     @cached_property
     def _successors(self) -> dict[str, list[str]]:
         retired = self.terms.loc[self.terms["obsolete"], "replaced_by"]
-        return {
-            term: new.split(";") for term, new in zip(retired.index.tolist(), retired.tolist(), strict=True)
-        }
+        return retired.str.split(";").to_dict()
 
     @cached_property
     def _edge_rows(self) -> tuple[np.ndarray, np.ndarray]:
         index = self.terms.index
         return index.get_indexer(self.edges["child"]), index.get_indexer(self.edges["parent"])
-
-    def _rows(self, terms: Iterable[str]) -> np.ndarray:
-        rows = self.terms.index.get_indexer(list(terms))
-        return rows[rows >= 0]
 
     def _upward(self, relations: Collection[str]) -> sparse.csr_array:
         child, parent = self._edge_rows
@@ -127,11 +123,3 @@ class Ontology:
     def _neighbours(self, term: str, start: str, end: str, relations: Collection[str]) -> list[str]:
         edges = self.edges[self.edges[start] == term]
         return edges.loc[edges["relation"].isin(list(relations)), end].unique().tolist()
-
-    @staticmethod
-    def _reach(frontier: np.ndarray, step: sparse.csr_array) -> np.ndarray:
-        reached = np.zeros_like(frontier)
-        while frontier.any():
-            frontier = (frontier @ step) & ~reached
-            reached |= frontier
-        return reached

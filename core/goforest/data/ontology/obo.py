@@ -15,6 +15,8 @@ from goforest.io.files import FileLike, InputFile
 from goforest.io.kinds import require_kind
 
 _CACHED = 12
+_SLIM_SHARE = 0.9  # in the full GO, no subset has more than a small part of the terms
+_STRAY_EDGES, _STRAY_SHARE = 50, 0.01  # a whole ontology may name a few parents in other ontologies
 # obonet spends most of its time on synonyms and cross-references, so it is given only these tags.
 _TAGS = ("id:", "name:", "namespace:", "def:", "alt_id:", "is_a:", "is_obsolete:", "replaced_by:")
 _PART_OF = ("relationship: part_of ", "relationship: BFO:0000050 ")
@@ -80,8 +82,11 @@ def _parse(checksum: str, file: InputFile) -> Ontology:
     version = graph.graph.get("data-version", "")
     # A slim says so in its header, or else nearly all its terms are marked as members of one subset.
     slim = bool(re.search(r"(?i)slim|subsets/", f"{version} {title}"))
-    slim |= max(subsets.values(), default=0) > 0.9 * len(rows)
-    if not slim and graph.number_of_edges() - len(edges) > 50 + graph.number_of_edges() / 100:
+    slim |= max(subsets.values(), default=0) > _SLIM_SHARE * len(rows)
+    if (
+        not slim
+        and graph.number_of_edges() - len(edges) > _STRAY_EDGES + _STRAY_SHARE * graph.number_of_edges()
+    ):
         raise InputError(
             f"{file.name} seems cut off: many of its terms have a parent that it does not define."
         )

@@ -94,7 +94,10 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def _load(given: dict[str, Any]) -> Dataset:
     from goforest.data import load_dataset
 
-    options = given | {"aspects": map(str.upper, given["aspects"]), "lists": _lists(given["lists"])}
+    options: dict[str, Any] = given | {
+        "aspects": map(str.upper, given["aspects"]),
+        "lists": _lists(given["lists"]),
+    }
     for name in _JOINED:
         options[name] = tuple(word.strip() for word in ",".join(options[name]).split(",") if word.strip())
     options |= {name: options[name] or None for name in _REPEATABLE}

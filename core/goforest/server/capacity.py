@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -39,15 +39,12 @@ class Capacity:
 
 def memory_of(analyses: Iterable[Analysis]) -> int:
     """The bytes of their data, trees and tallies. What copies have in common counts once."""
-    arrays = {id(array): array for analysis in analyses for array in _arrays(analysis)}
-    return sum(getattr(array, "nbytes", 0) for array in arrays.values())
-
-
-def _arrays(analysis: Analysis) -> Iterator[Any]:
-    X = analysis.dataset.X
-    yield from (X.data, X.indices)
-    if model := analysis.model:
-        yield from (*model.trees, *model.tally, *analysis.matrix)
+    arrays: list[Any] = []
+    for analysis in analyses:
+        arrays += [analysis.dataset.X.data, analysis.dataset.X.indices]
+        if model := analysis.model:
+            arrays += [*model.trees, *model.tally, *analysis.matrix]
+    return sum({id(array): getattr(array, "nbytes", 0) for array in arrays}.values())
 
 
 def _size(folder: Path) -> int:

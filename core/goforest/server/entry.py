@@ -7,7 +7,7 @@ saved, and reads the file again if another has written it, so none undoes anothe
 import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,11 +33,10 @@ _log = logging.getLogger(__name__)
 
 def file_stamp(path: Path) -> Stamp | None:
     """What tells one writing of a file from the next. None if there is no file."""
-    try:
+    with suppress(FileNotFoundError):
         status = path.stat()
-    except FileNotFoundError:
-        return None
-    return status.st_ino, status.st_mtime_ns, status.st_size
+        return status.st_ino, status.st_mtime_ns, status.st_size
+    return None
 
 
 class _Saved(NamedTuple):

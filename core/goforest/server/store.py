@@ -48,14 +48,12 @@ class Store:
 
     def get(self, analysis_id: str) -> Entry | None:
         """The analysis with this ID, as its file has it. Raises InputError if that is damaged, or has no room."""
-        entry = self._alive.get(analysis_id) or self._load(analysis_id)
-        if entry is None:
-            return None
-        entry.refresh()
-        if entry.deleted:
+        if entry := self._alive.get(analysis_id) or self._load(analysis_id):
+            entry.refresh()
+            if not entry.deleted:
+                return self._remember(entry)
             self._forget(analysis_id)
-            return None
-        return self._remember(entry)
+        return None
 
     def already_open(self, analysis_id: str) -> Entry | None:
         return self._alive.get(analysis_id)

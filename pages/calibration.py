@@ -4,11 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from components.checks.testing import USUAL, open_subject, run_button, show_outlook, size_inputs
+from components.checks.testing import SIZES, USUAL, ask_options, open_sample, run_button, show_outlook
 from components.shell.page import open_page
 from components.widgets.chart import chart
 from components.widgets.table import table
-from components.widgets.words import say
 from goforest.errors import InputError
 from goforest.figures import calibration as figures
 from goforest.phrases import duration
@@ -28,23 +27,22 @@ def introduce(title: str, caption: str) -> None:
 page = open_page(
     "calibration", "Can a test be trusted on your data? Try it on outcomes whose truth is known.", "dataset"
 )
-subject, result = open_subject(page), page.analysis.results.get(CALIBRATION)
-is_table = subject.counts is None
-
-about = "\n\n".join(f"**{method.label}.** {method.advice}" for method in METHODS.values())
+sample, saved = open_sample(page), page.analysis.results.get(CALIBRATION)
+result, is_table = calibration.Calibration.of(saved) if saved else None, sample.counts is None
+offered = {name: method.worded(sample.nouns) for name, method in METHODS.items()}
 
 with st.container(border=True):
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.session_state.setdefault(
             key := f"tests-{page.entry.id}",
-            list(result.meta["tests"]) if result else calibration.usual_methods(subject),
+            list(result.tests) if result else calibration.usual_methods(sample),
         )
         methods = st.multiselect(
             "Tests",
             list(METHODS),
-            format_func=lambda name: say(METHODS[name].title),
+            format_func=lambda name: offered[name].title,
             key=key,
-            help=say(about),
+            help="\n\n".join(f"**{method.label}.** {method.advice}" for method in offered.values()),
         )
         with st.popover("Settings", icon=":material/tune:"):
             replicates = st.number_input(
@@ -58,18 +56,17 @@ with st.container(border=True):
                 "Effects to plant",
                 EFFECTS,
                 selection_mode="multi",
-                default=usual_effects(subject),
+                default=usual_effects(sample),
                 format_func="{:g}".format,
                 help=f"The change {'per standard deviation of the feature' if is_table else 'if a gene has the term'}: "
                 "in log odds for classes, in log hazard for survival, or in SDs of the noise for numbers. "
                 "These sizes are GO Forest's own, not those of Nembrini's paper.",
             )
-            sizes = size_inputs("calibration")
+            sizes = ask_options("calibration", SIZES, sample)
         work = None
         try:
-            options = Options(sizes["trees"], sizes["permutations"])
             study = calibration.usual_study(
-                subject, page.analysis.settings, methods, replicates, tuple(effects), options
+                sample, page.analysis.settings, methods, replicates, tuple(effects), Options(**sizes)
             )
             outlook = (
                 f"{study.replicates:,} replicates of each scenario, in roughly "
@@ -86,36 +83,35 @@ with st.container(border=True):
     st.markdown(
         f"Your features stay, and the outcome is made up. **No signal** shuffles it. {studied}"
         f"**Planted effects** lets it follow a few features picked at random"
-        f"{', after shuffling each column so that no other can stand in for them' * is_table}."
+        f"{', after shuffling each column so that no other can stand in for them' if is_table else ''}."
     )
     show_outlook(outlook, can_run=work is not None)
 
 if result is None:
     st.stop()
 
-rates = calibration.rejection_rates(result.tables["replicates"])
 errors, power, shapes = figures.captions(result)
 left, right = st.columns(2, gap="medium")
 with left:
     introduce(*errors)
     chart(
-        figures.error_figure(rates),
+        figures.error_figure(result.rates),
         key="type-1-error",
         alt="The share of irrelevant features that each test calls significant.",
     )
 with right:
     introduce(*power)
     chart(
-        figures.power_figure(rates),
+        figures.power_figure(result.rates),
         key="power",
         alt="The share of planted features that each test finds, by effect size.",
     )
 
 introduce(*shapes)
 chart(
-    figures.histogram_figure(result.tables["histograms"]),
+    figures.histogram_figure(result.histograms),
     key="p-value-shapes",
     alt="Histograms of each test's p-values.",
 )
-table(rates, figures.RATE_COLUMNS, key="calibration")
+table(result.rates, figures.RATE_COLUMNS, key="calibration")
 page.credits()

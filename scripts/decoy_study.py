@@ -15,13 +15,13 @@ import pandas as pd
 from scipy import sparse
 
 from goforest.data import TOTAL, load_example
+from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.fisher import fisher_columns
 from goforest.enrichment.strata import stratify
 from goforest.forest.matrix import pack
 from goforest.forest.settings import ForestSettings
 from goforest.stats.decoy import decoy_test
 
-LEVEL = 0.05
 LEAST_TRUE_FOLD = (
     1.1  # a discovery is false if its genes' true chance of the class is below this multiple of chance
 )
@@ -148,9 +148,9 @@ def run(name: str, sets: int | None, seed: int, n_jobs: int) -> None:
         )
         table = result.tables["significance"]
         decoy = {column: table[column].to_numpy().reshape(len(genes.classes), -1) for column in ("p", "fdr")}
-        discoveries.append(decoy["fdr"] <= LEVEL)
+        discoveries.append(decoy["fdr"] <= FDR_LEVEL)
         for test, columns in {"decoy": decoy, "Fisher": fisher_columns(matrix, labels.codes)}.items():
-            found = columns["fdr"] <= LEVEL
+            found = columns["fdr"] <= FDR_LEVEL
             for c, label in enumerate(genes.classes):
                 row = {"test": test, "class": label, "sets with any": found[c].any(), "found": found[c].sum()}
                 row |= {f"p <= {p}": np.mean(columns["p"][c, matrix.is_term] <= p) for p in (0.05, 0.01)}

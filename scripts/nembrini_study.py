@@ -45,19 +45,19 @@ SEEDS = 10
 Tables = dict[str, pd.DataFrame]
 
 
-def read_subject(folder: Path, name: str, scratch: Path) -> Sample:
+def read_sample(folder: Path, name: str, scratch: Path) -> Sample:
     """A table with tumour grade as one ordered column, so that it has the paper's number of features."""
     table = pd.read_csv(folder / f"{name}.csv").drop(columns=TABLES[name].get("drop", []))
     grades = {column: table[column].map(GRADES) for column in ("tgrade", "Grade") if column in table}
     table.assign(**grades).set_axis("row" + table.index.astype(str)).to_csv(scratch, index_label="id")
     options = {key: value for key, value in TABLES[name].items() if key != "drop"}
-    subject = subject_of(load_dataset(matrix=scratch, **options))
+    sample = subject_of(load_dataset(matrix=scratch, **options))
     scratch.unlink()
-    return subject
+    return sample
 
 
 def study_of(
-    subject: Sample, tests: list[str], scenarios: list[Scenario], replicates: int, draws: int
+    sample: Sample, tests: list[str], scenarios: list[Scenario], replicates: int, draws: int
 ) -> Study:
     """The paper's settings: maxstat for AIR, and for xForest half the trees of an outcome permutation."""
 
@@ -67,7 +67,7 @@ def study_of(
         return Options(trees, draws, criterion, own_copies=True, stop_early=True, max_hours=np.inf)
 
     return Study(
-        subject,
+        sample,
         {test: options(test) for test in tests},
         scenarios,
         replicates,
@@ -90,24 +90,24 @@ def table_1(folder: Path) -> Tables:
     return {"runs": pd.concat(runs)[["method", "statistic", "p"]]}
 
 
-def shapes(subject: Sample, replicates: int, draws: int, jobs: int, report: Reporter) -> Tables:
+def shapes(sample: Sample, replicates: int, draws: int, jobs: int, report: Reporter) -> Tables:
     """Section 3.2: no feature, five features and all features matter."""
-    every = np.random.default_rng(0).choice(TABLE_EFFECTS, subject.matrix.n_features)
+    every = np.random.default_rng(0).choice(TABLE_EFFECTS, sample.matrix.n_features)
     scenarios = [
         Scenario("A: none matter", "shuffled"),
         Scenario("B: five matter", "planted", TABLE_EFFECTS),
         Scenario("C: all matter", "planted", tuple(every)),
     ]
     return run_study(
-        study_of(subject, SHAPE_TESTS, scenarios, replicates, draws), n_jobs=jobs, report=report
+        study_of(sample, SHAPE_TESTS, scenarios, replicates, draws), n_jobs=jobs, report=report
     ).tables
 
 
-def power(subject: Sample, replicates: int, draws: int, jobs: int, report: Reporter) -> Tables:
+def power(sample: Sample, replicates: int, draws: int, jobs: int, report: Reporter) -> Tables:
     """Section 4.1: five effects, each in one feature, or in four if there are more than ten features."""
-    scenario = Scenario("planted", "planted", TABLE_EFFECTS * (4 if subject.matrix.n_features > 10 else 1))
+    scenario = Scenario("planted", "planted", TABLE_EFFECTS * (4 if sample.matrix.n_features > 10 else 1))
     return run_study(
-        study_of(subject, POWER_TESTS, [scenario], replicates, draws), n_jobs=jobs, report=report
+        study_of(sample, POWER_TESTS, [scenario], replicates, draws), n_jobs=jobs, report=report
     ).tables
 
 
@@ -141,14 +141,14 @@ def main(
     tables: Path, out: Path, replicates: int, shape_replicates: int, permutations: int, jobs: int
 ) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    subjects = {name: read_subject(tables, name, out / "table.csv") for name in TABLES}
+    samples = {name: read_sample(tables, name, out / "table.csv") for name in TABLES}
     butterflies = kept(out / "table-1", table_1, tables)["runs"]
     with progress_bars() as report:
 
         def run(part: Callable[..., Tables], name: str, count: int) -> Tables:
             folder = out / f"{part.__name__}-{name}-{count}x{permutations}"
             return kept(
-                folder, part, subjects[name], count, permutations, jobs, lambda _, *done: report(name, *done)
+                folder, part, samples[name], count, permutations, jobs, lambda _, *done: report(name, *done)
             )
 
         shaped = run(shapes, "parkinsons", shape_replicates)

@@ -9,12 +9,11 @@ from sklearn.linear_model import LogisticRegression
 
 from goforest.cli import main
 from goforest.errors import InputError
-from goforest.forest.matrix import pack
 from goforest.forest.outcomes import survival_times
 from goforest.stats.calibration import rejection_rates, run_study, study_seconds, usual_study
 from goforest.stats.methods import Options
 from goforest.stats.simulation import Scenario, simulate
-from goforest.stats.subject import make_sample, subject_of
+from goforest.stats.subject import Features, make_sample, subject_of
 from tests.support.outcomes import go_dataset, write_table
 
 
@@ -26,15 +25,15 @@ def table(kind, n_rows, n_features):
     )
     rows = np.arange(n_rows)
     y = {"classes": rows % 4 == 0, "numbers": rows * 1.0, "survival": survival_times(rows, rows % 2)}[kind]
-    return make_sample(pack(X), y, kind)
+    return make_sample(Features(X), y, kind)
 
 
 @pytest.mark.parametrize("kind", ["classes", "numbers", "survival"])
 def test_planted_effects_have_their_stated_size(kind):
-    subject, effect = simulate(
+    sample, effect = simulate(
         table(kind, 30_000, 4), Scenario("", "planted", (0.5, 1)), np.random.default_rng(1)
     )
-    X, y = stats.zscore(subject.matrix.values.T), subject.y
+    X, y = stats.zscore(sample.matrix.values.T), sample.y
     assert sorted(effect) == [0, 0, 0.5, 1]
     assert np.corrcoef(X.T) == pytest.approx(np.eye(4), abs=0.03)
     if kind == "numbers":
@@ -64,10 +63,8 @@ def test_valid_tests_hold_their_level_beside_real_effects_and_pimp_does_not():
 
 
 def test_only_the_decoy_test_is_not_fooled_by_well_studied_genes(tmp_path):
-    subject = subject_of(go_dataset(tmp_path, "numbers"))
-    study = usual_study(
-        subject, None, ["decoy", "outcome-air"], 3, options=Options(trees=25, permutations=19)
-    )
+    sample = subject_of(go_dataset(tmp_path, "numbers"))
+    study = usual_study(sample, None, ["decoy", "outcome-air"], 3, options=Options(trees=25, permutations=19))
     study = study._replace(scenarios=study.scenarios[1:2])
     rates = rejection_rates(run_study(study).tables["replicates"]).set_index("method")
     assert rates["rate"]["decoy"] < 0.05 < 0.08 < rates["rate"]["outcome-air"]
@@ -112,7 +109,7 @@ def test_a_study_that_cannot_run_is_refused(changes, message):
 
 def test_constant_features_are_refused():
     with pytest.raises(InputError, match="No feature varies"):
-        usual_study(make_sample(pack(np.ones((9, 2))), np.arange(9.0), "numbers"))
+        usual_study(make_sample(Features(np.ones((9, 2))), np.arange(9.0), "numbers"))
 
 
 def test_the_command(tmp_path):

@@ -192,13 +192,13 @@ def test_the_library_call_takes_any_matrix_and_keeps_names(planted):
 def test_tiny_data_and_classes_without_genes_give_nothing(codes):
     result = decoy_test(pack(np.eye(6)), np.array(codes), list("abc"), ForestSettings(1))
     assert result.tables["significance"]["fdr"].gt(0.05).all()
-    assert not decoy_figure(result, "c").layout.shapes
+    assert not decoy_figure(*result.tables.values(), "c").layout.shapes
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"X": np.arange(12.0).reshape(6, 2)}, "needs terms"),
+        ({"X": np.arange(12.0).reshape(6, 2)}, "needs columns of 0 and 1"),
         ({"y": ["a"] * 6}, "two classes"),
         ({"counts": [1, 2]}, "6 finite numbers"),
         ({"counts": [np.nan] * 6}, "6 finite numbers"),
@@ -225,7 +225,9 @@ def test_the_reporter_sees_progress_and_can_stop_the_test(planted):
 
 
 def test_the_figure_shows_the_discoveries_beyond_the_decoys(planted):
-    _, decoys, others, found = decoy_figure(planted[2], "hit", names=["<b>first"] + ["other"] * 121).data
+    _, decoys, others, found = decoy_figure(
+        *planted[2].tables.values(), "hit", names=["<b>first"] + ["other"] * 121
+    ).data
     assert (found.text, found.y.tolist(), found.name) == (("&lt;b&gt;first",), [1], "1 significant")
     assert found.x[0] > max(decoys.x) and min(others.y) == 2
     assert decoys.y[-1] == pytest.approx(1 / 40) and np.all(np.diff(decoys.y) <= 0)

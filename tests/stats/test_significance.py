@@ -20,11 +20,10 @@ from goforest.forest.settings import ForestSettings
 from goforest.importance._kernels.outcome_errors import error_maker
 from goforest.importance.permutation import permutation_rises
 from goforest.stats.methods import METHODS, Options
-from goforest.stats.nulls import pools_of
-from goforest.stats.planning import default_for, plan_test
-from goforest.stats.significance import default_method, run_test
+from goforest.stats.methods.xforest import pools_of
+from goforest.stats.significance import default_for, default_method, plan_test, run_test
 from goforest.stats.statistics import ranger_settings, too_rare
-from goforest.stats.subject import in_classes, make_sample
+from goforest.stats.subject import Features, in_classes, make_sample
 from tests.support.literal import nested_trees, rule_for
 from tests.support.outcomes import go_dataset, planted, write_table
 
@@ -161,19 +160,20 @@ def test_a_table_with_a_column_called_total_is_still_a_table(tmp_path):
     ],
 )
 def test_the_ends_of_an_outcome(y, sizes):
-    subject = in_classes(
-        make_sample(pack(np.zeros((len(y), 1))), y, "survival" if y.dtype.names else "numbers")
+    sample = in_classes(
+        make_sample(Features(np.zeros((len(y), 1))), y, "survival" if y.dtype.names else "numbers")
     )
-    assert dict(zip(subject.classes, np.bincount(subject.y), strict=True)) == sizes
-    assert subject.classes[subject.y[0]] == next(iter(sizes))
+    assert dict(zip(sample.classes, np.bincount(sample.y), strict=True)) == sizes
+    assert sample.classes[sample.y[0]] == next(iter(sizes))
 
 
 def test_what_cannot_finish_is_refused_and_the_default_can():
     X = sparse.random_array((5000, 4000), density=0.01, rng=0) > 0
-    genes = make_sample(pack(X), np.arange(5000) % 2, "classes", X.sum(axis=1))
+    genes = make_sample(Features(X), np.arange(5000) % 2, "classes", X.sum(axis=1))
     for method, reason in (("xforest", "cells"), ("hapfelmeier-ulm", "of processor time")):
-        with pytest.raises(InputError, match=f"{reason}.*--method decoy"):
+        with pytest.raises(InputError, match=f"{reason}.*Decoy test suits") as refusal:
             plan_test(method, genes, ForestSettings(), Options())
+        assert (refusal.value.options, refusal.value.example) == (("method",), "decoy")
 
 
 @pytest.mark.parametrize(
@@ -188,17 +188,17 @@ def test_what_cannot_finish_is_refused_and_the_default_can():
 def test_the_default_for_a_table_is_one_that_can_run(shape, decimals, method):
     random = np.random.default_rng(0)
     table = make_sample(
-        pack(random.normal(size=shape).round(decimals)), random.normal(size=shape[0]), "numbers"
+        Features(random.normal(size=shape).round(decimals)), random.normal(size=shape[0]), "numbers"
     )
-    assert default_for(table) == plan_test(method, table, ForestSettings(), Options()).method
+    assert default_for(table) == plan_test(method, table, ForestSettings(), Options()).method.name
 
 
 @pytest.mark.parametrize(("decimals", "copies"), [(6, 100), (1, 240)])
 def test_by_default_xforest_can_pass_a_lone_feature(decimals, copies):
     X, y = planted("numbers", n_features=12)
-    subject = make_sample(pack(X.to_numpy().round(decimals)), y, "numbers")
+    sample = make_sample(Features(X.to_numpy().round(decimals)), y, "numbers")
     usual, papers = (
-        plan_test("xforest", subject, ForestSettings(), Options(own_copies=own)) for own in (False, True)
+        plan_test("xforest", sample, ForestSettings(), Options(own_copies=own)) for own in (False, True)
     )
     assert (usual.permutations, usual.fewest_discoveries) == (copies, 1)
     assert (papers.permutations, papers.fewest_discoveries) == (100, 3)

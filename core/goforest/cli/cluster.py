@@ -9,9 +9,8 @@ def _connect(context: click.Context, _option: click.Parameter, address: str | No
     if address and not context.resilient_parsing:
         from goforest.stats.parallel import on_cluster
 
-        logging.getLogger(
-            "distributed.client"
-        ).disabled = True  # it logs a traceback for each lost connection
+        # It logs a traceback for each lost connection.
+        logging.getLogger("distributed.client").disabled = True
         context.with_resource(on_cluster(address))
 
 

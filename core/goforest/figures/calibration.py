@@ -5,13 +5,13 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.figures.html.markup import html
 from goforest.figures.html.tables import Column, table_html
 from goforest.figures.style import GREY, class_colours, finish, plain
 from goforest.result import Result
-from goforest.stats.calibration import BINS, rejection_rates
-from goforest.stats.methods import LEVEL, METHODS
-from goforest.words import Words
+from goforest.stats.calibration import BINS, Calibration
+from goforest.stats.methods import METHODS
 
 COLOURS = dict(zip(METHODS, class_colours(np.arange(len(METHODS))).values(), strict=True))
 SYMBOLS = ["circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star", "pentagon"]
@@ -25,7 +25,7 @@ RATE_COLUMNS = {
     "effect": Column("Effect", "The size of the planted effect. 0 stands for the irrelevant features.", "g"),
     "tested": Column("Tried", "How many such features were tested, over all replicates.", ","),
     "rate": Column(
-        f"p ≤ {LEVEL}",
+        f"p ≤ {FDR_LEVEL}",
         "The share of them called significant, with a 95% interval. For irrelevant features this is the type I "
         "error, and should be at most 5%. For planted effects it is the power.",
         lambda row: html("{}<small>{}</small>", f"{row['rate']:.1%}", f"{row['low']:.1%}–{row['high']:.1%}"),
@@ -41,14 +41,17 @@ RATE_COLUMNS = {
 }
 
 
-def captions(result: Result) -> list[tuple[str, str]]:
+def captions(calibration: Calibration) -> list[tuple[str, str]]:
     """The title and caption of the error figure, the power figure and the histograms."""
-    by_design = ", as the decoy test is by design" if "decoy" in result.meta["tests"] else ""
+    cautious = [METHODS[name].in_sentence for name in calibration.tests if not METHODS[name].uniform_p]
+    by_design = (
+        f", as {' and '.join(cautious)} {'is' if len(cautious) == 1 else 'are'} by design" if cautious else ""
+    )
     return [
         (
             "False alarms (type I error)",
             "A valid test stays on or under the dashed line. "
-            f"Bars are 95% intervals from {result.meta['replicates']:,} replicates.",
+            f"Bars are 95% intervals from {calibration.replicates:,} replicates.",
         ),
         (
             "Effects found (power)",
@@ -62,20 +65,25 @@ def captions(result: Result) -> list[tuple[str, str]]:
     ]
 
 
-def calibration_section(result: Result, say: Words) -> list[str | go.Figure]:
+def calibration_section(result: Result) -> list[str | go.Figure]:
     """The report's section: each figure followed by its caption, then the table as Markup."""
-    rates = rejection_rates(result.tables["replicates"])
-    figures = error_figure(rates), power_figure(rates), histogram_figure(result.tables["histograms"])
+    calibration = Calibration.of(result)
+    rates = calibration.rates
+    figures = error_figure(rates), power_figure(rates), histogram_figure(calibration.histograms)
     parts: list[str | go.Figure] = [
         "The tests were tried on the real features, with outcomes whose truth is known."
     ]
-    for figure, (title, caption) in zip(figures, captions(result), strict=True):
+    for figure, (title, caption) in zip(figures, captions(calibration), strict=True):
         parts += [figure, f"{title}. {caption}"]
-    return [*parts, table_html(rates, RATE_COLUMNS, say=say)]
+    return [*parts, table_html(rates, RATE_COLUMNS)]
 
 
 def _marker(method: str) -> dict[str, object]:
-    return {"color": COLOURS[method], "symbol": SYMBOLS[list(METHODS).index(method)], "size": 9}
+    return {
+        "color": COLOURS[method],
+        "symbol": SYMBOLS[list(METHODS).index(method) % len(SYMBOLS)],
+        "size": 9,
+    }
 
 
 def _points(rows: pd.DataFrame, method: str, **more: object) -> go.Scatter:
@@ -98,9 +106,13 @@ def error_figure(rates: pd.DataFrame) -> go.Figure:
         figure.add_trace(
             _points(rows, str(method), x=rows["scenario"].map(plain), mode="markers", offsetgroup=method)
         )
-    figure.add_hline(LEVEL, line=DASHED)
-    top = 1.05 * max(2 * LEVEL, irrelevant["high"].max())
-    yaxis = {"title": "Irrelevant features with p ≤ 0.05", "tickformat": ".0%", "range": [-0.02 * top, top]}
+    figure.add_hline(FDR_LEVEL, line=DASHED)
+    top = 1.05 * max(2 * FDR_LEVEL, irrelevant["high"].max())
+    yaxis = {
+        "title": f"Irrelevant features with p ≤ {FDR_LEVEL}",
+        "tickformat": ".0%",
+        "range": [-0.02 * top, top],
+    }
     return finish(figure, _height(rates), scattermode="group", scattergap=0.5, showlegend=True, yaxis=yaxis)
 
 
@@ -115,7 +127,7 @@ def power_figure(rates: pd.DataFrame) -> go.Figure:
             )
         )
     xaxis = {"title": "Planted effect", "tickvals": planted["effect"].unique()}
-    yaxis = {"title": "Planted features with p ≤ 0.05", "tickformat": ".0%", "range": [-0.02, 1.03]}
+    yaxis = {"title": f"Planted features with p ≤ {FDR_LEVEL}", "tickformat": ".0%", "range": [-0.02, 1.03]}
     return finish(figure, _height(rates), showlegend=True, xaxis=xaxis, yaxis=yaxis)
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from goforest.figures.style import ACCENT, FDR_LEVEL, GREY, finish, plain
-from goforest.result import Result
-from goforest.words import GENES, Words
+from goforest.enrichment.fdr import FDR_LEVEL
+from goforest.figures.style import ACCENT, GREY, finish, plain
+from goforest.phrases import GO_NOUNS, Nouns
 
 BAND = "rgba(138, 147, 155, 0.2)"
 MOST_TERMS = 2000  # markers; the terms left out have the lowest statistics
@@ -16,18 +16,18 @@ LOWEST_COUNT = 0.1
 
 
 def decoy_figure(
-    result: Result,
+    terms: pd.DataFrame,
+    decoys: pd.DataFrame,
     class_name: str,
     colour: str = ACCENT,
     names: Sequence[str] | None = None,
-    say: Words = GENES,
+    nouns: Nouns = GO_NOUNS,
 ) -> go.Figure:
     """How many real terms, and how many decoys of one shuffle, reach each value of the statistic.
 
     The gap between the two is the evidence: decoys over real terms estimates the share of false discoveries.
-    `names` has a label for each feature.
+    `terms` and `decoys` are the tables of `decoy_test`. `names` has a label for each feature.
     """
-    terms, decoys = (result.tables[name] for name in ("significance", "decoys"))
     terms = terms[(terms["class"] == class_name) & (terms["statistic"] > 0)]
     terms = terms.assign(reaching=terms["statistic"].rank(method="max", ascending=False))
     terms, decoys = terms.nlargest(MOST_TERMS, "statistic"), decoys[decoys["class"] == class_name]
@@ -56,7 +56,7 @@ def decoy_figure(
         legendrank=3,
     )
     kinds: list[tuple[pd.DataFrame, str, dict[str, float], int]] = [
-        (terms[~passed], say("Other terms") if passed.any() else say("Real terms"), {"size": 4}, 2),
+        (terms[~passed], f"{'Other' if passed.any() else 'Real'} {nouns.terms}", {"size": 4}, 2),
         (terms[passed], f"{passed.sum():,} significant", {"size": 9, "opacity": 0.8}, 1),
     ]
     for part, name, marker, legend_rank in kinds:
@@ -83,7 +83,7 @@ def decoy_figure(
         title="Precision above that of like-sized decoys (z)", rangemode="tozero", zeroline=False
     )
     figure.update_yaxes(
-        title=say("Terms at or above this z"),
+        title=f"{nouns.terms.capitalize()} at or above this z",
         type="log",
         range=np.log10([LOWEST_COUNT, 1.5 * most]),
         dtick=1,

@@ -6,67 +6,58 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 
 from goforest.data import Dataset
+from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.figures.decoy import decoy_figure
-from goforest.figures.html.columns import columns
+from goforest.figures.html.columns import shared_columns
 from goforest.figures.html.markup import MISSING, html, probability
 from goforest.figures.html.tables import Column, Row, table_html
 from goforest.figures.style import ACCENT, FAINT, GREY, class_colours, finish, plain
 from goforest.importance.agreement import TOP
+from goforest.phrases import Nouns
 from goforest.result import Result
 from goforest.stats.calibration import BINS, p_histogram
-from goforest.stats.methods import CRITERION_NAMES, LEVEL, MEASURE_NAMES, METHODS
-from goforest.stats.significance import significance_table, verdict
-
-MEASURE_HELP = {
-    "score": "How far the precision of the term's rules lies above that of decoys of its size, in standard deviations.",
-    "air": "How much better the feature splits the trees' nodes than a shuffled shadow of it. About 0 if irrelevant.",
-    "permutation": "How much a tree's error on unseen rows rises when the feature is shuffled. About 0 if irrelevant.",
-    "tdni": "How much the splits on the feature purify a tree's nodes. It favours features with many values.",
-}
+from goforest.stats.methods.base import Significance
+from goforest.stats.options import CRITERION_NAMES
+from goforest.stats.significance import read_test
 
 
-def tested_classes(result: Result, dataset: Dataset) -> dict[str, str]:
+def tested_classes(test: Significance, dataset: Dataset) -> dict[str, str]:
     """The colour of each class that has rows of its own. A test that is not per class has the one class ""."""
-    if result.meta["method"] != "decoy":
-        return {"": ACCENT}
-    if dataset.task == "classes":
-        return class_colours(dataset.y)
-    return dict(zip(result.meta["ends"], class_colours(np.arange(2)).values(), strict=True))
+    if test.ends:
+        return dict(zip(test.ends, class_colours(np.arange(2)).values(), strict=True))
+    return class_colours(dataset.y) if test.method.per_class else {"": ACCENT}
 
 
-def class_rows(result: Result, dataset: Dataset, label: str) -> pd.DataFrame:
+def class_rows(test: Significance, dataset: Dataset, label: str) -> pd.DataFrame:
     """The tested features of one class, the best first."""
-    table = significance_table(result, dataset)
+    table = test.named(dataset.features)
     rows = table[table["class"] == label].dropna(subset="p")
     return rows.join(dataset.features.set_index("term")[["aspect", "retired"]], on="term")
 
 
-def describe_run(result: Result) -> str:
-    """The settings with which a test ran."""
-    meta, settings = result.meta, result.meta["settings"]
-    draws = "shuffled copies of each feature" if meta["method"] == "xforest" else "shuffles"
-    parts = [
-        f"{meta['permutations']:,} {draws}" * bool(meta["permutations"]),
-        "pooled among like features" * meta["pooled"],
-        f"{settings['trees']:,} trees a forest",
-        f"{CRITERION_NAMES[settings['criterion']]} splits",
-        "under-sampled" * settings["undersample"],
-        f"seed {settings['seed']}",
-        f"{meta['family'] or 'no'} curves fit the null values" if "family" in meta else "",
-        f"smallest possible p-value {meta['smallest_p']:.2g}" * bool(meta["smallest_p"]),
-    ]
-    return ", ".join(filter(None, parts)) + "."
+def describe_run(test: Significance) -> str:
+    """The settings with which a test ran, if it has any."""
+    parts = test.method.describe_null(test)
+    if forest := test.settings:
+        parts += [f"{forest.trees:,} trees a forest", f"{CRITERION_NAMES[forest.criterion]} splits"]
+        if forest.undersample:
+            parts.append("under-sampled")
+        parts.append(f"seed {forest.seed}")
+    if test.family is not None:
+        parts.append(f"{test.family or 'no'} curves fit the null values")
+    if test.smallest_p:
+        parts.append(f"smallest possible p-value {test.smallest_p:.2g}")
+    return f"{', '.join(parts)}." if parts else ""
 
 
-def significance_columns(result: Result) -> dict[str, Column]:
-    measure, shared = METHODS[result.meta["method"]].measure, columns("name", "p", "fdr")
-    if measure == "score":
-        statistic = Column("Statistic", MEASURE_HELP[measure], ".2f")
-        return {"name": shared["name"], "statistic": statistic, "p": shared["p"], "fdr": shared["fdr"]}
-    label = "Importance" if measure == "permutation" else measure.upper()
-    return {
-        "name": shared["name"]._replace(label="Feature"),
-        "statistic": Column(label, MEASURE_HELP[measure], ".3g"),
+def significance_columns(test: Significance, nouns: Nouns) -> dict[str, Column]:
+    method, shared = test.method.worded(nouns), shared_columns(nouns, "name", "p", "fdr")
+    shown = {"name": shared["name"] if method.per_class else shared["name"]._replace(label="Feature")}
+    for name, quantity in {"statistic": method.statistic, **method.columns}.items():
+        shown[name] = Column(quantity.heading, quantity.help, quantity.format)
+    if "null_high" not in test.table:
+        return shown | {"p": shared["p"], "fdr": shared["fdr"]}
+    return shown | {
         "null_high": Column(
             "By chance", "Nine in ten of the feature's null values lie in this range.", _range, True
         ),
@@ -89,36 +80,51 @@ def _names(features: pd.DataFrame) -> list[str]:
     return features["name"].where(features["name"] != "", features["term"]).tolist()
 
 
-def evidence_figure(result: Result, dataset: Dataset, label: str, rows: pd.DataFrame) -> go.Figure:
-    """The real statistics against what chance gives. `rows` are the class's. Points carry their feature's index."""
-    if result.meta["method"] == "decoy":
-        return decoy_figure(
-            result, label, tested_classes(result, dataset)[label], _names(dataset.features), dataset.words
+def evidence_figure(
+    test: Significance, dataset: Dataset, label: str, rows: pd.DataFrame
+) -> tuple[go.Figure, str]:
+    """The real statistics against what chance gives, and a caption. `rows` are the class's.
+
+    What the result holds decides the kind of figure. Points carry their feature's index.
+    """
+    nouns, accent = dataset.nouns, tested_classes(test, dataset)[label]
+    if test.decoys is not None:
+        return decoy_figure(test.table, test.decoys, label, accent, _names(dataset.features), nouns), (
+            f"How many real {nouns.terms} reach each value, and how many decoys of one shuffle do. "
+            f"The wider the gap, the fewer of those {nouns.terms} are chance."
         )
     top = rows.head(TOP).reset_index(drop=True)
     names = np.array(_names(top), object)
     features = pd.Index(dataset.features["term"]).get_indexer(top["term"])
-    chance = go.Bar(
-        x=top["null_high"] - top["null_low"],
-        y=top.index,
-        base=top["null_low"],
-        orientation="h",
-        width=0.5,
-        marker={"color": FAINT, "line": {"color": GREY, "width": 1}},
-        name="by chance (9 in 10)",
-        hoverinfo="skip",
-    )
-    figure, passes, low = go.Figure(chance), top["fdr"] <= LEVEL, top["p"] <= LEVEL
+    figure, passes, low = go.Figure(), top["fdr"] <= FDR_LEVEL, top["p"] <= FDR_LEVEL
+    caption = f"The {nouns.terms} with the smallest p-values."
+    if "null_high" in top:
+        caption = "A feature is believable when its dot lies well to the right of its grey bar."
+        figure.add_bar(
+            x=top["null_high"] - top["null_low"],
+            y=top.index,
+            base=top["null_low"],
+            orientation="h",
+            width=0.5,
+            marker={"color": FAINT, "line": {"color": GREY, "width": 1}},
+            name="by chance (9 in 10)",
+            hoverinfo="skip",
+        )
     for name, these, colour, symbol in (
-        (f"FDR ≤ {LEVEL}", passes, ACCENT, "circle"),
-        (f"only p ≤ {LEVEL}", low & ~passes, ACCENT, "circle-open"),
+        (f"FDR ≤ {FDR_LEVEL}", passes, accent, "circle"),
+        (f"only p ≤ {FDR_LEVEL}", low & ~passes, accent, "circle-open"),
         ("not significant", ~low, GREY, "diamond"),
     ):
         figure.add_scatter(
             x=top["statistic"][these],
             y=top.index[these],
             mode="markers",
-            marker={"color": colour, "symbol": symbol, "size": 10, "line": {"width": 2 * ("open" in symbol)}},
+            marker={
+                "color": colour,
+                "symbol": symbol,
+                "size": 10,
+                "line": {"width": 2 if "open" in symbol else 0},
+            },
             name=name,
             customdata=list(zip(features[these].tolist(), top["p"][these], top["fdr"][these], strict=True)),
             text=[plain(text, 50) for text in names[these]],
@@ -126,8 +132,8 @@ def evidence_figure(result: Result, dataset: Dataset, label: str, rows: pd.DataF
         )
     ticks = {"tickvals": top.index, "ticktext": [plain(text, 42, 1) for text in names]}
     figure.update_yaxes(**ticks, range=[len(top) - 0.5, -0.5], zeroline=False, showgrid=True)
-    figure.update_xaxes(title=MEASURE_NAMES[METHODS[result.meta["method"]].measure], zeroline=True)
-    return finish(figure, 130 + 24 * len(top))
+    figure.update_xaxes(title=test.method.worded(nouns).statistic.name, zeroline=True)
+    return finish(figure, 130 + 24 * len(top)), caption
 
 
 def p_value_figure(rows: pd.DataFrame, colour: str) -> go.Figure:
@@ -145,18 +151,17 @@ def p_value_figure(rows: pd.DataFrame, colour: str) -> go.Figure:
 
 def significance_section(result: Result, dataset: Dataset) -> list[str | Markup | go.Figure]:
     """A test's part of the report: paragraphs, figures and tables, in order."""
-    meta, say = result.meta, dataset.words
+    test, nouns = read_test(result), dataset.nouns
+    method = test.method.worded(nouns)
     parts: list[str | Markup | go.Figure] = [
-        say(
-            f"{METHODS[meta['method']].description} Null hypothesis: {meta['null_hypothesis']} {describe_run(result)}"
-        ),
-        *map(say, meta["cautions"]),
+        f"{method.description} Null hypothesis: {method.null_hypothesis} {describe_run(test)}".strip(),
+        *test.cautions,
     ]
-    for label in tested_classes(result, dataset):
-        rows = class_rows(result, dataset, label)
+    for label in tested_classes(test, dataset):
+        rows = class_rows(test, dataset, label)
         parts += [
-            f"Class {label}: " * bool(label) + say(verdict(rows)),
-            evidence_figure(result, dataset, label, rows),
-            table_html(rows.head(TOP), significance_columns(result), say=say),
+            f"Class {label}: {test.verdict(rows, nouns)}" if label else test.verdict(rows, nouns),
+            evidence_figure(test, dataset, label, rows)[0],
+            table_html(rows.head(TOP), significance_columns(test, nouns)),
         ]
     return parts

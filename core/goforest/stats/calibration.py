@@ -3,45 +3,68 @@
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.errors import InputError
 from goforest.forest.settings import MAX_SEED, ForestSettings
 from goforest.phrases import duration
 from goforest.result import Reporter, Result, silent
-from goforest.stats.methods import LEVEL, METHODS, Options, method_named
-from goforest.stats.nulls import Drawn
+from goforest.stats.methods import Options, method_named
+from goforest.stats.methods.base import Replicate
 from goforest.stats.parallel import run_tasks, stop_if_abandoned
-from goforest.stats.planning import default_for, plan_test
-from goforest.stats.significance import draw_nulls, judge, run_plan
+from goforest.stats.significance import default_for, plan_test
 from goforest.stats.simulation import Scenario, simulate, usual_scenarios
 from goforest.stats.subject import Sample
 
 BINS = 10
 MAX_REPLICATES = 10_000
-IRRELEVANT_TRIED = 5  # by Hapfelmeier-Ulm in a replicate, beside one feature of each effect size
-ROUNDING = 1e-9
-PERMUTATIONS = 39  # p-values are then fortieths, so 0.05 and each bin's end are among them
-SHUFFLES = 24  # of the decoy test; under 20, a lone term could not pass
-SMALL_TREES = {"decoys": 300, "copies": 1000, "mirror": 1000}
+IRRELEVANT_TRIED = 5  # in a replicate by a test that `tries_some`, beside one feature of each effect size
+ROUNDING = 1e-9  # so that a p-value of exactly 2/40 counts as at most 0.05
 USUAL_SECONDS = 120
 
 
 class Study(NamedTuple):
-    subject: Sample
+    sample: Sample
     tests: dict[str, Options]  # by method
     scenarios: Sequence[Scenario]
     replicates: int
-    settings: ForestSettings  # see `plan_test`
+    settings: ForestSettings  # see `run_test`
 
 
-def usual_methods(subject: Sample) -> list[str]:
+class Calibration(NamedTuple):
+    """A study's result, as its readers use it. `run_study` describes the tables."""
+
+    tests: dict[str, Options]
+    scenarios: list[Scenario]
+    replicates: int
+    seed: int
+    settings: ForestSettings | None  # not in every saved analysis
+    rates: pd.DataFrame  # see `rejection_rates`
+    histograms: pd.DataFrame
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        """From the form in which it is saved."""
+        meta, tables = result
+        return cls(
+            {name: Options(**options) for name, options in meta["tests"].items()},
+            [Scenario(one["name"], one["source"], tuple(one["effects"])) for one in meta["scenarios"]],
+            meta["replicates"],
+            meta["seed"],
+            ForestSettings(**meta["settings"]) if "settings" in meta else None,
+            rejection_rates(tables["replicates"]),
+            tables["histograms"],
+        )
+
+
+def usual_methods(sample: Sample) -> list[str]:
     """The default test, and one that shows what can go wrong."""
-    return [default_for(subject), "pimp" if subject.counts is None else "janitza"]
+    return [default_for(sample), "pimp" if sample.counts is None else "janitza"]
 
 
 def usual_study(
@@ -54,17 +77,45 @@ def usual_study(
 ) -> Study:
     """The usual scenarios, with small forests unless `options` say otherwise.
 
-    By default there are as many replicates, from 5 to 50, as fit in about two minutes of processor time.
+    Parameters
+    ----------
+    subject : Sample
+        The data, from `subject_of`.
+    settings : ForestSettings, optional
+        As in `run_test`. The seed also decides the simulated outcomes.
+    methods : sequence of str, optional
+        The tests to try. By default the usual test for the data, and one that shows what can go wrong.
+    replicates : int, optional
+        Outcomes in each scenario. By default as many, from 5 to 50, as fit in about two minutes of processor time.
+    effects : tuple of float, optional
+        The sizes of the effects to plant.
+    options : Options, optional
+        For all the tests.
+
+    Returns
+    -------
+    Study
+        For `run_study`.
+
+    Examples
+    --------
+    >>> from goforest.stats.subject import Features, make_sample
+    >>> X = np.random.default_rng(0).normal(size=(60, 6))
+    >>> sample = make_sample(Features(X), X[:, 0], "numbers")
+    >>> study = usual_study(sample, replicates=10)
+    >>> list(study.tests), study.scenarios[0].name
+    (['xforest', 'pimp'], 'No signal')
     """
     tests, given = {}, options or Options()
     for name in usual_methods(subject) if methods is None else methods:
-        scheme = method_named(name).scheme
-        trees = SMALL_TREES.get(scheme) if given.trees is None else given.trees
-        draws = given.permutations or (SHUFFLES if scheme == "decoys" else PERMUTATIONS)
-        tests[name] = replace(given, trees=trees, permutations=draws)
+        method = method_named(name)
+        trees = method.trial_trees if given.trees is None else given.trees
+        tests[name] = replace(
+            given, trees=trees, permutations=given.permutations or method.trial_permutations
+        )
     study = Study(subject, tests, usual_scenarios(subject, effects), 2, settings or ForestSettings())
     if replicates is None:
-        replicates = int(np.clip(5 * round(2 * USUAL_SECONDS / study_seconds(study) / 5), 5, 50))
+        replicates = int(np.clip(5 * round(2 * USUAL_SECONDS / max(study_seconds(study), 1) / 5), 5, 50))
     return study._replace(replicates=replicates)
 
 
@@ -78,10 +129,10 @@ def study_seconds(study: Study) -> float:
         )
     shared = {}
     for name, options in study.tests.items():
-        plan = plan_test(name, study.subject, study.settings, replace(options, max_hours=np.inf))
+        plan = plan_test(name, study.sample, study.settings, replace(options, max_hours=np.inf))
         tried = [(IRRELEVANT_TRIED + len(set(one.effects))) / plan.n_tested for one in study.scenarios]
-        runs = np.minimum(tried, 1).sum() if METHODS[name].scheme == "feature" else len(tried)
-        shared[_forests_of(name, options)] = plan.seconds * runs
+        runs = np.minimum(tried, 1).sum() if plan.method.tries_some else len(tried)
+        shared[plan.method.null_key(), options] = plan.seconds * runs
     seconds = study.replicates * float(sum(shared.values()))
     limit = 3600 * min(options.max_hours for options in study.tests.values())
     if seconds > limit:
@@ -95,11 +146,33 @@ def study_seconds(study: Study) -> float:
 def run_study(study: Study, *, n_jobs: int | None = -1, report: Reporter = silent) -> Result:
     """Run each test on each replicate of each scenario.
 
-    Tables:
-    replicates: scenario, replicate, method, effect; the features `tested` and `rejected` at 5%, and those
-        `discovered` at an FDR of 5% (missing for Hapfelmeier-Ulm, which tries only some features, and for a test
-        with too few permutations for a lone feature to pass).
-    histograms: scenario, method, relevant (whether the features have an effect), bin (its upper end), count.
+    Parameters
+    ----------
+    study : Study
+        From `usual_study`.
+    n_jobs : int, default=-1
+        Threads; -1 for all cores.
+    report : callable, optional
+        Called with the stage, the outcomes done and their number. It stops the study by raising.
+
+    Returns
+    -------
+    Result
+        `Calibration.of` reads it. Its tables are:
+
+        - replicates: scenario, replicate, method, effect; the features `tested` and `rejected` at 5%, and those
+          `discovered` at an FDR of 5% (missing for Hapfelmeier-Ulm, which tries only some features, and for a test
+          with too few permutations for a lone feature to pass).
+        - histograms: scenario, method, relevant (whether the features have an effect), bin (its upper end), count.
+
+    Examples
+    --------
+    >>> from goforest.stats.subject import Features, make_sample
+    >>> X = np.random.default_rng(0).normal(size=(60, 6))
+    >>> sample = make_sample(Features(X), X[:, 0], "numbers")
+    >>> study = usual_study(sample, methods=["xforest"], replicates=2, effects=(2.0,), options=Options(trees=50))
+    >>> Calibration.of(run_study(study)).rates["effect"].tolist()
+    [0.0, 0.0, 2.0]
     """
     study_seconds(study)
     tasks = [
@@ -155,46 +228,34 @@ def p_histogram(p: np.ndarray) -> np.ndarray:
     return np.bincount(((p - ROUNDING).clip(0) * BINS).astype(int), minlength=BINS)
 
 
-def _forests_of(name: str, options: Options) -> tuple[Any, ...]:
-    """Equal for tests that differ only in how they turn null values into p-values."""
-    return METHODS[name].scheme, METHODS[name].measure, options
-
-
 def _keep_going(*_: Any) -> None:
     stop_if_abandoned()
 
 
 def _replicate(study: Study, task: tuple[int, int]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     scenario, random = study.scenarios[task[0]], np.random.default_rng([study.settings.seed, *task])
-    subject, effect = simulate(study.subject, scenario, random)
+    sample, effect = simulate(study.sample, scenario, random)
     settings = replace(study.settings, seed=int(random.integers(MAX_SEED)))
     sizes, order = np.unique(effect[~np.isnan(effect)]), random.permutation(len(effect))
     tried = np.concatenate(
         [order[effect[order] == size][: 1 if size else IRRELEVANT_TRIED] for size in sizes]
     )
-    drawn: dict[tuple[Any, ...], Drawn] = {}
+    drawn: dict[Options, dict[Any, Any]] = {}  # tests share null values only if their options are the same
     rates, bins = [], []
     for name, options in study.tests.items():
-        plan = plan_test(name, subject, settings, replace(options, max_hours=np.inf))
-        if name == "decoy":
-            table = run_plan(plan, subject, n_jobs=1, report=_keep_going).tables["significance"]
-            ours = (
-                [subject.classes[np.bincount(subject.y).argmin()]]
-                if len(subject.classes)
-                else ["high", "early"]
-            )
-            table = table[table["class"].isin(ours)]
-        else:
-            if (forests := _forests_of(name, options)) not in drawn:
-                drawn[forests] = draw_nulls(plan, subject, 1, _keep_going, tried)
-            table = judge(plan, drawn[forests]).tables["significance"]
+        plan = plan_test(name, sample, settings, replace(options, max_hours=np.inf))
+        table = plan.method.trial(plan, Replicate(sample, tried, drawn.setdefault(options, {}), _keep_going))
         p, fdr = table["p"].to_numpy() - ROUNDING, table["fdr"].to_numpy() - ROUNDING
-        partial, key = METHODS[name].scheme == "feature", {"scenario": scenario.name, "method": name}
+        partial, key = plan.method.tries_some, {"scenario": scenario.name, "method": name}
         scored = np.isin(np.arange(len(p)), tried) if partial else ~np.isnan(p)
         for size in sizes:
             if (these := scored & (effect == size)).any():
-                found = np.nan if partial or plan.fewest_discoveries > 1 else (fdr[these] <= LEVEL).sum()
-                counts = {"tested": these.sum(), "rejected": (p[these] <= LEVEL).sum(), "discovered": found}
+                found = np.nan if partial or plan.fewest_discoveries > 1 else (fdr[these] <= FDR_LEVEL).sum()
+                counts = {
+                    "tested": these.sum(),
+                    "rejected": (p[these] <= FDR_LEVEL).sum(),
+                    "discovered": found,
+                }
                 rates.append(key | {"replicate": task[1], "effect": size} | counts)
                 heights = p_histogram(p[these])
                 bins += [

@@ -1,31 +1,40 @@
-"""joblib's Dask backend, made to outlast its workers. Importing this module needs Dask."""
+"""Running tasks on a Dask cluster, in a way that outlasts its workers. Importing this module needs Dask."""
 
 import pickle
 import warnings
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
 from typing import Any
 
-from distributed import Client, KilledWorker
+from distributed import Client, Future, KilledWorker
 from distributed.client import ClosedClientError, FutureCancelledError
 from distributed.comm import CommClosedError
-from joblib._dask import DaskDistributedBackend
 
 from goforest.errors import InputError
 
 CONNECT_SECONDS = 10
+AHEAD = 1000  # tasks handed in at a time: enough to fill a large cluster, and few enough for its scheduler
 LOST = (FutureCancelledError, ClosedClientError, CommClosedError, KilledWorker)
 
 
-class Backend(DaskDistributedBackend):
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        """At least 2: with fewer threads in the cluster, joblib would run the tasks here, or give up."""
-        return max(2, sum(self.client.nthreads().values()))
-
-
-def send(client: Client, shared: Any) -> Any:
-    """Send data as a task. The scheduler keeps a task, whereas scattered data is lost with its workers."""
+def run_there(
+    client: Client, function: Callable[..., Any], shared: Any, tasks: Iterable[Any]
+) -> Generator[Any, None, None]:
+    """Yield function(shared, task) for each task, in order."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
-        return client.submit(pickle.loads, pickle.dumps(shared), pure=False)
+        # The data go as a task, which the scheduler keeps. Scattered data would be lost with their workers.
+        sent = client.submit(pickle.loads, pickle.dumps(shared), pure=False)
+    waiting: deque[Future[Any]] = deque()
+    try:
+        for task in tasks:
+            waiting.append(client.submit(function, sent, task, pure=False))
+            if len(waiting) == AHEAD:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        waiting.clear()  # Dask cancels a task once nothing refers to its future
 
 
 def connect(address: str) -> Client:

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from goforest.enrichment.fdr import benjamini_hochberg
 from goforest.enrichment.fisher import fisher_columns
@@ -23,8 +22,8 @@ from goforest.forest.matrix import Matrix, pack
 from goforest.forest.settings import DEFAULT_TREES, ForestSettings
 from goforest.result import Reporter, Result, silent
 from goforest.stats.decoy_forest import Design, score_shuffle
-from goforest.stats.methods import METHODS
 from goforest.stats.parallel import run_tasks
+from goforest.stats.subject import unpack
 
 SHUFFLES = 40
 MAX_SHUFFLES = 1000
@@ -50,9 +49,9 @@ def plan_decoy_test(
     """Size the test without running it. Large trees try more terms, so a forest needs fewer of them."""
     n_terms, sizes = int(matrix.is_term.sum()), np.unique(codes, return_counts=True)[1]
     if len(matrix.row_terms) == 0:
-        raise InputError("The decoy test needs terms, which are columns of 0 and 1. These data have none.")
+        raise InputError("The decoy test needs columns of 0 and 1, and these data have none.")
     if len(sizes) < 2:
-        raise InputError("The decoy test needs genes of at least two classes.")
+        raise InputError("The decoy test needs at least two classes.")
     if not isinstance(shuffles, Integral) or not 2 <= shuffles <= MAX_SHUFFLES:
         raise InputError(
             f"The number of shuffles must be a whole number from 2 to {MAX_SHUFFLES:,}, not {shuffles!r}."
@@ -85,8 +84,8 @@ def decoy_test(
     terms_of_gene = np.diff(matrix.row_start)
     strata = stratify(terms_of_gene if counts is None else _checked(counts, len(codes)), terms_of_gene)
     forest = replace(settings, trees=plan.trees_per_forest, mtry=settings.mtry_for(matrix.n_features))
-    design = Design(_unpack(matrix), codes, strata, class_shares(strata, codes, len(classes)), forest)
-    stage = "Testing terms against decoys"
+    design = Design(unpack(matrix), codes, strata, class_shares(strata, codes, len(classes)), forest)
+    stage = f"Testing {'features' if counts is None else 'terms'} against decoys"
     scores = run_tasks(score_shuffle, design, range(shuffles), n_jobs=n_jobs, report=report, stage=stage)
     real, decoys = np.stack([z[..., matrix.is_term] for z in scores], axis=2)  # (classes, shuffles, terms)
     sizes = np.bincount(matrix.row_terms, minlength=matrix.n_features)[matrix.is_term]
@@ -106,13 +105,7 @@ def decoy_test(
         "p": p.ravel(),
         "fdr": benjamini_hochberg(p).ravel(),
     }
-    meta = {
-        "method": "decoy",
-        "null_hypothesis": METHODS["decoy"].null_hypothesis,
-        "settings": asdict(forest),
-        "strata": int(strata.max()) + 1,
-        **plan._asdict(),
-    }
+    meta = {"settings": asdict(forest), "strata": int(strata.max()) + 1, **plan._asdict()}
     tables = {"significance": pd.DataFrame(significance), "decoys": pd.concat(curves, ignore_index=True)}
     return Result(meta, tables)
 
@@ -169,16 +162,6 @@ def _checked(counts: Any, n_genes: int) -> np.ndarray:
     return counts.astype(np.float64)
 
 
-def _unpack(matrix: Matrix) -> sparse.csr_array:
-    shape, ones = (matrix.n_rows, matrix.n_features), np.ones(len(matrix.row_terms), np.float32)
-    index, rows = np.nonzero(matrix.values)
-    where = rows.astype(np.int32), matrix.numeric[index].astype(np.int32)
-    terms = sparse.csr_array(
-        (ones, matrix.row_terms.astype(np.int32), matrix.row_start.astype(np.int32)), shape
-    )
-    return terms + sparse.csr_array((matrix.values[index, rows], where), shape)
-
-
 def decoy_significance(
     X: Any,
     y: Any,
@@ -197,23 +180,39 @@ def decoy_significance(
     ----------
     X : array, sparse matrix or DataFrame of shape (n_genes, n_features)
         Columns of 0 and 1 are terms. Others take part in the forests but are not tested.
-    y : the genes' classes
+    y : array of shape (n_genes,)
+        The genes' classes.
     counts : array of shape (n_genes,), optional
         How well studied each gene is. Genes swap terms only if they are alike in this, and in their number of terms.
-    shuffles : int
+    shuffles : int, default=40
         The number of shuffled copies, each in a forest of its own. A lone term can reach an FDR of 1 / shuffles.
     n_estimators : int
         The most trees in each of these forests. No more than 1,500 are grown, and fewer where trees are large.
-    max_features, undersample, random_state, n_jobs : as in `ForestClassifier`
+    max_features : int, float or str, default="auto"
+        The features drawn at each node, as in `ForestClassifier`.
+    undersample : bool, default=True
+        Whether each tree sees classes of equal size.
+    random_state : int or RandomState, optional
+        The same number gives the same result, on any number of threads.
+    n_jobs : int, default=-1
+        Threads; -1 for all cores.
 
     Returns
     -------
-    A DataFrame with a row for each class and feature, in the order of `compact_fv`'s.
+    DataFrame
+        A row for each class and feature, in the order of `compact_fv`'s.
 
-    statistic : how far precision lies above that of like-sized decoys, in standard deviations
-    p : the share of all decoys that reach the statistic; never 0. Where genes as well annotated as the term's are
-        less often in the class than others, it is at least the p of Fisher's test.
-    fdr : Benjamini and Hochberg's adjustment of p within the class
+        - statistic: how far precision lies above that of like-sized decoys, in standard deviations.
+        - p: the share of all decoys that reach the statistic; never 0. Where genes as well annotated as the term's
+          are less often in the class than others, it is at least the p of Fisher's test.
+        - fdr: Benjamini and Hochberg's adjustment of p within the class.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).random((300, 20)) < 0.2
+    >>> table = decoy_significance(X, np.where(X[:, 3], "up", "rest"), n_estimators=30, random_state=0)
+    >>> table.loc[table["fdr"] <= 0.05, ["class", "feature"]].to_numpy().tolist()
+    [['up', 3]]
     """
     from sklearn.utils import check_X_y  # slow to import, and needed for arrays alone
     from sklearn.utils.multiclass import check_classification_targets

@@ -32,22 +32,42 @@ def run_tasks(
 ) -> Generator[Answer, None, None]:
     """Yield function(shared, task) for each task, in order: on `n_jobs` threads, or inside `on_cluster` there.
 
-    `function` is defined at the top of a module, uses one thread, leaves `shared` as it is, and takes its seed
-    from its arguments. Its answer then does not depend on where it runs. No task starts once `report` has raised
-    or the generator is closed.
+    Parameters
+    ----------
+    function : callable
+        It is defined at the top of a module, uses one thread, leaves `shared` as it is, and takes its seed from its
+        arguments. Its answer then does not depend on where it runs.
+    shared : object
+        What all tasks need. It is sent to a cluster once.
+    tasks : sequence
+        What differs between them.
+    n_jobs : int, default=-1
+        Threads; -1 for all cores.
+    report : callable, optional
+        Called with the stage, the tasks done and their number. No task starts once it has raised or the generator
+        is closed.
+    stage : str, optional
+        What `report` is told is being done.
+
+    Yields
+    ------
+    object
+        Each task's answer.
+
+    Examples
+    --------
+    >>> list(run_tasks(pow, 2, range(5)))
+    [1, 2, 4, 8, 16]
     """
     report(stage, 0, len(tasks))
     client, abandoned = _client.get(), threading.Event()
-    options = {"return_as": "generator", "batch_size": 1}
     if client is None:
         calls = (delayed(_run_here)(abandoned, function, shared, task) for task in tasks)
-        answers = Parallel(n_jobs, backend="threading", **options)(calls)
+        answers = Parallel(n_jobs, backend="threading", return_as="generator", batch_size=1)(calls)
     else:
-        from goforest.stats.cluster import Backend, send
+        from goforest.stats.cluster import run_there
 
-        sent = send(client, shared)
-        calls = (delayed(function)(sent, task) for task in tasks)
-        answers = Parallel(-1, backend=Backend(client=client), **options)(calls)
+        answers = run_there(client, function, shared, tasks)
     try:
         for done, answer in enumerate(answers, 1):
             yield answer
@@ -77,8 +97,25 @@ def _run_here(abandoned: threading.Event, function: Callable[..., Answer], *argu
 def on_cluster(address: str) -> Iterator[None]:
     """Run the evaluations, refitting tests and simulations inside this block on a Dask cluster.
 
-    `address` is the scheduler's, such as tcp://127.0.0.1:8786. Each worker needs the same version of goforest.
     Results equal those of a local run.
+
+    Parameters
+    ----------
+    address : str
+        The scheduler's, such as tcp://127.0.0.1:8786. Each worker needs the same version of goforest.
+
+    Returns
+    -------
+    context manager
+        It connects on entry, and raises `InputError` if the cluster cannot be used or is lost.
+
+    Examples
+    --------
+    >>> from distributed import LocalCluster
+    >>> cluster = LocalCluster(n_workers=1, processes=False, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    >>> with cluster, on_cluster(cluster.scheduler_address):
+    ...     list(run_tasks(pow, 2, range(3)))
+    [1, 2, 4]
     """
     try:
         from goforest.stats import cluster

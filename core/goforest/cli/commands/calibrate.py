@@ -8,23 +8,24 @@ from typing import TYPE_CHECKING
 
 import click
 
-from goforest.cli.commands.test import METHOD_HELP, OWN_SETTINGS, test_options
+from goforest.cli.commands.test import OWN_SETTINGS, ListsMethods, method_name, test_options
 from goforest.cli.data_options import data_options
 from goforest.cli.shared import out_option, progress_bars
+from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.forest.settings import ForestSettings
-from goforest.stats.methods import METHODS, Options
+from goforest.stats.options import Options
 
 if TYPE_CHECKING:
     from goforest.data import Dataset
 
 
-@click.command(epilog=METHOD_HELP)
+@click.command(cls=ListsMethods)
 @data_options
 @out_option
 @click.option(
     "--method",
     "methods",
-    type=click.Choice(list(METHODS), case_sensitive=False),
+    type=method_name,
     multiple=True,
     metavar="NAME",
     help="A test to try. Repeat it for several.  [default: the usual test for the data, and one to contrast]",
@@ -58,7 +59,7 @@ def calibrate(
     from goforest.cli.folder import Folder
     from goforest.phrases import duration
     from goforest.result import CALIBRATION
-    from goforest.stats.calibration import rejection_rates, run_study, study_seconds, usual_study
+    from goforest.stats.calibration import Calibration, run_study, study_seconds, usual_study
     from goforest.stats.subject import subject_of
 
     dataset = load_data()
@@ -69,12 +70,12 @@ def calibrate(
     click.echo(
         f"\n{study.replicates} replicates of each scenario, in roughly {duration(seconds)} of processor time."
     )
-    with progress_bars(dataset.words) as report:
+    with progress_bars() as report:
         result = run_study(study, n_jobs=jobs, report=report)
-    rates = rejection_rates(result.tables["replicates"])
+    rates = Calibration.of(result).rates
     written = folder.save(analysis.with_result(CALIBRATION, result), {"calibration.tsv": rates})
     click.echo(
-        "\nThe share of features with p at most 0.05: type I error where the effect is 0, and else power."
+        f"\nThe share of features with p at most {FDR_LEVEL}: type I error where the effect is 0, and else power."
     )
     click.echo(rates.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
     click.echo(written)

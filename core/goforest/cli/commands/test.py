@@ -13,20 +13,16 @@ import click
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.data_options import data_options
 from goforest.cli.shared import feature_text, forest_options, out_option, progress_bars
+from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.forest.settings import CRITERIA, ForestSettings
-from goforest.stats.methods import LEVEL, MAX_HOURS, METHODS, Options
-from goforest.words import GENES
+from goforest.stats.options import MAX_HOURS, Options
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from goforest.data import Dataset
-    from goforest.words import Words
 
 SHOWN = 10
-METHOD_HELP = "Methods:\n\n" + "\n\n".join(
-    GENES(f"{name}: {m.description} {m.advice} {m.caution}") for name, m in METHODS.items()
-)
 # A test takes these from its own options, and not from the analysis.
 OWN_SETTINGS = [field.name for field in dataclasses.fields(Options)]
 _FOREST_OPTIONS: dict[str, dict[str, Any]] = {
@@ -40,6 +36,23 @@ _FOREST_OPTIONS: dict[str, dict[str, Any]] = {
     },
     "--min-leaf": {"help": "The fewest in-bag draws in a leaf.  [default: 1; logrank: 3]"},
 }
+
+
+class ListsMethods(click.Command):
+    """A command whose help ends with the tests. They are slow to import, and `goforest --help` does without."""
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from goforest.stats.methods import METHODS
+
+        about = (f"{name}: {m.description} {m.advice} {m.caution}" for name, m in METHODS.items())
+        self.epilog = "\n\n".join(["Methods:", *about])
+        super().format_epilog(ctx, formatter)
+
+
+def method_name(text: str) -> str:
+    from goforest.stats.methods import method_named
+
+    return method_named(text.lower()).name
 
 
 def test_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -87,12 +100,12 @@ def test_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_options
 
 
-@click.command(epilog=METHOD_HELP)
+@click.command(cls=ListsMethods)
 @data_options
 @out_option
 @click.option(
     "--method",
-    type=click.Choice(list(METHODS), case_sensitive=False),
+    type=method_name,
     metavar="NAME",
     help="One of the methods below.  [default: decoy for GO data, xforest for a table]",
 )
@@ -116,41 +129,40 @@ def test(
     """
     from goforest.cli.folder import LATEST_TEST, TEST_TABLES, Folder
     from goforest.result import TEST
-    from goforest.stats.planning import default_for, plan_test
-    from goforest.stats.significance import run_plan, significance_table, verdict
+    from goforest.stats.significance import default_for, plan_test, read_test, run_plan
     from goforest.stats.subject import subject_of
 
     dataset = load_data()
-    subject = subject_of(dataset)
-    plan = plan_test(method or default_for(subject), subject, settings, options)
-    about = METHODS[plan.method]
+    sample = subject_of(dataset)
+    plan = plan_test(method or default_for(sample), sample, settings, options)
+    about, nouns = plan.method, dataset.nouns
     outline = f"{about.label}. Null hypothesis: {about.null_hypothesis}\n{plan.cost()} {plan.reach()}"
     outline += "".join(f"\nNote: {caution}" for caution in plan.cautions)
-    outline = dataset.words(outline)
     if dry_run:
         click.echo(outline)
         return
     folder = Folder(out, dataset)
     analysis = folder.begin(settings, OWN_SETTINGS)
     click.echo(f"\n{outline}")
-    with progress_bars(dataset.words) as report:
-        result = run_plan(plan, subject, n_jobs=jobs, report=report)
-    analysis = analysis.with_result(TEST + plan.method, result)
+    with progress_bars() as report:
+        result = run_plan(plan, sample, n_jobs=jobs, report=report)
+    analysis = analysis.with_result(TEST.name(about.name), result)
     tables = {
-        file: significance_table(analysis.results[name], dataset)
+        file: read_test(analysis.results[name]).named(dataset.features)
         for name, file in TEST_TABLES.items()
         if name in analysis.results
     }
-    table = tables[TEST_TABLES[TEST + plan.method]]
+    table = tables[TEST_TABLES[TEST.name(about.name)]]
     written = folder.save(analysis, {LATEST_TEST: table} | tables)
     for label, rows in table.groupby("class"):
-        click.echo(f"\n{f'Class {label}: ' if label else ''}{dataset.words(verdict(rows))}")
-        _print_top(rows.dropna(subset="p").head(SHOWN), dataset.words)
+        verdict = read_test(result).verdict(rows, nouns)
+        click.echo(f"\nClass {label}: {verdict}" if label else f"\n{verdict}")
+        _print_top(rows.dropna(subset="p").head(SHOWN), nouns.term)
     click.echo(written)
 
 
-def _print_top(top: pd.DataFrame, say: Words) -> None:
-    click.echo(say("  statistic         p       fdr   term"))
+def _print_top(top: pd.DataFrame, noun: str) -> None:
+    click.echo(f"  statistic         p       fdr   {noun}")
     for row in top.itertuples():
-        mark, name = "*" if row.fdr <= LEVEL else " ", feature_text(row.term, row.name)
+        mark, name = "*" if row.fdr <= FDR_LEVEL else " ", feature_text(row.term, row.name)
         click.echo(f"  {row.statistic:9.3g}  {row.p:8.2g}  {row.fdr:8.2g}{mark}  {name}")

@@ -13,7 +13,6 @@ from goforest.result import Result
 from goforest.stats.calibration import BINS, Calibration
 from goforest.stats.methods import METHODS
 
-COLOURS = dict(zip(METHODS, class_colours(np.arange(len(METHODS))).values(), strict=True))
 SYMBOLS = ["circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star", "pentagon"]
 DASHED = {"color": GREY, "dash": "dash", "width": 1.5}
 
@@ -78,9 +77,13 @@ def calibration_section(result: Result) -> list[str | go.Figure]:
     return [*parts, table_html(rates, RATE_COLUMNS)]
 
 
+def _colour(method: str) -> str:
+    return list(class_colours(np.arange(len(METHODS))).values())[list(METHODS).index(method)]
+
+
 def _marker(method: str) -> dict[str, object]:
     return {
-        "color": COLOURS[method],
+        "color": _colour(method),
         "symbol": SYMBOLS[list(METHODS).index(method) % len(SYMBOLS)],
         "size": 9,
     }
@@ -91,7 +94,7 @@ def _points(rows: pd.DataFrame, method: str, **more: object) -> go.Scatter:
     reach = {"array": rows["high"] - rows["rate"], "arrayminus": rows["rate"] - rows["low"]}
     return go.Scatter(
         y=rows["rate"],
-        error_y={**reach, "thickness": 1, "width": 3, "color": COLOURS[method]},
+        error_y={**reach, "thickness": 1, "width": 3, "color": _colour(method)},
         marker=_marker(method),
         name=METHODS[method].label,
         hovertemplate="%{y:.1%}",
@@ -123,7 +126,7 @@ def power_figure(rates: pd.DataFrame) -> go.Figure:
         rows = rows.sort_values("effect")
         figure.add_trace(
             _points(
-                rows, str(method), x=rows["effect"], line_color=COLOURS[str(method)], mode="lines+markers"
+                rows, str(method), x=rows["effect"], line_color=_colour(str(method)), mode="lines+markers"
             )
         )
     xaxis = {"title": "Planted effect", "tickvals": planted["effect"].unique()}
@@ -153,7 +156,7 @@ def histogram_figure(histograms: pd.DataFrame) -> go.Figure:
             x=rows["bin"] - 0.5 / BINS,
             y=shares,
             width=0.9 / BINS,
-            marker_color=COLOURS[str(method)],
+            marker_color=_colour(str(method)),
             hovertemplate="%{y:.1%}<extra></extra>",
             **panel,
         )

@@ -7,13 +7,7 @@ import numpy as np
 from goforest.forest.settings import ForestSettings
 from goforest.result import Result
 from goforest.stats.methods.base import Plan, Significance
-from goforest.stats.methods.importance import (
-    PERMUTATION,
-    PERMUTATIONS,
-    UNRELATED,
-    ImportanceTest,
-    tabulate,
-)
+from goforest.stats.methods.importance import PERMUTATION, PERMUTATIONS, UNRELATED, ImportanceTest, tabulate
 from goforest.stats.nulls import Drawn, Forests, refit
 from goforest.stats.options import Options
 from goforest.stats.parallel import run_tasks

@@ -4,12 +4,7 @@ from goforest.errors import InputError
 from goforest.forest.settings import ForestSettings
 from goforest.result import Reporter, Result
 from goforest.stats.methods.base import Plan
-from goforest.stats.methods.importance import (
-    AIR,
-    WIDE,
-    ImportanceTest,
-    tabulate,
-)
+from goforest.stats.methods.importance import AIR, WIDE, ImportanceTest, tabulate
 from goforest.stats.nulls import Drawn, Forests
 from goforest.stats.options import Options
 from goforest.stats.pvalues import mirror, mirrored

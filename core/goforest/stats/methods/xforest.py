@@ -10,23 +10,14 @@ from goforest.forest.settings import ForestSettings
 from goforest.forest.shuffling import with_copies
 from goforest.result import Result
 from goforest.stats.methods.base import Plan, Significance, UnsuitableError
-from goforest.stats.methods.importance import (
-    AIR,
-    PERMUTATIONS,
-    UNRELATED,
-    WIDE,
-    ImportanceTest,
-    tabulate,
-)
+from goforest.stats.methods.importance import AIR, PERMUTATIONS, UNRELATED, WIDE, ImportanceTest, tabulate
 from goforest.stats.nulls import Drawn, Forests
 from goforest.stats.options import Options
 from goforest.stats.pvalues import counted, pooled
 from goforest.stats.subject import Sample
 
-USUAL_COPIES, USUAL_CELLS = (
-    32_000,
-    2**25,
-)  # the room, in columns and in cells, for more copies than are needed
+# The room, in columns and in cells, for more copies than are needed.
+USUAL_COPIES, USUAL_CELLS = 32_000, 2**25
 FEW_TIES = 0.1  # the share of values that repeat another
 MAX_CELLS = 2**27  # half a gigabyte of numbers
 

@@ -112,7 +112,8 @@ def on_cluster(address: str) -> Iterator[None]:
     Examples
     --------
     >>> from distributed import LocalCluster
-    >>> cluster = LocalCluster(n_workers=1, processes=False, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    >>> here = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    >>> cluster = LocalCluster(n_workers=1, processes=False, **here)
     >>> with cluster, on_cluster(cluster.scheduler_address):
     ...     list(run_tasks(pow, 2, range(3)))
     [1, 2, 4]

@@ -27,8 +27,8 @@ def introduce(title: str, caption: str) -> None:
 page = open_page(
     "calibration", "Can a test be trusted on your data? Try it on outcomes whose truth is known.", "dataset"
 )
-sample, saved = open_sample(page), page.analysis.results.get(CALIBRATION)
-result, is_table = calibration.Calibration.of(saved) if saved else None, sample.counts is None
+sample, result = open_sample(page), page.analysis.calibration
+is_table = sample.counts is None
 offered = {name: method.worded(sample.nouns) for name, method in METHODS.items()}
 
 with st.container(border=True):

@@ -15,12 +15,14 @@ from goforest.errors import InputError
 from goforest.figures import significance as figures
 from goforest.result import TEST
 from goforest.stats.methods import METHODS
-from goforest.stats.significance import default_for, plan_test, read_test, run_plan
+from goforest.stats.significance import default_for, plan_test, run_plan
 
 ENOUGH_FOR_HISTOGRAM = 50
 
 page = open_page(
-    "significance", "A ranking always has a top, even on noise. How much of it can you believe?", "dataset"
+    "significance",
+    lambda nouns: f"A ranking always has a top, even on noise. Which {nouns.terms} can you believe?",
+    "dataset",
 )
 analysis, dataset, sample = page.analysis, page.analysis.dataset, open_sample(page)
 default, nouns = default_for(sample), dataset.nouns
@@ -48,7 +50,7 @@ with st.container(border=True):
         except InputError as error:
             outlook = str(error)
         run_button(page, job, method.label, work, "test")
-    test = read_test(analysis.results[job]) if job in analysis.results else None
+    test = analysis.tests.get(name)
     statistic = "" if method.per_class else f"**{method.statistic.name}:** {method.statistic.help}  \n"
     st.markdown(f"**What it does:** {method.description}  \n**When to take it:** {method.advice}")
     st.caption(f"{statistic}**Null hypothesis:** {method.null_hypothesis}")

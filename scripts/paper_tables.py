@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from goforest.analysis import Analysis, train
+from goforest.analysis.evaluation import run_evaluation
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.shared import progress_bars
 from goforest.data import load_example
@@ -21,7 +22,6 @@ from goforest.evaluation.scorecard import ALL
 from goforest.folders import data_folder
 from goforest.forest.settings import ForestSettings
 from goforest.phrases import count
-from goforest.report.performance import run_evaluation
 from goforest.result import Reporter, Result
 
 CLASSES = ["O", "U", "N", ALL]

@@ -15,7 +15,7 @@ from goforest.importance.agreement import Agreement, agreement
 from goforest.importance.registry import MEASURES
 from goforest.report.verdict import Verdict, forest_verdict
 from goforest.report.wording import describe_discoveries
-from goforest.result import DECOY_TEST, MEASURE
+from goforest.result import MEASURE, TEST
 
 
 @st.cache_resource(max_entries=256, show_spinner=False)
@@ -68,7 +68,7 @@ def show_agreement(page: Page) -> None:
                 "Add all",
                 on_click=compute_measures,
                 args=(page, *missing),
-                disabled=bool(page.running - {DECOY_TEST}),
+                disabled=bool(page.running - {TEST.name(page.analysis.prepared.default_test)}),
                 size="small",
                 type="primary",
             )

@@ -23,7 +23,6 @@ from goforest.figures.style import class_colours
 from goforest.phrases import Nouns, count
 from goforest.report.wording import class_title, describe_settings, describe_sources
 from goforest.server.store import Entry, store
-from goforest.words import Words
 
 Needs = Literal["dataset", "classes", "forest"]
 Purpose = str | Callable[[Nouns], str]  # the line under a page's title
@@ -53,10 +52,6 @@ class Page:
     def state(self) -> tuple[object, ...]:
         """A cache key for whatever follows from the analysis as it is now, and from the selected class."""
         return self.entry.id, self.analysis.n_trees, tuple(self.analysis.results), self.version, self.label
-
-    @property
-    def say(self) -> Words:
-        return self.analysis.dataset.words
 
     @property
     def nouns(self) -> Nouns:

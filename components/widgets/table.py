@@ -30,7 +30,6 @@ def table(
     download: bool = True,
     name: str = "",
     empty: str = "Nothing to show.",
-    words: Callable[[str], str] = str,
 ) -> None:
     """Show `rows`. A click on one calls `on_pick` with its value in the column `pick`, as text.
 
@@ -59,9 +58,7 @@ def table(
             state.update(order=(by, not ascending if again else ascending), page=0)
 
     shown = complete(rows.iloc[first : first + page_size])
-    body = table_html(
-        shown, columns, pick=pick, selected=selected, sortable=sortable, order=state["order"], say=words
-    )
+    body = table_html(shown, columns, pick=pick, selected=selected, sortable=sortable, order=state["order"])
     with st.container(key=f"table-{key}", gap=None):
         view(body + _pager(state["page"], page_size, len(rows)), key=key, on_click=clicked)
         if download:

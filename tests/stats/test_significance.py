@@ -21,7 +21,7 @@ from goforest.importance._kernels.outcome_errors import error_maker
 from goforest.importance.permutation import permutation_rises
 from goforest.stats.methods import METHODS, Options
 from goforest.stats.methods.xforest import pools_of
-from goforest.stats.significance import default_for, default_method, plan_test, run_test
+from goforest.stats.significance import default_for, default_method, plan_test, read_test, run_test
 from goforest.stats.statistics import ranger_settings, too_rare
 from goforest.stats.subject import Features, in_classes, make_sample
 from tests.support.literal import nested_trees, rule_for
@@ -140,7 +140,12 @@ def test_go_data_get_the_decoy_test_whatever_the_outcome(tmp_path, kind, classes
     assert set(table["class"]) == classes
     assert list(table[table["class"].isin(["up", "high"]) & (table["fdr"] <= 0.05)]["feature"]) == [0]
     assert (
-        sum("<table>" in part for part in significance_section(result, dataset) if isinstance(part, str)) == 2
+        sum(
+            "<table>" in part
+            for part in significance_section(read_test(result), dataset)
+            if isinstance(part, str)
+        )
+        == 2
     )
 
 

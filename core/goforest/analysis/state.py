@@ -19,6 +19,10 @@ from goforest.forest.matrix import Matrix
 from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import Trees
 from goforest.result import CALIBRATION, EVALUATION, FROM_THE_FOREST, MEASURE, TEST, Result
+from goforest.stats.calibration import Calibration
+from goforest.stats.methods import METHODS
+from goforest.stats.methods.base import Significance
+from goforest.stats.significance import read_test
 
 
 def _now() -> str:
@@ -134,10 +138,10 @@ class Analysis:
         """The cross-validation, if one has run."""
         return Evaluation(*self.results[EVALUATION]) if EVALUATION in self.results else None
 
-    @property
-    def calibration(self) -> Result | None:
+    @functools.cached_property
+    def calibration(self) -> Calibration | None:
         """The simulation of the tests' error rates, if one has run."""
-        return self.results.get(CALIBRATION)
+        return Calibration.of(self.results[CALIBRATION]) if CALIBRATION in self.results else None
 
     @property
     def measures(self) -> dict[str, Result]:
@@ -145,24 +149,26 @@ class Analysis:
         return MEASURE.among(self.results)
 
     @property
-    def tests(self) -> dict[str, Result]:
+    def tests(self) -> dict[str, Significance]:
         """The significance tests that have run, by method."""
-        return TEST.among(self.results)
+        return {
+            name: read_test(result) for name, result in TEST.among(self.results).items() if name in METHODS
+        }
 
     @property
-    def test(self) -> Result | None:
-        """The test that is shown beside the rankings: the default for this kind of data, else the decoy test."""
+    def test(self) -> Significance | None:
+        """The test that is shown beside the rankings: the default for this kind of data, else one that is per class."""
         tests = self.tests
-        return tests.get(self.prepared.default_test, tests.get("decoy")) if tests else None
+        per_class = next((test for test in tests.values() if test.method.per_class), None)
+        return tests.get(self.prepared.default_test, per_class) if tests else None
 
     @functools.cached_property
     def rankings(self) -> pd.DataFrame:
         """A row for each class and feature, with the p and FDR of `test` once that has run."""
         if self.test is None:
             return self.trained.rankings
-        tested = self.test.tables["significance"]
-        keys = ["class", "feature"] if tested["class"].str.len().any() else ["feature"]
-        return self.trained.rankings.merge(tested[[*keys, "p", "fdr"]], on=keys, how="left")
+        keys = ["class", "feature"] if self.test.method.per_class else ["feature"]
+        return self.trained.rankings.merge(self.test.table[[*keys, "p", "fdr"]], on=keys, how="left")
 
     def class_rankings(self, label: str) -> pd.DataFrame:
         """One class's rankings.

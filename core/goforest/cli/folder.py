@@ -128,7 +128,7 @@ class Folder:
         names = [table for name in lost for table in RESULT_TABLES.get(name, [])]
         if self._forest_dropped or (saved.model and saved.model is not analysis.model):
             names += FOREST_TABLES
-        if any(result is saved.test for result in lost.values()) and self._rankings_have_fdr():
+        if saved.test and TEST.name(saved.test.method.name) in lost and self._rankings_have_fdr():
             names.append(RANKINGS)
         return names
 

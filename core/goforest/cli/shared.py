@@ -83,7 +83,7 @@ def forest_options(own: Mapping[str, Mapping[str, Any]] | None = None) -> Callab
 
 
 @contextmanager
-def progress_bars(say: Callable[[str], str] = str) -> Iterator[Reporter]:
+def progress_bars() -> Iterator[Reporter]:
     """A Reporter that draws a bar for each stage on standard error. A total of 0 means that it is not known."""
     from rich import progress
     from rich.console import Console
@@ -98,7 +98,7 @@ def progress_bars(say: Callable[[str], str] = str) -> Iterator[Reporter]:
             if stage not in tasks:
                 for task in bars.tasks:
                     bars.update(task.id, visible=task.total is not None)
-                tasks[stage] = bars.add_task(say(stage), total=None)
+                tasks[stage] = bars.add_task(stage, total=None)
             bars.update(tasks[stage], completed=done, total=total or None)
 
         yield report

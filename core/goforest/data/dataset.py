@@ -10,12 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from goforest.data.counts import MANY_TERMS as MANY_TERMS
 from goforest.data.counts import TOTAL, annotation_counts, is_go_data, row_counts
 from goforest.data.ontology.graph import Ontology
 from goforest.data.report import InputReport
 from goforest.phrases import GO_NOUNS, TABLE_NOUNS, Nouns
-from goforest.words import GENES, TABLE, Words
 
 ALL_GENES = "all genes"
 TOTAL_NAME = "Number of terms annotating the gene"
@@ -116,10 +114,6 @@ class Dataset:
     def is_annotated(self) -> bool:
         """Whether rows have or lack the features, so that counting them makes sense."""
         return annotation_counts(self.X, self.features["term"].tolist()) is not None
-
-    @property
-    def words(self) -> Words:
-        return GENES if self.is_go_data else TABLE
 
     @property
     def nouns(self) -> Nouns:

@@ -8,7 +8,6 @@ import pandas as pd
 from goforest.errors import InputError
 from goforest.io.notes import LeftOut, Note
 from goforest.phrases import GO_NOUNS, Nouns
-from goforest.words import GENES
 
 GENE_STATUSES = {
     "used": "In the dataset.",
@@ -98,7 +97,7 @@ class InputReport:
         """`gene_counts` without the rarer fates that no gene met. The rows of a table are not matched to anything."""
         counts, always = (
             self.gene_counts(),
-            _MAIN_COLUMNS if nouns in (GO_NOUNS, GENES) else ("given", "used"),
+            _MAIN_COLUMNS if nouns.is_go else ("given", "used"),
         )
         shown = (name for name in counts if name in always or (name != "matched" and counts[name].any()))
         return counts[list(shown)]

@@ -9,7 +9,6 @@ from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.figures.html.markup import html
 from goforest.figures.html.tables import Column, table_html
 from goforest.figures.style import GREY, class_colours, finish, plain
-from goforest.result import Result
 from goforest.stats.calibration import BINS, Calibration
 from goforest.stats.methods import METHODS
 
@@ -64,9 +63,8 @@ def captions(calibration: Calibration) -> list[tuple[str, str]]:
     ]
 
 
-def calibration_section(result: Result) -> list[str | go.Figure]:
+def calibration_section(calibration: Calibration) -> list[str | go.Figure]:
     """The report's section: each figure followed by its caption, then the table as Markup."""
-    calibration = Calibration.of(result)
     rates = calibration.rates
     figures = error_figure(rates), power_figure(rates), histogram_figure(calibration.histograms)
     parts: list[str | go.Figure] = [

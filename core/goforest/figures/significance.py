@@ -14,11 +14,9 @@ from goforest.figures.html.tables import Column, Row, table_html
 from goforest.figures.style import ACCENT, FAINT, GREY, class_colours, finish, plain
 from goforest.importance.agreement import TOP
 from goforest.phrases import Nouns
-from goforest.result import Result
 from goforest.stats.calibration import BINS, p_histogram
 from goforest.stats.methods.base import Significance
 from goforest.stats.options import CRITERION_NAMES
-from goforest.stats.significance import read_test
 
 
 def tested_classes(test: Significance, dataset: Dataset) -> dict[str, str]:
@@ -149,9 +147,9 @@ def p_value_figure(rows: pd.DataFrame, colour: str) -> go.Figure:
     return finish(figure, 300, xaxis={"title": "p-value", "range": [0, 1]}, yaxis_title="Features")
 
 
-def significance_section(result: Result, dataset: Dataset) -> list[str | Markup | go.Figure]:
+def significance_section(test: Significance, dataset: Dataset) -> list[str | Markup | go.Figure]:
     """A test's part of the report: paragraphs, figures and tables, in order."""
-    test, nouns = read_test(result), dataset.nouns
+    nouns = dataset.nouns
     method = test.method.worded(nouns)
     parts: list[str | Markup | go.Figure] = [
         f"{method.description} Null hypothesis: {method.null_hypothesis} {describe_run(test)}".strip(),

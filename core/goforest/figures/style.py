@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from goforest.enrichment.fdr import FDR_LEVEL  # noqa: F401
-
 ACCENT = "#1b8a6b"
 GREY = "#8a939b"
 FAINT = "rgba(138, 147, 155, 0.35)"

@@ -1,6 +1,7 @@
 """What was done in an analysis, in a form that can go into a paper, and in enough detail to repeat it."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from goforest.analysis.reuse import settings_in_effect
@@ -13,8 +14,9 @@ from goforest.importance.registry import MEASURES
 from goforest.phrases import count
 from goforest.report.performance import Performance
 from goforest.report.wording import SETTING_NAMES, describe_dataset, describe_sources, setting_text
-from goforest.result import Result
-from goforest.stats.methods import MEASURE_NAMES, METHODS
+from goforest.stats.calibration import Calibration
+from goforest.stats.methods import METHODS
+from goforest.stats.methods.base import Significance
 
 
 def methods_paragraph(analysis: Analysis) -> str:
@@ -30,7 +32,7 @@ def methods_paragraph(analysis: Analysis) -> str:
         parts += [_forest(analysis), _measures(analysis)]
     if analysis.evaluation:
         parts.append(_evaluation(analysis, analysis.evaluation))
-    parts += [_test(analysis, result) for result in analysis.tests.values()]
+    parts += [_test(analysis, test) for test in analysis.tests.values()]
     if analysis.calibration:
         parts.append(_calibration(analysis, analysis.calibration))
     return " ".join(filter(None, parts))
@@ -93,57 +95,45 @@ def _evaluation(analysis: Analysis, result: Evaluation) -> str:
     return text
 
 
-def _test(analysis: Analysis, result: Result) -> str:
-    meta, method = result.meta, METHODS[result.meta["method"]]
-    draws = []
-    if method.scheme == "copies":
-        pooling = (
-            "pooled among like features" if meta["pooled"] else "each feature against its own copies only"
-        )
-        draws = [f"{meta['permutations']:,} shuffled copies of each feature", pooling]
-    elif meta["permutations"]:
-        draws = [f"{meta['permutations']:,} shuffles"]
-    if method.scheme == "feature" and meta["forests"] <= meta["permutations"] * analysis.dataset.X.shape[1]:
-        draws.append("stopped early for a feature whose p-value was sure to pass 0.1")
+def _test(analysis: Analysis, test: Significance) -> str:
+    nouns = analysis.dataset.nouns
+    method = test.method.worded(nouns)
     text = (
-        f"Significance ({meta['label']}; see Nembrini 2019): {analysis.dataset.words(method.description)} "
-        f"Statistic: {', '.join([MEASURE_NAMES[method.measure], *draws])}. "
-        f"Each forest: {_listed(meta['settings'])}. "
+        f"Significance ({'; '.join(filter(None, [method.label, method.reference]))}): {method.description} "
+        f"Statistic: {', '.join([method.statistic.name, *method.describe_null(test)])}. "
     )
-    if "ends" in meta:
-        sizes = " and ".join(f"{size:,} ({end})" for end, size in meta["ends"].items())
-        text += f"The {analysis.dataset.nouns.genes} at the two ends of the outcome were taken as classes: {sizes}. "
+    if test.settings:
+        text += f"Each forest: {_listed(asdict(test.settings))}. "
+    if test.ends:
+        sizes = " and ".join(f"{size:,} ({end})" for end, size in test.ends.items())
+        text += f"The {nouns.genes} at the two ends of the outcome were taken as classes: {sizes}. "
     return f"{text}P-values were adjusted by Benjamini-Hochberg, and judged at an FDR of {FDR_LEVEL:.0%}."
 
 
-def _calibration(analysis: Analysis, result: Result) -> str:
-    meta = result.meta
+def _calibration(analysis: Analysis, calibration: Calibration) -> str:
     scenarios = [
-        f"{one['name'].lower()} ({', '.join(f'{size:g}' for size in one['effects'])})"
-        if one["effects"]
-        else one["name"].lower()
-        for one in meta["scenarios"]
+        f"{name.lower()} ({', '.join(f'{size:g}' for size in effects)})" if effects else name.lower()
+        for name, _, effects in calibration.scenarios
     ]
-    tests = [_calibrated_test(analysis, name, options, meta) for name, options in meta["tests"].items()]
+    tests = [_calibrated_test(analysis, calibration, name) for name in calibration.tests]
     return (
-        f"Calibration: {count(meta['replicates'], 'outcome')} of each scenario were simulated on the real features, "
-        f"with seed {meta['seed']}: {'; '.join(scenarios)}. They were tested by {'; '.join(tests)}."
+        f"Calibration: {count(calibration.replicates, 'outcome')} of each scenario were simulated on the real "
+        f"features, with seed {calibration.seed}: {'; '.join(scenarios)}. They were tested by {'; '.join(tests)}."
     )
 
 
-def _calibrated_test(
-    analysis: Analysis, name: str, options: Mapping[str, Any], meta: Mapping[str, Any]
-) -> str:
-    method = METHODS[name]
-    forest = {"undersample": analysis.settings.undersample and analysis.dataset.task == "classes"}
-    if method.scheme == "decoys":  # the one test that takes all of a forest's settings
-        settings = meta.get("settings", {"undersample": analysis.settings.undersample})
-        forest = {setting: value for setting, value in settings.items() if setting != "seed"}
-    parts = [_listed(forest | {option: value for option, value in options.items() if value is not None})]
-    if method.scheme != "mirror":
-        parts.append(f"{options['permutations']:,} permutations")
-    if method.scheme == "copies" and options["own_copies"]:
-        parts.append("own copies only")
-    if method.scheme == "feature" and options["stop_early"]:
-        parts.append("stopped early")
-    return f"{method.label} ({', '.join(parts)})"
+def _calibrated_test(analysis: Analysis, calibration: Calibration, name: str) -> str:
+    method, options, undersample = METHODS[name], calibration.tests[name], analysis.settings.undersample
+    forest = {"undersample": undersample and (method.takes_settings or analysis.dataset.task == "classes")}
+    if method.takes_settings and calibration.settings:
+        forest = {
+            setting: value for setting, value in asdict(calibration.settings).items() if setting != "seed"
+        }
+    phrases = {
+        "trees": _listed(forest | options.of_forest()),
+        "permutations": f"{options.permutations or 0:,} permutations",
+        "own_copies": "own copies only" if options.own_copies else "",
+        "stop_early": "stopped early" if options.stop_early else "",
+    }
+    parts = [phrase for control, phrase in phrases.items() if phrase and control in method.controls]
+    return f"{method.label} ({', '.join(parts)})" if parts else method.label

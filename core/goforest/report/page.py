@@ -34,7 +34,6 @@ from goforest.report.wording import (
     describe_settling,
     describe_sources,
 )
-from goforest.stats.methods import METHODS
 
 GRAPH_TERMS, RULE_TERMS = 10, 5
 EXPLAINED_COLUMNS = ("score", "precision", "lift", "hits", "genes", "ipm", "ipm_annotated", "fdr")
@@ -87,10 +86,10 @@ def _sections(analysis: Analysis) -> Iterator[tuple[str, Sequence[Part]]]:
     for label in class_colours(dataset.y) if analysis.model else ():
         yield f"Class {class_title(dataset, label)}", list(_class_parts(analysis, label))
     yield "Performance", performance_section(analysis)
-    for result in analysis.tests.values():
-        yield f"Significance: {METHODS[result.meta['method']].label}", significance_section(result, dataset)
+    for test in analysis.tests.values():
+        yield f"Significance: {test.method.label}", significance_section(test, dataset)
     if analysis.calibration:
-        yield "Calibration", calibration_section(analysis.calibration, dataset.words)
+        yield "Calibration", calibration_section(analysis.calibration)
     yield "Input", list(_input_parts(analysis))
     methods = [methods_paragraph(analysis)]
     if analysis.model:
@@ -138,8 +137,8 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
 def _input_parts(analysis: Analysis) -> Iterator[Part]:
     report = analysis.dataset.report
     if report:
-        counts = report.shown_counts(analysis.dataset.words).reset_index()
-        yield table_html(counts, count_columns(counts), say=analysis.dataset.words)
+        counts = report.shown_counts(analysis.dataset.nouns).reset_index()
+        yield table_html(counts, count_columns(counts))
         yield from (note.text for note in report.notes)
 
 

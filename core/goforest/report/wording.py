@@ -134,7 +134,7 @@ def describe_discoveries(analysis: Analysis, label: str) -> tuple[int | None, st
     """How many features pass `Analysis.test` for a class (None if it has not run), and that in words."""
     nouns = analysis.dataset.nouns
     if analysis.test is None and analysis.tests:
-        others = " and ".join(test.meta["label"] for test in analysis.tests.values())
+        others = " and ".join(test.method.label for test in analysis.tests.values())
         usual = METHODS[analysis.prepared.default_test].label
         return (
             None,
@@ -144,14 +144,13 @@ def describe_discoveries(analysis: Analysis, label: str) -> tuple[int | None, st
     if analysis.test is None:
         return None, f"These {nouns.terms} have not been tested against chance."
     rankings = analysis.rankings[analysis.rankings["class"] == label]
-    by_decoys = analysis.test.meta["method"] == "decoy"
-    passing, noun = rankings[rankings["fdr"] <= FDR_LEVEL], nouns.term if by_decoys else "feature"
-    method = "the decoy test" if by_decoys else analysis.test.meta["label"]
-    test = f"{method} at a false discovery rate of {FDR_LEVEL:.0%}"
+    method = analysis.test.method
+    passing, noun = rankings[rankings["fdr"] <= FDR_LEVEL], nouns.term if method.per_class else "feature"
+    test = f"{method.in_sentence} at a false discovery rate of {FDR_LEVEL:.0%}"
     if passing.empty:
-        scope = " for this class" if by_decoys else ""
+        scope = " for this class" if method.per_class else ""
         return 0, f"No {noun} passes {test}{scope}, so treat this ranking as a hint."
     text = f"{count(len(passing), noun)} {'passes' if len(passing) == 1 else 'pass'} {test}."
-    if by_decoys and not (passing["rank"] <= 10).any():
+    if method.per_class and not (passing["rank"] <= 10).any():
         text += " The ten best by score do not: they are leads, and those that pass are findings."
     return len(passing), text

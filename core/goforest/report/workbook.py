@@ -6,8 +6,6 @@ from goforest.analysis.importance import importance_table
 from goforest.analysis.state import Analysis
 from goforest.report.methods import methods_paragraph
 from goforest.result import TEST
-from goforest.stats.calibration import rejection_rates
-from goforest.stats.significance import significance_table
 
 
 def result_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
@@ -23,8 +21,8 @@ def result_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
         tables["performance"] = analysis.evaluation.tables["performance"]
     if analysis.measures:
         tables["other measures"] = importance_table(analysis)
-    for method, result in analysis.tests.items():
-        tables[TEST.name(method)] = significance_table(result, dataset)
+    for method, test in analysis.tests.items():
+        tables[TEST.name(method)] = test.named(dataset.features)
     if analysis.calibration:
-        tables["calibration"] = rejection_rates(analysis.calibration.tables["replicates"])
+        tables["calibration"] = analysis.calibration.rates
     return tables | {"methods": pd.DataFrame({"methods": [methods_paragraph(analysis)]})}

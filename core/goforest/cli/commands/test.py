@@ -129,7 +129,7 @@ def test(
     """
     from goforest.cli.folder import LATEST_TEST, TEST_TABLES, Folder
     from goforest.result import TEST
-    from goforest.stats.significance import default_for, plan_test, read_test, run_plan
+    from goforest.stats.significance import default_for, plan_test, run_plan
     from goforest.stats.subject import subject_of
 
     dataset = load_data()
@@ -148,14 +148,12 @@ def test(
         result = run_plan(plan, sample, n_jobs=jobs, report=report)
     analysis = analysis.with_result(TEST.name(about.name), result)
     tables = {
-        file: read_test(analysis.results[name]).named(dataset.features)
-        for name, file in TEST_TABLES.items()
-        if name in analysis.results
+        TEST_TABLES[TEST.name(name)]: test.named(dataset.features) for name, test in analysis.tests.items()
     }
     table = tables[TEST_TABLES[TEST.name(about.name)]]
     written = folder.save(analysis, {LATEST_TEST: table} | tables)
     for label, rows in table.groupby("class"):
-        verdict = read_test(result).verdict(rows, nouns)
+        verdict = analysis.tests[about.name].verdict(rows, nouns)
         click.echo(f"\nClass {label}: {verdict}" if label else f"\n{verdict}")
         _print_top(rows.dropna(subset="p").head(SHOWN), nouns.term)
     click.echo(written)

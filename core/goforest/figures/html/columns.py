@@ -21,7 +21,7 @@ from goforest.figures.html.markup import (
 from goforest.figures.html.tables import Column, Row
 from goforest.figures.rankings import IPM, Axis
 from goforest.figures.style import ACCENT, FAINT
-from goforest.phrases import GO_NOUNS, Nouns
+from goforest.phrases import Nouns
 
 AND = " AND "
 
@@ -156,10 +156,6 @@ def shared_columns(nouns: Nouns, *names: str) -> dict[str, Column]:
         ),
     }
     return {name: known[name] for name in names}
-
-
-def columns(*names: str) -> dict[str, Column]:
-    return shared_columns(GO_NOUNS, *names)
 
 
 def class_column(colours: Mapping[str, str], help: str, label: str = "Class", name: str = "class") -> Column:

@@ -42,7 +42,6 @@ def table_html(
     selected: Any = None,
     sortable: bool = False,
     order: tuple[str, bool] | None = None,
-    say: Callable[[str], str] = str,
 ) -> Markup:
     """`pick` names the column whose value identifies a clicked row; `order` is (column, ascending)."""
     heads = []
@@ -50,7 +49,7 @@ def table_html(
         arrow = ("\u00a0↑" if order[1] else "\u00a0↓") if order and order[0] == name else ""
         sort = html(' data-sort="{}" tabindex="0"', name) if sortable and name in table else ""
         head = '<th class="{}" title="{}"{}><span>{}</span>{}</th>'
-        heads.append(html(head, _align(column), say(column.help), sort, say(column.label), arrow))
+        heads.append(html(head, _align(column), column.help, sort, column.label, arrow))
     rows = []
     for row in table.to_dict("records"):
         cells = joined(

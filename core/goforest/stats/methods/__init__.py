@@ -3,13 +3,12 @@
 To add a test, subclass `Method`, `TermTest` or `ImportanceTest` in a new module and list it in `METHODS`.
 """
 
-from goforest.enrichment.fdr import FDR_LEVEL as LEVEL  # TEMP
 from goforest.errors import InputError
 from goforest.stats.methods import decoy, hapfelmeier_ulm, janitza, outcome, xforest
 from goforest.stats.methods.base import Method
 from goforest.stats.options import Options
 
-__all__ = ["LEVEL", "METHODS", "Method", "Options", "method_named"]
+__all__ = ["METHODS", "Method", "Options", "method_named"]
 
 # In the order in which they are offered. The first that `suits` the data is the default.
 METHODS: dict[str, Method] = {

@@ -14,7 +14,7 @@ import pandas as pd
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.errors import InputError
 from goforest.forest.settings import ForestSettings
-from goforest.phrases import GO_NOUNS, Nouns, count, duration
+from goforest.phrases import Nouns, count, duration
 from goforest.result import Reporter, Result
 from goforest.stats.options import CRITERION_NAMES, Options
 from goforest.stats.subject import Sample
@@ -123,7 +123,7 @@ class Method(ABC):
 
     def worded(self, nouns: Nouns) -> Method:
         """The same test, with texts that suit the data."""
-        return self if nouns == GO_NOUNS else replace(self, **self.table_wording)
+        return self if nouns.is_go else replace(self, **self.table_wording)
 
     def suits(self, sample: Sample) -> bool:
         """Whether to take it by default, if no test before it in `METHODS` suits."""

@@ -30,7 +30,9 @@ def test_round_trip(study, options):
     assert (back.name, back.sources, back.outcome) == (dataset.name, dataset.sources, dataset.outcome)
     assert back.report.notes == dataset.report.notes
     pairs = [(back, dataset, "genes features"), (back.report, dataset.report, "genes terms")]
-    for new, old, names in pairs + [(back.ontology, dataset.ontology, "terms edges")] * (not options):
+    if not options:
+        pairs.append((back.ontology, dataset.ontology, "terms edges"))
+    for new, old, names in pairs:
         for name in names.split():
             pd.testing.assert_frame_equal(getattr(new, name), getattr(old, name))
 

@@ -9,6 +9,7 @@ import click
 
 import goforest
 from goforest.cli.dashboard import SERVER_OPTIONS, serve
+from goforest.cli.data_options import refuse_repeats
 from goforest.cli.interrupts import stopping_at_once
 from goforest.errors import InputError
 
@@ -24,6 +25,14 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         return getattr(import_module(f"goforest.cli.commands.{cmd_name}"), cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:  # which is how the shell asks for completions
+            refuse_repeats(command, arguments)
+        return name, command, arguments
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -126,7 +126,7 @@ def refuse_repeats(command: click.Command, arguments: list[str]) -> None:
     for option, times in Counter(command.make_parser(context).parse_args(list(arguments))[2]).items():
         if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
             hint = " For a file for each class, use --list NAME=FILE." if option.name == "labels" else ""
-            raise click.UsageError(f"{option.opts[0]} takes one value, and was given {times}.{hint}")
+            raise click.UsageError(f"{option.opts[0]} takes one value, and was given {times} times.{hint}")
 
 
 def protect_inputs(out: Path, written: Iterable[str]) -> None:

@@ -43,7 +43,7 @@ def test_joined_identifiers():
         ),
         ([f"ENSMUSG00000{100000 + i}" for i in range(30)], "These are mouse genes"),
         ([gene.capitalize() for gene in HUMAN], "mouse or rat symbols.*in capitals"),
-        ([gene.lower() + "a" * (i % 3 == 0) for i, gene in enumerate(HUMAN)], "not seem to be human"),
+        ([gene.lower() + ("" if i % 3 else "a") for i, gene in enumerate(HUMAN)], "not seem to be human"),
         (
             ["CDC28", "CLN3", "ACT1", "GAL4", "ADE2", "URA3", "HIS3", "RAD52", "SIR2", "CDC42", "STE12"],
             "not seem",

@@ -68,7 +68,7 @@ def test_every_form_gives_the_same_labels_without_options(study, form):
 @pytest.mark.parametrize("form", ["{}\n", "{}, ", "{} ", "{};\n"])
 @pytest.mark.parametrize("head", ["", "Symbol\n"])
 def test_a_list_is_one_class_against_the_rest(study, head, form):
-    content = head + "".join(form.format(f"G{i}") + "\n" * (i == 5) for i in range(12))
+    content = head + "".join(form.format(f"G{i}") + ("\n" if i == 5 else "") for i in range(12))
     classes = study.classes(study.load(labels=study.write("hits.txt", content)))
     assert {gene for gene, label in classes.items() if label == "hits"} == {f"G{i}" for i in range(12)}
     assert len(classes) == 40

@@ -9,9 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import arff
 
-from goforest.data import load_dataset
 from goforest.errors import InputError
-from goforest.io.files import InputFile
+from tests.support.matrices import frame, load, table
 
 HEAD = """% a remark
 @RELATION 'a test'
@@ -21,23 +20,6 @@ HEAD = """% a remark
 @attribute kind {'N o', O, '?'}
 @DATA
 """
-
-
-def load(content, **options):
-    content = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
-    return load_dataset(
-        matrix=InputFile("m", content if isinstance(content, bytes) else content.encode()), **options
-    )
-
-
-def frame(dataset):
-    return pd.DataFrame(dataset.X.toarray(), columns=dataset.features["term"].tolist())
-
-
-def table(**columns):
-    return pd.DataFrame(
-        {"class": ["a", "b"] * 12} | {name: cells * (24 // len(cells)) for name, cells in columns.items()}
-    )
 
 
 @pytest.mark.parametrize(

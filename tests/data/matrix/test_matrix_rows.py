@@ -14,8 +14,7 @@ from goforest.data.matrix.reading import matrix_dataset, open_matrix
 from goforest.errors import InputError
 from goforest.io.files import InputFile
 from goforest.io.notes import LeftOut
-
-from .test_matrix import frame, load, table
+from tests.support.matrices import frame, load, table
 
 
 def noise(kind, rows=100, seed=0):

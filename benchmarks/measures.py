@@ -14,13 +14,13 @@ import click
 import pandas as pd
 
 from goforest.analysis import Analysis
+from goforest.analysis.evaluation import run_evaluation
 from goforest.data import load_example
 from goforest.evaluation.protocol import Protocol
 from goforest.explain.fitted import Fitted
 from goforest.forest.criteria.impurity import grow_class_trees
 from goforest.forest.settings import DEFAULT_TREES, ForestSettings
 from goforest.importance.registry import MEASURES
-from goforest.report.performance import run_evaluation
 from goforest.result import silent
 
 TUNED = "tuned-evaluation"
@@ -49,7 +49,9 @@ def main(example: str, trees: int, jobs: int, only: tuple[str, ...]) -> None:
     for key in ("gini", "permutation", "conditional"):
         MEASURES[key].compute(fitted._replace(trees=fitted.trees.take(0, 1)), settings, silent)
     run_evaluation(analysis, replace(settings, trees=1), Protocol(2))
-    works = {key: partial(measure.compute, fitted, settings, silent) for key, measure in MEASURES.items()}
+    works: dict[str, partial] = {
+        key: partial(measure.compute, fitted, settings, silent) for key, measure in MEASURES.items()
+    }
     works[TUNED] = partial(run_evaluation, analysis, settings, Protocol(tune=True), n_jobs=jobs)
     click.echo(f"{'':18}{'clock s':>9}{'× fit':>8}{'processor s':>13}{'× fit':>8}")
     fit_times = timed(fit)

@@ -18,7 +18,7 @@ from goforest.cli.cluster import scheduler_option
 from goforest.cli.shared import progress_bars
 from goforest.data import load_example
 from goforest.evaluation.protocol import Protocol, mtry_grid, sampling_name
-from goforest.evaluation.scorecard import ALL
+from goforest.evaluation.result import ALL
 from goforest.folders import data_folder
 from goforest.forest.settings import ForestSettings
 from goforest.phrases import count

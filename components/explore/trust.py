@@ -83,7 +83,7 @@ def show_agreement(page: Page) -> None:
                     disabled=busy,
                     size="small",
                 )
-    found = agreement(page.analysis.rankings, page.analysis.results, page.label)
+    found = agreement(page.analysis.rankings, page.analysis.measures, page.label)
     if len(found.shared) == 2:
         st.markdown(describe_pair(found, page.nouns))
     else:

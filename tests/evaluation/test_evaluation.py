@@ -17,7 +17,7 @@ from goforest.evaluation import cross_validation as evaluation
 from goforest.evaluation import folds
 from goforest.evaluation.auroc import auroc, placements
 from goforest.evaluation.baseline import count_score
-from goforest.evaluation.cross_validation import cross_validate, written_performance
+from goforest.evaluation.cross_validation import cross_validate
 from goforest.evaluation.curves import GRID, precision_curve, roc_curve
 from goforest.evaluation.protocol import Protocol, mtry_grid
 from goforest.evaluation.skill import SHARED_TRAINING, out_of_bag_skill, skill_of
@@ -110,7 +110,7 @@ def test_the_tables_equal_a_literal_cross_validation():
     areas = np.column_stack([areas, np.average(areas, axis=1, weights=np.bincount(y))])
     by_fold = result.tables["folds"].query("model == 'forest'")
     np.testing.assert_allclose(by_fold["auroc"], areas.ravel(), atol=2e-3)
-    table = written_performance(result)
+    table = result.written()
     assert table["class"].tolist() == ["0", "1", "2", "all"]
     np.testing.assert_allclose(table["auroc"], areas.mean(axis=0), atol=1e-3)
     assert table["auroc_count"].notna().all()
@@ -148,6 +148,7 @@ def test_each_fold_is_tested_with_the_pair_that_won_within_it(monkeypatch):
     result = cross_validate(*data(), ForestSettings(), Protocol(3, tune=True))
     assert sorted(tested) == [(0, 0, 8, 200), (0, 1, 2, 300), (0, 2, 8, 200)]
     assert result.meta["best"] == {"mtry": 8, "trees": 200}
+    assert (result.best_settings, result.protocol) == (ForestSettings(200, 8), Protocol(3, tune=True))
     assert result.tables["tuning"]["chosen"].tolist() == [0, 0, 1, 0, 0, 0, 0, 2, 0]
     assert mtry_grid(7490) == [43, 86, 173]
 
@@ -171,8 +172,8 @@ def test_comparing_gives_what_two_evaluations_give_on_any_number_of_threads():
         goforest.evaluate(ForestClassifier(50, undersample=on, random_state=0, n_jobs=jobs), X, y, compare=on)
         for on, jobs in ((True, 1), (False, 3))
     )
-    assert written_performance(both)["auroc_not_undersampled"].equals(written_performance(alone)["auroc"])
-    assert not written_performance(both)["auroc"].equals(written_performance(alone)["auroc"])
+    assert both.written()["auroc_not_undersampled"].equals(alone.written()["auroc"])
+    assert not both.written()["auroc"].equals(alone.written()["auroc"])
 
 
 def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(tmp_path):
@@ -216,7 +217,7 @@ def test_refusals_name_the_cause(sizes, options, message):
 
 def test_the_smallest_classes_that_are_allowed_and_one_named_all():
     X, y = np.random.default_rng(0).random((8, 1)), np.repeat(["all", "rest"], [2, 6])
-    table = written_performance(goforest.evaluate(ForestClassifier(20), X, y, folds=2))
+    table = goforest.evaluate(ForestClassifier(20), X, y, folds=2).written()
     assert table["class"].tolist() == ["all", "rest", "all classes"]
     assert table["auroc"].notna().all()
     assert table["auroc_count"].isna().all()

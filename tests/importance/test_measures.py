@@ -233,7 +233,7 @@ def test_agreement_counts_shared_terms_and_knows_that_small_depth_is_good():
     }
     depths = np.array([1, 2, 3, 5, 4, 6, 7, 8])
     depth = pd.DataFrame({"class": "", "feature": order - 1, "value": depths, "rank": depths})
-    found = agreement(pd.DataFrame(own), {"measure-depth": Result({}, {"values": depth})}, "a")
+    found = agreement(pd.DataFrame(own), {"depth": Result({}, {"values": depth})}, "a")
     assert found.top == 4
     assert found.shared.loc["COMPACT+FV"].tolist() == [4, 0, 3]
     expected = [1, -1, stats.spearmanr(order, depths).statistic]

@@ -27,7 +27,7 @@ def agreement_table(analysis: Analysis) -> pd.DataFrame:
     """A row for each class and pair of measures: how many of their `top` features they share, and Spearman's rho."""
     rows = []
     for label in analysis.classes:
-        found = agreement(analysis.rankings, analysis.results, label)
+        found = agreement(analysis.rankings, analysis.measures, label)
         rows += [
             (label, a, b, found.top, found.shared.loc[a, b], found.correlation.loc[a, b])
             for a, b in combinations(found.shared, 2)

@@ -17,7 +17,8 @@ from goforest.forest.trees import Trees
 from goforest.forest.voting import to_probabilities
 from goforest.importance.agreement import top_of
 from goforest.importance.compact_fv import precision_intervals
-from goforest.importance.rankings import WHOLE_NUMBERS, ranking_columns
+from goforest.importance.rankings import ranking_columns
+from goforest.importance.tables import class_table
 from goforest.importance.tally import Tally, gene_weights, tally_bytes, tally_trees
 from goforest.stats.significance import default_method
 
@@ -162,9 +163,7 @@ def _rankings(encoded: EncodedDataset, fitted: Fitted, columns: dict[str, np.nda
         "annotated": np.broadcast_to(annotated.sum(axis=0), shape),
         "annotated_in_class": annotated,
     }
-    table = fitted.table(columns | context).astype(
-        WHOLE_NUMBERS | {"annotated": "Int64", "annotated_in_class": "Int64"}
-    )
+    table = class_table(fitted, columns | context)
     table = table.join(
         encoded.dataset.features[["term", "name", "aspect", "retired"]].reset_index(drop=True), on="feature"
     )

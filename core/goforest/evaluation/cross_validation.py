@@ -21,12 +21,12 @@ from goforest.evaluation.baseline import count_score
 from goforest.evaluation.checkpoint import Checkpoint
 from goforest.evaluation.folds import InnerFold, OuterFold, Study, deal_folds, predict_fold, score_grid
 from goforest.evaluation.protocol import INNER_FOLDS, TUNED_TREES, Protocol, mtry_grid, sampling_name
-from goforest.evaluation.result import ALL, Evaluation
+from goforest.evaluation.result import Evaluation
 from goforest.evaluation.scorecard import Scorecard, performance_table
 from goforest.forest.classifier import ForestClassifier
 from goforest.forest.matrix import MatrixLike
 from goforest.forest.settings import ForestSettings
-from goforest.result import Reporter, Result, silent
+from goforest.result import Reporter, silent
 
 
 def evaluate(
@@ -195,13 +195,3 @@ def _result(
         best = tunings[0].sort_values(["chosen", "auroc"], ascending=False).iloc[0]
         meta["best"] = {"mtry": int(best["mtry"]), "trees": int(best["trees"])}
     return Evaluation(meta, tables)
-
-
-def written_performance(result: Result, name: str = "performance") -> pd.DataFrame:
-    """The table "performance" or "folds" as it is written and downloaded."""
-    table = result.tables[name]
-    overall = "all"
-    while overall in set(table["class"]):
-        overall += " classes"
-    other = "auroc_not_undersampled" if result.meta["settings"]["undersample"] else "auroc_undersampled"
-    return table.replace({"class": {ALL: overall}}).rename(columns={"auroc_other": other})

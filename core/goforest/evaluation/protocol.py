@@ -36,7 +36,8 @@ class Protocol:
 
     def __post_init__(self) -> None:
         for name, least, most in (("folds", 2, MAX_FOLDS), ("repeats", 1, MAX_REPEATS)):
-            if not isinstance(value := getattr(self, name), Integral) or not least <= value <= most:
+            value = getattr(self, name)
+            if not isinstance(value, Integral) or not least <= int(value) <= most:
                 raise InputError(
                     f"The number of {name} must be a whole number from {least} to {most}, not {value!r}."
                 )

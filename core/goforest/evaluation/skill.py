@@ -8,7 +8,7 @@ from scipy import stats
 from goforest.evaluation.auroc import placements
 from goforest.evaluation.baseline import count_score
 
-LEVEL = 0.025  # one-sided, to match the 95% intervals
+ONE_SIDED_ALPHA = 0.025  # each tail of a 95% interval, so that the tests agree with the intervals
 
 # The textbook variances suppose that scores are fixed. Here each gene also helps to score the others, so a chance
 # likeness between two genes of a class counts twice, once for each. That up to doubles the variance.
@@ -41,7 +41,7 @@ def skill_of(forest: np.ndarray, count: np.ndarray | None, positive: np.ndarray)
     chance_error = np.sqrt(SHARED_TRAINING * (n_in + n_out + 1) / (12 * n_in * n_out))
     # DeLong's error is 0 if a class's genes all score alike, so it gets a floor.
     least_error = chance_error * 2 * np.sqrt(area * (1 - area))
-    reach = stats.t.isf(LEVEL, freedom) * max(error(forest), least_error)
+    reach = stats.t.isf(ONE_SIDED_ALPHA, freedom) * max(error(forest), least_error)
     skill = skill._replace(
         auroc_low=max(0.0, area - reach),
         auroc_high=min(1.0, area + reach),

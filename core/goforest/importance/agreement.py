@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from goforest.importance.registry import MEASURES
-from goforest.result import MEASURE, Result
+from goforest.result import Result
 
 TOP = 20  # the features that make the top of a ranking, wherever one is shown or compared
 
@@ -25,14 +25,16 @@ def top_of(n_ranked: int, top: int = TOP) -> int:
     return max(1, min(top, n_ranked // 2))
 
 
-def agreement(rankings: pd.DataFrame, results: Mapping[str, Result], label: str, top: int = TOP) -> Agreement:
-    """Compare COMPACT+FV, IPM and each measure among an analysis's `results`, for the class `label`."""
+def agreement(
+    rankings: pd.DataFrame, measures: Mapping[str, Result], label: str, top: int = TOP
+) -> Agreement:
+    """Compare COMPACT+FV, IPM and an analysis's other `measures`, for the class `label`."""
     own = rankings[rankings["class"] == label].set_index("feature")
     ranks = {"COMPACT+FV": own["rank"], "IPM": own["ipm_rank"]}
     values = {"COMPACT+FV": own["score"], "IPM": own["ipm"]}
     for key, measure in MEASURES.items():
-        if MEASURE + key in results:
-            table = results[MEASURE + key].tables["values"]
+        if key in measures:
+            table = measures[key].tables["values"]
             table = (table[table["class"] == label] if measure.per_class else table).set_index("feature")
             ranks[measure.label] = table["rank"]
             values[measure.label] = -table["value"] if measure.smaller_is_better else table["value"]

@@ -11,8 +11,6 @@ from goforest.importance.ipm import ipm_columns
 from goforest.importance.tables import class_table, ranks
 from goforest.importance.tally import Tally, tally_trees
 
-WHOLE_NUMBERS = dict.fromkeys(["hits", "coverage", "genes", "rank", "precision_rank", "ipm_rank"], "Int64")
-
 
 def ranking_columns(tally: Tally, matrix: Matrix, codes: np.ndarray, n_trees: int) -> dict[str, np.ndarray]:
     """Both measures and their ranks within each class, as arrays of shape (classes, features)."""

@@ -6,7 +6,7 @@ import pandas as pd
 from goforest.explain.fitted import Fitted
 from goforest.result import Result
 
-WHOLE_NUMBERS = {"hits", "coverage", "genes", "rank", "precision_rank", "ipm_rank", "in_class", "annotated"}
+COUNTS = {"hits", "coverage", "genes", "annotated", "in_class", "annotated_in_class"}
 
 
 def ranks(values: np.ndarray, ties: np.ndarray | None = None) -> np.ndarray:
@@ -23,7 +23,8 @@ def ranks_of_used(fitted: Fitted, values: np.ndarray) -> np.ndarray:
 
 def class_table(fitted: Fitted, columns: dict[str, np.ndarray]) -> pd.DataFrame:
     """`Fitted.table`, with counts and ranks as whole numbers."""
-    return fitted.table(columns).astype(dict.fromkeys(WHOLE_NUMBERS & set(columns), "Int64"))
+    whole = {name: "Int64" for name in columns if name in COUNTS or name.endswith("rank")}
+    return fitted.table(columns).astype(whole)
 
 
 def measured(fitted: Fitted, columns: dict[str, np.ndarray], **meta: object) -> Result:

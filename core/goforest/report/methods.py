@@ -83,7 +83,7 @@ def _measures(analysis: Analysis) -> str:
 def _evaluation(analysis: Analysis, result: Evaluation) -> str:
     protocol = result.protocol
     told = ("trees", "mtry", "undersample", "seed")
-    rest = {name: value for name, value in result.meta["settings"].items() if name not in told}
+    rest = {name: value for name, value in asdict(result.settings).items() if name not in told}
     text = f"Performance: {Performance(analysis).method()} Those forests had {_listed(rest)}."
     if protocol.tune:
         mtries = mtry_grid(analysis.dataset.X.shape[1])

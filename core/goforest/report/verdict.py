@@ -8,7 +8,7 @@ import pandas as pd
 from goforest.analysis.evaluation import baseline_counts, describes_forest
 from goforest.analysis.state import Analysis
 from goforest.evaluation.curves import out_of_bag_curves
-from goforest.evaluation.skill import LEVEL, Skill, out_of_bag_skill
+from goforest.evaluation.skill import ONE_SIDED_ALPHA, Skill, out_of_bag_skill
 from goforest.phrases import Nouns
 from goforest.result import Result
 
@@ -63,16 +63,16 @@ def _judge(skill: Skill, source: str, nouns: Nouns) -> Verdict:
     )
     figures = f"AUROC {skill.auroc:.2f} from {source}; guessing scores 0.50{count}."
     doubt = "The forest does not predict this class clearly better than"
-    if skill.p_chance >= LEVEL:
+    if skill.p_chance >= ONE_SIDED_ALPHA:
         text = f"{doubt} guessing, so its top {nouns.terms} may be noise. {figures}"
         return Verdict("chance", "Not clearly better than chance", text, skill)
-    if skill.p_count >= LEVEL and skill.auroc_count >= USELESS_COUNT:
+    if skill.p_count >= ONE_SIDED_ALPHA and skill.auroc_count >= USELESS_COUNT:
         cause = "how well studied the genes are" if nouns.is_go else "that count"
         text = (
             f"{doubt} counting each {nouns.gene}'s {nouns.annotations}, so its top {nouns.terms} may only reflect "
             f"{cause}. {figures}"
         )
         return Verdict("count", f"Not clearly better than the {nouns.annotation_count}", text, skill)
-    beaten = f"chance and the {nouns.annotation_count}" if skill.p_count < LEVEL else "chance"
+    beaten = f"chance and the {nouns.annotation_count}" if skill.p_count < ONE_SIDED_ALPHA else "chance"
     text = f"The forest predicts this class better than {beaten}. {figures}"
     return Verdict("good", f"Better than {beaten}", text, skill)

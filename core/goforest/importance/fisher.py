@@ -1,7 +1,7 @@
 """Fisher's exact test as a ranking, for comparison with the forest's.
 
 The usual enrichment test: is the feature more common in this class than outside it? It uses no forest, takes one
-feature at a time, and can be misled when a class has more features of every kind, as a well-studied one does.
+feature at a time, and can be misled when a class has more features of every kind.
 """
 
 import pandas as pd

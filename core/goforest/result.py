@@ -29,8 +29,6 @@ class Kind:
         """The name of this result in an analysis and its file, and of the job that computes it."""
         return self.prefix + key
 
-    __add__ = name
-
     def among(self, results: Mapping[str, Result]) -> dict[str, Result]:
         """The results of this kind, by their keys."""
         names = [name for name in results if name.startswith(self.prefix)]
@@ -40,7 +38,6 @@ class Kind:
 # Saved analyses hold these names, so changing one needs a new file format.
 EVALUATION, UNFINISHED_EVALUATION, CALIBRATION = "evaluation", "evaluation-unfinished", "calibration"
 MEASURE, TEST = Kind("measure-"), Kind("test-")
-DECOY_TEST = TEST.name("decoy")
 FROM_THE_FOREST = [MEASURE]  # the kinds that are dropped when the forest changes
 
 

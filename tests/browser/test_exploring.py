@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from components.shell.navigation import PAGES
 from goforest.analysis import load_analysis, save_analysis
 from goforest.report.page import render_report
-from goforest.result import DECOY_TEST
+from goforest.result import TEST
 from goforest.stats.significance import run_test
 from tests.support.samples import PLANTED, TRICKY, trained, tricky_dataset
 
@@ -19,7 +19,7 @@ UP = {"class": "up"}
 
 
 def with_test(analysis):
-    return analysis.with_result(DECOY_TEST, run_test("decoy", analysis.dataset, analysis.settings))
+    return analysis.with_result(TEST.name("decoy"), run_test("decoy", analysis.dataset, analysis.settings))
 
 
 @pytest.fixture(scope="module")

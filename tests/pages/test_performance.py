@@ -3,10 +3,10 @@
 import pytest
 
 from goforest.analysis import Analysis, train
+from goforest.analysis.evaluation import run_evaluation
 from goforest.data import load_dataset
 from goforest.evaluation.protocol import Protocol
 from goforest.forest.settings import ForestSettings
-from goforest.report.performance import run_evaluation
 from goforest.result import EVALUATION
 from tests.support.studied import write_studied_genes
 

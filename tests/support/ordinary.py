@@ -3,9 +3,9 @@
 import re
 
 from goforest.analysis import Analysis, train
+from goforest.analysis.evaluation import run_evaluation
 from goforest.evaluation.protocol import Protocol
 from goforest.forest.settings import ForestSettings
-from goforest.report.performance import run_evaluation
 from goforest.result import EVALUATION, TEST
 from goforest.stats.methods import Options
 from goforest.stats.significance import run_test
@@ -16,7 +16,7 @@ def analysed_table(folder):
     dataset, settings = ordinary_table(folder), ForestSettings(trees=100)
     done = train(Analysis.of(dataset, settings))
     for method in ("xforest", "decoy"):
-        done = done.with_result(TEST + method, run_test(method, dataset, settings, Options(trees=100)))
+        done = done.with_result(TEST.name(method), run_test(method, dataset, settings, Options(trees=100)))
     return done.with_result(EVALUATION, run_evaluation(done, settings, Protocol(folds=2)))
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import pandas as pd
 import plotly.graph_objects as go
 
-from goforest.analysis.evaluation import run_evaluation  # noqa: F401
 from goforest.analysis.state import Analysis
 from goforest.evaluation.protocol import INNER_FOLDS, sampling_name
 from goforest.evaluation.result import ALL

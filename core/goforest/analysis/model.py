@@ -3,6 +3,7 @@
 import copy
 import functools
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 from goforest.data import Dataset
+from goforest.data.members import members_of
+from goforest.enrichment.findings import Findings
 from goforest.explain.fitted import Fitted
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.threads import Progress
@@ -24,6 +27,7 @@ from goforest.stats.significance import default_method
 
 SETTLED = 0.7  # the share of their top features that the halves of a settled forest have in common
 ROW_BYTES = 1000  # for a row of the rankings, with the copies that sorting and writing it make
+KEPT_CLASSES = 4  # whose terms' genes are kept by name; a background class's take 20 MB
 FIRST_COLUMNS = [
     "class",
     "term",
@@ -79,6 +83,21 @@ class EncodedDataset:
     @functools.cached_property
     def default_test(self) -> str:
         return default_method(self.dataset, self.matrix)
+
+    @functools.cached_property
+    def findings(self) -> Findings | None:
+        return Findings(self.dataset) if self.dataset.is_go_data and self.dataset.task == "classes" else None
+
+    @functools.cached_property
+    def members(self) -> Callable[[str], pd.api.extensions.ExtensionArray]:
+        """For a class, the symbols of its genes that have each feature; empty for a feature that is no term."""
+        dataset, is_term = self.dataset, self.matrix.is_term
+
+        @functools.lru_cache(KEPT_CLASSES)
+        def of_class(label: str) -> pd.api.extensions.ExtensionArray:
+            return pd.Series(members_of(dataset, label, np.arange(len(is_term)))).where(is_term, "").array
+
+        return of_class
 
     def with_name(self, name: str) -> "EncodedDataset":
         """It keeps all that is derived, none of which depends on the dataset's name."""

@@ -12,6 +12,7 @@ import pandas as pd
 import goforest
 from goforest.analysis.model import EncodedDataset, Model
 from goforest.data import Dataset
+from goforest.enrichment.findings import Findings
 from goforest.errors import InputError
 from goforest.evaluation.result import Evaluation
 from goforest.explain.fitted import Fitted
@@ -134,6 +135,11 @@ class Analysis:
         return self.trained.fitted
 
     @property
+    def findings(self) -> Findings | None:
+        """For genes in classes, the adjusted test and its themes. They need no forest, and are not saved."""
+        return self.prepared.findings
+
+    @property
     def evaluation(self) -> Evaluation | None:
         """The cross-validation, if one has run."""
         return Evaluation(*self.results[EVALUATION]) if EVALUATION in self.results else None
@@ -164,11 +170,28 @@ class Analysis:
 
     @functools.cached_property
     def rankings(self) -> pd.DataFrame:
-        """A row for each class and feature, with the p and FDR of `test` once that has run."""
+        """A row for each class and feature, with p and FDR: those of `findings`, else of `test` once that has run.
+
+        With findings it also has expected, theme and lead, and decoy_fdr once the decoy test has run.
+        """
+        if self.findings:
+            return self._with_findings(self.trained.rankings, self.findings)
         if self.test is None:
             return self.trained.rankings
         keys = ["class", "feature"] if self.test.method.per_class else ["feature"]
         return self.trained.rankings.merge(self.test.table[[*keys, "p", "fdr"]], on=keys, how="left")
+
+    def _with_findings(self, rankings: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+        keys = ["class", "feature"]
+        tested = pd.concat(
+            findings.tested(label).assign(**{"class": label}) for label in self.dataset.classes
+        )
+        rankings = rankings.merge(
+            tested[[*keys, "p", "fdr", "expected", "theme", "lead"]], on=keys, how="left"
+        )
+        if decoys := self.tests.get("decoy"):
+            rankings = rankings.join(decoys.table.set_index(keys)["fdr"].rename("decoy_fdr"), on=keys)
+        return rankings
 
     def class_rankings(self, label: str) -> pd.DataFrame:
         """One class's rankings.
@@ -185,7 +208,12 @@ class Analysis:
         """
         table = self.rankings[self.rankings["class"] == label]
         low, high = self.trained.intervals(self.prepared.code_of(label))[:, table["feature"]]
-        return table.assign(precision_low=low, precision_high=high)
+        table = table.assign(precision_low=low, precision_high=high)
+        if self.findings:
+            return table.assign(
+                members=self.prepared.members(label)[table["feature"].to_numpy()], group=self.dataset.group
+            )
+        return table
 
     def rankings_table(self) -> pd.DataFrame:
         """The rankings as they are written and downloaded.

@@ -87,6 +87,11 @@ def build_dataset(
             "name": annotations.genes["name"].array[used["row"].to_numpy()],
         }
     )
+    if "log_fold" in used and np.isfinite(folds := used["log_fold"].to_numpy(float)).any():
+        largest = np.abs(
+            folds[np.isfinite(folds)]
+        ).max()  # a gene that is off in one condition has no finite fold
+        genes["log_fold"] = folds.clip(-largest, largest)
     return Dataset(
         name=labels.source.name,
         X=X,

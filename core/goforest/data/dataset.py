@@ -1,5 +1,6 @@
 """A dataset: genes, their features and their outcome, with everything needed to name them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from goforest.data.class_order import background_of, shown_order
 from goforest.data.counts import TOTAL, annotation_counts, is_go_data, row_counts
 from goforest.data.ontology.graph import Ontology
 from goforest.data.report import InputReport
@@ -57,7 +59,8 @@ class Dataset:
     y : numpy.ndarray
         For each gene a class name (str), a number (float64), or a `time` and an `event` (dtype SURVIVAL).
     genes : pandas.DataFrame
-        A row for each row of X. Columns: gene (as the labels spell it; unique), symbol and name.
+        A row for each row of X. Columns: gene (as the labels spell it; unique), symbol and name; and
+        log_fold (the log2 fold change) if the input had one.
     features : pandas.DataFrame
         A row for each column of X. Columns: term (unique), name, aspect (BP, MF, CC or empty) and retired
         (whether the ontology has made it obsolete or merged it into another term).
@@ -73,6 +76,10 @@ class Dataset:
         What became of each input gene and term.
     methods : tuple of str
         Sentences for a paper, with every choice that turned the input into this dataset.
+    group : str
+        Which comparison this is, if the input holds several, such as a cluster or a contrast. Otherwise empty.
+    groups : mapping of str to Dataset
+        Every comparison of such an input, in their natural order. Otherwise empty.
 
     Examples
     --------
@@ -93,6 +100,8 @@ class Dataset:
     outcome: str = "class"
     report: InputReport | None = None
     methods: tuple[str, ...] = ()
+    group: str = ""
+    groups: Mapping[str, "Dataset"] = field(default_factory=dict, repr=False)
 
     @property
     def task(self) -> Task:
@@ -100,6 +109,21 @@ class Dataset:
         if self.y.dtype.names:
             return "survival"
         return "numbers" if self.y.dtype.kind == "f" else "classes"
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """The classes, in the order in which they are shown."""
+        return shown_order(self.y)
+
+    @cached_property
+    def background(self) -> str | None:
+        """The class of GO data that is only there to compare with, such as `unchanged`, if there is one."""
+        return background_of(self.y) if self.is_go_data else None
+
+    @property
+    def foreground(self) -> list[str]:
+        """The classes but the background."""
+        return [label for label in self.classes if label != self.background]
 
     def annotation_counts(self) -> np.ndarray:
         """Per gene, the feature `total`, or without one the number of features that are not zero."""

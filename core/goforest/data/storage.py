@@ -65,6 +65,10 @@ def dataset_from_parts(meta: dict[str, Any], tables: dict[str, pd.DataFrame]) ->
         genes, features = _table(tables, "genes"), _table(tables, "features")
         _require(len(genes) > 0 and len(features) > 0, "it is empty")
         _require(genes["gene"].is_unique and features["term"].is_unique, "a gene or feature is repeated")
+        numbers = genes.filter(["log_fold", "score"])
+        _require(
+            all(map(types.is_float_dtype, numbers.dtypes)), "a gene's fold change or score is not a number"
+        )
         y = _outcome(meta["task"], tables)
         _require(len(y) == len(genes), "outcomes and genes differ in number")
         return Dataset(

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from goforest.data.class_order import background_of, shown_order
+
 ACCENT = "#1b8a6b"
 GREY = "#8a939b"
 FAINT = "rgba(138, 147, 155, 0.35)"
@@ -21,16 +23,14 @@ _TOL = ["#aa4499", "#999933", "#44aa99"]
 
 
 def class_colours(y: np.ndarray) -> dict[str, str]:
-    """Each class's colour, in the order in which classes are shown: by size, but the largest last.
+    """Each class's colour, in the order in which classes are shown: so red for up, and blue for down.
 
-    The largest class is usually the background; if it has over two thirds of the genes it is grey.
+    The background is grey, and so is a class with over two thirds of the genes.
     """
-    classes, sizes = np.unique(y, return_counts=True)
-    by_size = np.roll(classes[np.argsort(-sizes, kind="stable")], -1).tolist()
-    by_size.sort(key=lambda label: label != "up")  # red for up, and so blue for down
-    colours = dict(zip(by_size, itertools.cycle(_OKABE_ITO + _TOL)))
-    if sizes.max() > 2 / 3 * len(y):
-        colours[classes[sizes.argmax()].item()] = GREY
+    colours = dict(zip(shown_order(y), itertools.cycle(_OKABE_ITO + _TOL)))
+    last = list(colours)[-1]
+    if last == background_of(y) or np.mean(y == last) > 2 / 3:
+        colours[last] = GREY
     return colours
 
 

@@ -32,6 +32,7 @@ def match_labels(labels: Labels, annotations: Annotations, background: Backgroun
         rows["class"] = values
     rows.loc[(rows["class"] == "") & (rows["status"] == "used"), "status"] = "no outcome"
     if labels.statistics is not None:
+        rows["log_fold"] = labels.statistics["log2_fold"].to_numpy()
         _keep_best(rows, labels.statistics.reset_index(drop=True))
     else:
         _count_once(rows, labels.numeric)

@@ -4,7 +4,7 @@ To add a test, subclass `Method`, `TermTest` or `ImportanceTest` in a new module
 """
 
 from goforest.errors import InputError
-from goforest.stats.methods import decoy, hapfelmeier_ulm, janitza, outcome, xforest
+from goforest.stats.methods import adjusted, decoy, hapfelmeier_ulm, janitza, outcome, xforest
 from goforest.stats.methods.base import Method
 from goforest.stats.options import Options
 
@@ -14,6 +14,7 @@ __all__ = ["METHODS", "Method", "Options", "method_named"]
 METHODS: dict[str, Method] = {
     method.name: method
     for method in (
+        adjusted.ADJUSTED,
         decoy.DECOY,
         xforest.XFOREST,
         hapfelmeier_ulm.HAPFELMEIER_ULM,

@@ -18,9 +18,6 @@ class DecoyTest(TermTest):
     controls = ("trees", "permutations", "seed")
     trial_trees, trial_permutations = 300, 24  # with under 20 shuffles, a lone term could not pass
 
-    def suits(self, sample: Sample) -> bool:
-        return sample.counts is not None
-
     def plan_classes(self, sample: Sample, settings: ForestSettings, options: Options) -> Plan:
         settings, shuffles = replace(settings, **options.of_forest()), options.permutations or SHUFFLES
         settings.require_criterion(self.in_sentence, "entropy", "gini")
@@ -45,7 +42,7 @@ DECOY = DecoyTest(
     gist="Compare terms with decoys",
     description="Each term competes, inside the same forests, with decoy terms shuffled among genes that are equally "
     "well annotated.",
-    advice="For genes and their terms. It is the only test here that well-studied genes cannot fool.",
+    advice="The forest's own test, for a second opinion on genes and their terms. Well-studied genes cannot fool it.",
     null_hypothesis="The rules that need this term predict the class no more precisely than they would if the term "
     "belonged to genes picked at random from those with about as many annotations.",
     statistic=Quantity(

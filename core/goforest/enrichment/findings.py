@@ -1,0 +1,96 @@
+"""A dataset's findings: each class's significant terms, in themes, with their genes. They need no forest."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from goforest.data import Dataset
+from goforest.data.members import members_of
+from goforest.enrichment.adjusted import StratifiedGenes
+from goforest.enrichment.classes import ClassTests
+from goforest.enrichment.themes import find_themes
+from goforest.errors import InputError
+
+COLUMNS = [
+    "group", "class", "theme", "lead", "term", "name", "annotated", "annotated_in_class", "expected", "p", "fdr",
+    "members", "aspect", "fold", "shared_with_lead",
+]  # fmt: skip
+NEAREST_MISSES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class ClassFindings:
+    """What the adjusted test finds in one class.
+
+    terms: a row for each significant term, by theme and then by p, each lead first. It has COLUMNS and `feature`.
+        `shared_with_lead` counts the term's genes of the class that its theme's lead has too.
+    nearest: the best terms that do not pass, with the same columns but for those about themes.
+    genes: the dataset's rows that are in the class; `unexplained` are those that no lead has.
+    """
+
+    label: str
+    terms: pd.DataFrame
+    nearest: pd.DataFrame
+    genes: np.ndarray
+    unexplained: np.ndarray
+
+    @property
+    def leads(self) -> pd.DataFrame:
+        """A row for each theme, the strongest first. `terms` counts its significant terms."""
+        leads = self.terms[self.terms["lead"] == 1]
+        return leads.assign(terms=self.terms["theme"].value_counts().reindex(leads["theme"]).to_numpy())
+
+
+class Findings:
+    """The adjusted test of a dataset's classes, and their themes. Each is worked out when it is first asked for."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        if dataset.task != "classes":
+            raise InputError("Findings need classes, but the outcome here is a number or a survival time.")
+        if not dataset.is_go_data:
+            raise InputError("Findings need genes with their terms, but this is an ordinary table.")
+        self.dataset, self._genes = dataset, StratifiedGenes(dataset.X, dataset.annotation_counts())
+        scores = dataset.genes["score"].to_numpy() if "score" in dataset.genes else None
+        self._tests = ClassTests(self._genes, dataset.y, scores)
+        self.of_class = functools.cache(self._of_class)
+
+    def tested(self, label: str) -> pd.DataFrame:
+        """A row for each tested term, as in `ClassTest.table`, with `theme` and `lead` for the significant ones."""
+        themes = (
+            self.of_class(label)
+            .terms[["feature", "theme", "lead"]]
+            .astype({"theme": "Int64", "lead": "Int64"})
+        )
+        return self._tests[label].table(self._genes).merge(themes, how="left", on="feature")
+
+    def table(self, *, with_background: bool = False) -> pd.DataFrame:
+        """The significant terms of every class, as they are written to findings.tsv."""
+        labels = self.dataset.classes if with_background else self.dataset.foreground
+        return pd.concat([self.of_class(label).terms for label in labels], ignore_index=True)[COLUMNS]
+
+    def _of_class(self, label: str) -> ClassFindings:
+        genes, in_class, tested = self._genes, self.dataset.y == label, self._tests[label].table(self._genes)
+        is_process = self.dataset.features["aspect"].to_numpy()[genes.features] == "BP"
+        terms, lead_of = find_themes(genes, in_class, self._tests[label], is_process)
+        leads = tested["p"][np.unique(lead_of)].sort_values(kind="stable").index
+        members = genes.by_term[:, in_class]
+        significant = tested.loc[terms].assign(
+            theme=leads.get_indexer(lead_of) + 1,
+            lead=(terms == lead_of).astype(np.int64),
+            shared_with_lead=(members[terms] * members[lead_of]).sum(axis=1).astype(np.int64),
+        )
+        significant = significant.sort_values(["theme", "lead", "p"], ascending=[True, False, True])
+        nearest = tested.drop(terms).query("p < 1").nsmallest(NEAREST_MISSES, "p")
+        rows = np.flatnonzero(in_class)
+        unexplained = rows[members[leads.to_numpy()].sum(axis=0) == 0]
+        return ClassFindings(
+            label, self._named(significant, label), self._named(nearest, label), rows, unexplained
+        )
+
+    def _named(self, terms: pd.DataFrame, label: str) -> pd.DataFrame:
+        features = self.dataset.features[["term", "name", "aspect", "retired"]].reset_index(drop=True)
+        named = terms.join(features, on="feature").reset_index(drop=True)
+        members = members_of(self.dataset, label, named["feature"].to_numpy())
+        return named.assign(members=members, group=self.dataset.group, **{"class": label})

@@ -1,0 +1,1 @@
+"""Figures of a class's genes and their terms, as in enrichplot."""

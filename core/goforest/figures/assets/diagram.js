@@ -25,6 +25,21 @@ const views = new Map();
 function attachDiagram(frame) {
   const svg = frame.querySelector("svg");
   const whole = svg.getAttribute("viewBox").split(" ").map(Number);
+  const actions = {
+    full: () => (document.fullscreenElement ? document.exitFullscreen() : frame.requestFullscreen()),
+    svg: () => saveDiagram(svg, whole, "svg", frame.dataset.name),
+    png: () => saveDiagram(svg, whole, "png", frame.dataset.name),
+    ...(frame.matches(".still") ? keepReadable(svg, whole) : makeMovable(frame, svg, whole)),
+  };
+  for (const button of frame.querySelectorAll("[data-do]")) button.onclick = actions[button.dataset.do];
+}
+
+// A still figure grows a little with the page, and scrolls sideways before its letters get too small.
+function keepReadable(svg, [, , width]) {
+  svg.style.cssText = `min-width: ${0.96 * width}px; max-width: ${1.3 * width}px`;
+}
+
+function makeMovable(frame, svg, whole) {
   const id = `${frame.dataset.name} ${whole}`;
   let view, grip;
   const show = (box) => {
@@ -53,16 +68,5 @@ function attachDiagram(frame) {
   };
   svg.onclick = (event) => grip?.moved && event.stopPropagation();
 
-  const actions = {
-    in: () => zoom(1.4),
-    out: () => zoom(1 / 1.4),
-    fit: () => show(whole),
-    full: () => {
-      svg.style.height = document.fullscreenElement ? `${whole[3]}px` : "";
-      document.fullscreenElement ? document.exitFullscreen() : frame.requestFullscreen();
-    },
-    svg: () => saveDiagram(svg, whole, "svg", frame.dataset.name),
-    png: () => saveDiagram(svg, whole, "png", frame.dataset.name),
-  };
-  for (const button of frame.querySelectorAll("[data-do]")) button.onclick = actions[button.dataset.do];
+  return { in: () => zoom(1.4), out: () => zoom(1 / 1.4), fit: () => show(whole) };
 }

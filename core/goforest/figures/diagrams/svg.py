@@ -80,32 +80,39 @@ def draw(
     graph = [_line(link, line, layout, by_id[link[0]], tops, heights) for link, line in lines.items()]
     graph += [_box(box, layout.x[box.id], tops[layout.layer[box.id]]) for box in boxes]
     key, height = _legend(legend, width, tops[-1] - BETWEEN_LAYERS + 26)
-    svg = html(
+    centred = html('<g transform="translate({:.1f})">{}</g>{}', (width - span) / 2, joined(graph), key)
+    return framed(paper(centred, width, height, name), name, "Drag to move")
+
+
+def paper(content: Markup, width: float, height: int, label: str) -> Markup:
+    """A stand-alone SVG with a white background."""
+    return html(
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0:.0f} {1}" width="{0:.0f}" height="{1}" '
         'role="img" aria-label="{2}" '
         'font-family="Source Sans, Helvetica, Arial, sans-serif" font-size="12" fill="{3}">'
-        '<rect class="paper" width="{0:.0f}" height="{1}" fill="#fff"/><g '
-        'transform="translate({4:.1f})">{5}</g>{6}</svg>',
+        '<rect class="paper" width="{0:.0f}" height="{1}" fill="#fff"/>{4}</svg>',
         width,
         height,
-        name,
+        label,
         INK,
-        (width - span) / 2,
-        joined(graph),
-        key,
+        content,
     )
-    buttons = joined(html('<button data-do="{}" title="{}">{}</button>', do, *t) for do, t in _TOOLS.items())
-    hint = "Drag to move"
+
+
+def framed(svg: Markup, name: str, hint: str, *, movable: bool = True) -> Markup:
+    """An SVG with its buttons. `name` is that of the downloaded file. One that is not `movable` is shown whole."""
+    tools = _TOOLS if movable else {do: _TOOLS[do] for do in ("full", "svg", "png")}
     return html(
-        '<div class="diagram" data-name="{}"><div class="tools"><small>{}</small>{}</div>{}</div>',
+        '<div class="diagram{}" data-name="{}"><div class="tools"><small>{}</small>{}</div>{}</div>',
+        "" if movable else " still",
         name,
         hint,
-        buttons,
+        joined(html('<button data-do="{}" title="{}">{}</button>', do, *tool) for do, tool in tools.items()),
         svg,
     )
 
 
-def _length(text: str) -> float:
+def text_length(text: str) -> float:
     """A generous guess at the width of a text in 12 px letters."""
     return sum(
         4 if c in "ijlftr .,:;-()" else 12 if c in "mwMW" or ord(c) > 0x2E80 else 8.4 if c.isupper() else 6.8
@@ -115,7 +122,7 @@ def _length(text: str) -> float:
 
 def _text(text: str, y: float, style: str = "") -> Markup:
     length = min(
-        0.88 * _length(text), WIDTH - 8
+        0.88 * text_length(text), WIDTH - 8
     )  # a long line gets a set length, so that no font overflows the box
     squeeze = f' textLength="{length:.0f}" lengthAdjust="spacingAndGlyphs"' if length > 0.8 * WIDTH else ""
     return html('<text x="{}" y="{}" {}>{}</text>', WIDTH / 2, y, Markup(style + squeeze), text)
@@ -215,7 +222,7 @@ def _legend(items: Sequence[LegendItem], width: float, y: int) -> tuple[Markup, 
                 for i, c in enumerate(sample)
             )
             drawn, size = joined(swatches), 12 * len(sample)
-        if x + size + _length(meaning) > width and parts:
+        if x + size + text_length(meaning) > width and parts:
             x, y = 2.0 * MARGIN, y + 20
         parts.append(
             html(
@@ -227,5 +234,5 @@ def _legend(items: Sequence[LegendItem], width: float, y: int) -> tuple[Markup, 
                 meaning,
             )
         )
-        x += size + _length(meaning) + 20
+        x += size + text_length(meaning) + 20
     return joined(parts), y + 14

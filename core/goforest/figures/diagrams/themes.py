@@ -1,0 +1,253 @@
+"""The findings as one SVG figure: a row for each theme, with its counts, its FDR and its genes."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import pandas as pd
+from markupsafe import Markup
+
+from goforest.data import Dataset
+from goforest.data.members import class_genes
+from goforest.enrichment.fdr import FDR_LEVEL
+from goforest.enrichment.findings import ClassFindings, Findings
+from goforest.enrichment.highlights import highlights
+from goforest.figures.diagrams.svg import INK, framed, paper, text_length
+from goforest.figures.html.markup import html, joined, probability
+from goforest.figures.style import class_colours
+from goforest.phrases import count
+
+WIDTH, PER_CLASS = 980, 10
+GENES_BESIDE = 860  # in a narrower figure, the genes go under the theme's name
+MARGIN, LINE, BAR, COUNTS, FDR = 12, 17, 100, 128, 62
+SMALL, GENE, NAME = 12.5, 12.5, 14.5  # font sizes
+SOFT = Markup(' opacity="0.72"')
+BOLD = Markup(' font-weight="600"')
+RIGHT = Markup(' text-anchor="end"')
+
+
+class _Columns(NamedTuple):
+    """Where the parts of a row begin, and how long a gene makes a bar."""
+
+    width: int
+    bar: float
+    genes: float | None
+    per_gene: float
+
+    @property
+    def fdr_end(self) -> float:
+        return self.bar + BAR + COUNTS + FDR
+
+
+def themes_svg(
+    findings: Findings,
+    *,
+    labels: Sequence[str] | None = None,
+    terms: Mapping[str, Collection[str]] | None = None,
+    per_class: int = PER_CLASS,
+    width: int = WIDTH,
+    selected: str = "",
+) -> Markup:
+    """A stand-alone SVG on white paper.
+
+    labels: the classes, by default all but the background.
+    terms: by class, the leads to draw, in place of its `per_class` strongest.
+    width: in pixels, from 600.
+    selected: the `theme_key` of a row that a page marks. The mark is no part of the file.
+    """
+    dataset, colours = findings.dataset, class_colours(findings.dataset.y)
+    classes = [findings.of_class(label) for label in labels or dataset.foreground]
+    shown = [
+        found.leads[found.leads["term"].isin(terms.get(found.label, ()))]
+        if terms
+        else found.leads.head(per_class)
+        for found in classes
+    ]
+    most = max(max(leads["annotated_in_class"], default=1) for leads in shown)
+    genes = width - MARGIN - round(0.31 * width) if width >= GENES_BESIDE else None
+    end = genes - 22 if genes else width - MARGIN
+    columns = _Columns(width, end - BAR - COUNTS - FDR, genes, BAR / most)
+    parts, y = [], 4.0
+    if any(len(leads) for leads in shown):
+        parts, y = [_heads(columns, "log_fold" in dataset.genes)], 24.0
+    for found, leads in zip(classes, shown, strict=True):
+        colour, named = colours[found.label], class_genes(dataset, found.label)
+        parts.append(_class_head(dataset, found, len(leads), colour, width, y))
+        y += 31
+        by_term = dataset.X[named.index.to_numpy()][:, leads["feature"].to_numpy()].toarray().T == 1
+        for lead, has_term in zip(leads.to_dict("records"), by_term, strict=True):
+            also = highlights(found.terms[found.terms["theme"] == lead["theme"]], len(dataset.y))
+            row, height = _row(lead, also, named[has_term], colour, columns)
+            key = theme_key(found.label, lead["term"])
+            mark = html(
+                '<rect class="row{}" x="4" width="{}" height="{}" rx="5" fill="none"/>',
+                " selected" if key == selected else "",
+                width - 8,
+                height,
+            )
+            parts.append(
+                html('<g transform="translate(0 {})" data-pick="{}" tabindex="0">{}{}</g>', y, key, mark, row)
+            )
+            y += height
+        y += 3
+    return paper(joined(parts), width, round(y + 4), f"Themes of {dataset.name}")
+
+
+def themes_figure(findings: Findings, *, hint: str = "", **options: Any) -> Markup:
+    """`themes_svg` for a page, with buttons that download it."""
+    name = file_name(findings.dataset, "themes")
+    return framed(themes_svg(findings, **options), name, hint, movable=False)
+
+
+def theme_key(label: str, term: str) -> str:
+    """What a click on a theme reports."""
+    return f"{label} {term}"
+
+
+def file_name(dataset: Dataset, content: str) -> str:
+    """Without a suffix: what a file holds, and of which data."""
+    words = re.findall(r"\w+", f"{content} {dataset.group} {dataset.name}")
+    return "-".join(words)[:80]
+
+
+def _text(x: float, y: float, text: str, size: float = SMALL, style: str = "") -> Markup:
+    return html('<text x="{:.0f}" y="{:.0f}" font-size="{}"{}>{}</text>', x, y, size, style, text)
+
+
+def _fits(text: str, room: float, size: float) -> bool:
+    return text_length(text) * size / 12 <= room
+
+
+def _cut(text: str, room: float, size: float) -> str:
+    if _fits(text, room, size):
+        return text
+    text = text[:200]
+    while text and not _fits(f"{text}…", room, size):
+        text = text[:-1]
+    return f"{text.rstrip()}…"
+
+
+def _wrap(text: str, room: float, size: float, most: int = 3) -> list[str]:
+    lines: list[str] = []
+    for word in text.split():
+        if lines and (len(lines) == most or _fits(f"{lines[-1]} {word}", room, size)):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return [_cut(line, room, size) for line in lines]
+
+
+def _heads(columns: _Columns, has_folds: bool) -> Markup:
+    genes = "Genes, with log₂ fold change" if has_folds else "Genes"
+    parts = [
+        _text(MARGIN, 17, "Theme" if columns.genes else f"Theme and its {genes.lower()}"),
+        html('<rect x="{}" y="8" width="14" height="10" rx="2" fill="{}" opacity="0.55"/>', columns.bar, INK),
+        _text(columns.bar + 19, 17, "Genes in the class"),
+        _tick(columns.bar + 139, 5),
+        _text(columns.bar + 146, 17, "expected"),
+        _text(columns.fdr_end, 17, "FDR", style=RIGHT),
+    ]
+    if columns.genes:
+        parts.append(_text(columns.genes, 17, genes))
+    return html("<g{}>{}</g>", SOFT, joined(parts))
+
+
+def _tick(x: float, y: float) -> Markup:
+    return html('<path d="M{:.1f} {}v16" stroke="{}" stroke-width="2"/>', x, y, INK)
+
+
+def _class_head(
+    dataset: Dataset, found: ClassFindings, n_shown: int, colour: str, width: int, y: float
+) -> Markup:
+    n_themes, summary = len(found.leads), count(len(found.genes), "gene")
+    if n_themes:
+        themes = count(n_themes, "theme")
+        summary += f" · {themes}" if n_shown == n_themes else f" · {n_shown} of {themes} shown"
+        summary += f" · {count(len(found.unexplained), 'gene')} in no theme"
+    else:
+        summary += f" · no term passes at FDR {FDR_LEVEL:.0%}"
+    meaning = dataset.class_names.get(found.label)
+    title = f"{found.label}: {meaning}" if meaning else found.label
+    return html(
+        '<g transform="translate(0 {0})"><rect x="4" y="2" width="{1}" height="26" rx="5" fill="{2}" opacity="0.13"/>'
+        '<circle cx="{3}" cy="15" r="5.5" fill="{2}"/><text x="{4}" y="20" font-size="15"><tspan font-weight="700">'
+        '{5}</tspan><tspan dx="12" font-size="13">{6}</tspan></text></g>',
+        y,
+        width - 8,
+        colour,
+        MARGIN + 6,
+        MARGIN + 18,
+        _cut(title, width - 80 - text_length(summary) * 13 / 12, 16),
+        summary,
+    )
+
+
+def _row(
+    lead: Mapping[Any, Any], also: Sequence[str], genes: pd.DataFrame, colour: str, columns: _Columns
+) -> tuple[Markup, int]:
+    """A theme, and its height."""
+    name, room = lead["name"] or lead["term"], columns.bar - MARGIN - 10
+    lines = [(line, NAME, BOLD) for line in _wrap(name, room, NAME)]
+    if also:
+        while len(also) > 1 and not _fits(f"also {' · '.join(also)}", room, SMALL):
+            also = also[:-1]
+        lines.append((_cut(f"also {' · '.join(also)}", room, SMALL), SMALL, SOFT))
+    if columns.genes:
+        genes_x, genes_line = columns.genes, 0
+        named = _gene_lines(genes, columns.width - MARGIN - columns.genes, 2)
+    else:
+        genes_x, genes_line = MARGIN, max(len(lines), 2)
+        named = _gene_lines(genes, columns.width - 2 * MARGIN, 1)
+    height = 6 + LINE * max(2, len(lines), genes_line + len(named))
+    first = 16 if len(lines) > 1 or not columns.genes else 24
+    observed, expected, counts = lead["annotated_in_class"], lead["expected"], columns.bar + BAR + 10
+    parts = [
+        html("<title>{} ({}): {}</title>", name, lead["term"], count(lead["terms"], "significant term")),
+        *(_text(MARGIN, first + LINE * i, *line) for i, line in enumerate(lines)),
+        html(
+            '<rect x="{}" y="14" width="{:.1f}" height="12" rx="2" fill="{}"/>',
+            columns.bar,
+            observed * columns.per_gene,
+            colour,
+        ),
+        _tick(columns.bar + expected * columns.per_gene, 12),
+        _text(counts, 16, f"{observed:,} of {lead['annotated']:,} genes", 13, BOLD),
+        _text(counts, 16 + LINE, f"{expected_text(expected)} expected", style=SOFT),
+        _text(columns.fdr_end, 24, probability(lead["fdr"]), 13, RIGHT),
+        *(_text(genes_x, 16 + LINE * i, line, GENE) for i, line in enumerate(named, genes_line)),
+        html('<path d="M{} {}H{}" stroke="{}" opacity="0.1"/>', MARGIN, height, columns.width - MARGIN, INK),
+    ]
+    return joined(parts), height
+
+
+def expected_text(expected: float) -> str:
+    """An expected number of genes, with no more digits than it deserves."""
+    return "under 0.1" if expected < 0.1 else f"{expected:.1f}" if expected < 10 else f"{expected:,.0f}"
+
+
+def fold_text(log_fold: float) -> str:
+    """Nothing if the fold change is unknown."""
+    return "" if pd.isna(log_fold) else f"{log_fold:+.1f}".replace("-", "−")
+
+
+def _gene_lines(genes: pd.DataFrame, room: float, n_lines: int) -> list[Markup]:
+    """As many of the first genes as fit, and the number of the others."""
+    folds = genes["log_fold"] if "log_fold" in genes else [None] * len(genes)
+    lines: list[list[Markup]] = [[]]
+    used = 0.0
+    for place, (symbol, log_fold) in enumerate(zip(genes["symbol"], folds, strict=True)):
+        symbol, fold, left = _cut(symbol, room / 2, GENE), fold_text(log_fold), len(genes) - place
+        length = text_length(f"{symbol} {fold}, ") * GENE / 12
+        if used + length > room and len(lines) < n_lines:
+            lines.append([])
+            used = 0
+        more = f"and {left:,} more"
+        if len(lines) == n_lines and used + length + (text_length(more) if left > 1 else 0) > room:
+            lines[-1].append(html("<tspan fill-opacity='0.72'>{}</tspan>", more))
+            break
+        change = html(" <tspan fill-opacity='0.72'>{}</tspan>", fold) if fold else ""
+        lines[-1].append(
+            html("<tspan font-style='italic'>{}</tspan>{}{}", symbol, change, "," if left > 1 else "")
+        )
+        used += length
+    return [joined(line, " ") for line in lines]

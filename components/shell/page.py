@@ -1,6 +1,7 @@
 """What every page starts with: its title, its analysis, and the selection checked against that analysis."""
 
 import functools
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NoReturn
@@ -15,6 +16,7 @@ from components.shell.progress import show_jobs, show_unsaved
 from components.shell.training import TRAINING, continue_training
 from components.widgets.text import md, show
 from goforest.analysis import Analysis
+from goforest.analysis.terms import by_theme
 from goforest.errors import InputError
 from goforest.figures.html.columns import shared_columns
 from goforest.figures.html.markup import html
@@ -41,6 +43,18 @@ class Page:
     def colours(self) -> dict[str, str]:
         """Each class's colour, in the order in which classes are shown."""
         return class_colours(self.analysis.dataset.y)
+
+    @property
+    def background_key(self) -> str:
+        """Of the switch that asks for the background class."""
+        return f"background-{self.entry.id}"
+
+    @property
+    def offered_classes(self) -> list[str]:
+        """The classes to choose from. The background is among them only if a switch or a link asks for it."""
+        dataset = self.analysis.dataset
+        asked = st.session_state.get(self.background_key) or self.label == dataset.background
+        return list(self.colours) if asked else dataset.foreground
 
     @property
     def label(self) -> str:
@@ -70,12 +84,24 @@ class Page:
         """The selected class's rankings."""
         return self.analysis.class_rankings(self.label)
 
+    @functools.cached_property
+    def has_themes(self) -> bool:
+        """Whether the selected class has findings."""
+        findings = self.analysis.findings
+        return findings is not None and not findings.of_class(self.label).terms.empty
+
+    @functools.cached_property
+    def best_term(self) -> str:
+        """By COMPACT+FV: the best of the class's first theme, or of all if it has none."""
+        rows = by_theme(self.analysis, self.rankings, "rank") if self.has_themes else self.rankings
+        return rows["term"].iloc[0]
+
     @property
     def term(self) -> str:
-        """The selected term, else the class's best. It may be an ancestor in GO that is not a feature."""
+        """The selected term, else `best_term`. It may be an ancestor in GO that is not a feature."""
         wanted, ontology = st.query_params.get("term", ""), self.analysis.dataset.ontology
         known = wanted in self.analysis.prepared.terms or (ontology is not None and wanted in ontology)
-        return wanted if known else self.rankings["term"].iloc[0]
+        return wanted if known else self.best_term
 
     @functools.cached_property
     def term_row(self) -> dict[str, Any] | None:
@@ -93,7 +119,7 @@ class Page:
 
     def class_picker(self, letters: int = 100) -> None:
         """Buttons if the classes' names fit in about this many letters, else a list."""
-        titles = {label: class_title(self.analysis.dataset, label) for label in self.colours}
+        titles = {label: class_title(self.analysis.dataset, label) for label in self.offered_classes}
         compact = sum(len(title) + 6 for title in titles.values()) <= letters
         widget: Any = functools.partial(st.selectbox, width=340)
         if compact:
@@ -108,6 +134,13 @@ class Page:
             format_func=lambda label: md(titles[label]) if compact else titles[label],
             label_visibility="collapsed",
         )
+
+    def file_name(self, *holds: str, of_class: bool = True) -> str:
+        """For a download, without its suffix: the analysis, the group, the class, and what the file holds."""
+        dataset = self.analysis.dataset
+        parts = [dataset.name, dataset.group, self.label if of_class else "", *holds]
+        words = (re.sub(r"[^\w+]+", "-", part)[:40].strip("-") for part in parts)
+        return "_".join(filter(None, words))
 
     def credits(self) -> None:
         """The data's sources and release dates, for the foot of a page that shows results."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from goforest.analysis.state import Analysis
+from goforest.data import TOTAL
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.explain.similar import representatives
 from goforest.forest._kernels.bits import unpack_rows
@@ -43,6 +44,48 @@ def ranked_by(rankings: pd.DataFrame, rank: str) -> pd.DataFrame:
     """The terms that a rank column puts in order, best first. Terms that no tree used are all tied in IPM."""
     used = rankings[rankings["ipm"] > 0] if rank == "ipm_rank" else rankings
     return used.dropna(subset=rank).sort_values(rank)
+
+
+def without_count(analysis: Analysis, rankings: pd.DataFrame) -> pd.DataFrame:
+    """Leave out the annotation count, which is a reference for the terms and not one of them."""
+    return rankings[rankings["term"] != TOTAL] if analysis.dataset.is_go_data else rankings
+
+
+def by_theme(analysis: Analysis, rankings: pd.DataFrame, rank: str) -> pd.DataFrame:
+    """The significant terms, theme by theme, with `theme_name` and `loosely_tied`.
+
+    Within a theme they follow a rank column, but the loosely tied come last, so that none of those stands for it.
+    """
+    if analysis.findings is None or rankings.empty:
+        return rankings.iloc[:0]
+    found = analysis.findings.of_class(rankings["class"].iloc[0]).terms.set_index("feature")
+    names = found["name"].where(found["name"] != "", found["term"])
+    about = pd.DataFrame(
+        {
+            "theme_name": names.groupby(found["theme"]).transform("first"),
+            "loosely_tied": found["shared_with_lead"] < found["annotated_in_class"] / 2,
+        }
+    )
+    return rankings.join(about, on="feature", how="inner").sort_values(["theme", "loosely_tied", rank, "p"])
+
+
+def best_of_themes(themed: pd.DataFrame, n_terms: int) -> pd.DataFrame:
+    """From `by_theme`: the first term of every theme, then the second of each, until there are `n_terms`."""
+    return themed.iloc[np.argsort(themed.groupby("theme").cumcount().to_numpy(), kind="stable")[:n_terms]]
+
+
+def with_members(analysis: Analysis, rows: pd.DataFrame, label: str) -> pd.DataFrame:
+    """For genes in classes, add to rows that have a `term` its size and its genes of the class."""
+    if analysis.findings is None:
+        return rows
+    prepared = analysis.prepared
+    features = prepared.terms.get_indexer(rows["term"])
+    counts = prepared.annotated[:, features]
+    return rows.assign(
+        annotated=pd.array(counts.sum(axis=0), "Int64"),
+        annotated_in_class=pd.array(counts[prepared.code_of(label)], "Int64"),
+        members=prepared.members(label)[features],
+    )
 
 
 def with_measure(analysis: Analysis, rankings: pd.DataFrame, key: str) -> pd.DataFrame:

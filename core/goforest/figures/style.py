@@ -16,6 +16,9 @@ FAINT = "rgba(138, 147, 155, 0.35)"
 SCORE_SCALE = ["#fff7bc", "#fed976", "#feb24c", "#fd8d3c", "#ef4f2f", "#c4161c"]
 FDR_SCALE = ["#b3b9c2", "#8fb2f0", "#6f7cf2", "#8a2fe0"]  # no colour of it can be taken for a score's
 SHARE_SCALE = ["#eef7f3", "#8fd0b9", ACCENT]
+SELECTION = (
+    "gf-selection"  # names the trace or annotation that marks what is selected, which downloads leave out
+)
 
 # Two palettes that colour-blind readers can tell apart.
 _OKABE_ITO = ["#d55e00", "#1f83c4", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]

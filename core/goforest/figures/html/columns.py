@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 from markupsafe import Markup
 
+from goforest.data.members import SEPARATOR
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.explain.groups import RuleGroups
 from goforest.figures.html.markup import (
@@ -24,16 +25,46 @@ from goforest.figures.style import ACCENT, FAINT
 from goforest.phrases import Nouns
 
 AND = " AND "
+NAMED_GENES = 6  # in a cell; pointing at it names up to POINTED_GENES, and downloads have them all
+POINTED_GENES = 200
 
 
-def _term(row: Row) -> Markup:
-    share = folded = ""
-    if pd.notna(row.get("annotated_in_class")) and pd.notna(row.get("annotated")):
-        share = f"{row['annotated_in_class']:,} of {row['annotated']:,} in class".replace(" ", "\u00a0")
+def gene_names(members: str, most: int = NAMED_GENES) -> Markup:
+    """The first of a term's `members`, and how many more there are."""
+    symbols = members.split(SEPARATOR)
+
+    def first(n: int) -> str:
+        return ", ".join(symbols[:n]) + (f" +{len(symbols) - n:,}" if len(symbols) > n else "")
+
+    return html('<span class="genes" title="{}">{}</span>', first(POINTED_GENES), first(most))
+
+
+def _share(row: Row, noun: str) -> str:
+    if pd.isna(row.get("annotated_in_class")) or pd.isna(row.get("annotated")):
+        return ""
+    return f"{int(row['annotated_in_class']):,} of {int(row['annotated']):,} {noun}".replace(" ", "\u00a0")
+
+
+def members_cell(row: Row, most: int = NAMED_GENES) -> Markup:
+    """As in "12 of 18 genes", and then the names of the 12."""
+    if pd.isna(row["members"]):
+        return Markup()
+    return html("<b>{}</b> {}", _share(row, "genes"), gene_names(row["members"], most))
+
+
+def _term(row: Row, *, with_genes: bool) -> Markup:
+    genes, share, tags = Markup(), "", [term_tags(row)]
+    if with_genes and "members" in row:
+        genes = html('<div class="members">{}</div>', members_cell(row))
+    elif with_genes:
+        share = _share(row, "in class")
     if row.get("alike"):
-        folded = html(' <span class="tag" title="{}">+{} alike</span>', row["alike_names"], row["alike"])
+        tags.append(html('<span class="tag" title="{}">+{} alike</span>', row["alike_names"], row["alike"]))
+    if row.get("loosely_tied"):
+        about = "Under half of its genes in the class are those of the theme's lead term."
+        tags.append(html('<span class="tag" title="{}">loosely tied</span>', about))
     name = row["name"] or row["term"]
-    return html("{}<small>{} {} {}{}</small>", name, separate_id(row), term_tags(row), share, folded)
+    return html("{}{}<small>{} {} {}</small>", name, genes, separate_id(row), joined(tags, " "), share)
 
 
 def _gene(row: Row) -> Markup:
@@ -52,9 +83,8 @@ def _hits(row: Row) -> Markup:
     return html("{}<small>{}</small>", number(row["hits"]), coverage)
 
 
-def _fdr(row: Row) -> Markup:
-    style = "passes" if row["fdr"] <= FDR_LEVEL else "soft"
-    return html('<span class="{}">{}</span>', style, probability(row["fdr"]))
+def _fdr(fdr: float) -> Markup:
+    return html('<span class="{}">{}</span>', "passes" if fdr <= FDR_LEVEL else "soft", probability(fdr))
 
 
 def _annotated_share(row: Row) -> str:
@@ -68,7 +98,10 @@ def _annotated_share(row: Row) -> str:
 
 
 def shared_columns(nouns: Nouns, *names: str) -> dict[str, Column]:
-    """The columns of these names, worded for a dataset."""
+    """The columns of these names, worded for a dataset.
+
+    `name` shows a term's genes under it, where the rows have them, unless the column `members` is asked for too.
+    """
     if nouns.is_go:
         name = "name and ID. BP is biological process, MF molecular function, CC cellular component"
         identity = "symbol, the identifier that you gave, and its full name"
@@ -81,14 +114,18 @@ def shared_columns(nouns: Nouns, *names: str) -> dict[str, Column]:
         name, identity = "name", "name or number"
         size, have, having = "Rows with it", "have", "With it"
         ipm_parts = "rows with the feature. The rest comes from rows without it"
+    share = f"of the 25 {nouns.genes} that have the {nouns.term}, 9 are in this class."
+    named = " Their names follow: point at them for more, or download the table for all."
+    share = f"9 of 25 genes: {share}{named}" if nouns.is_go else f"9 of 25 in class: {share}"
+    apart = "members" in names
     place = f"The {nouns.term}'s place for this class when {nouns.terms} are sorted by"
     known = {
         "name": Column(
             nouns.term.capitalize(),
-            f"The feature's {name}. 9 of 25 in class: of the 25 {nouns.genes} that have the {nouns.term}, 9 are in "
-            "this class.",
-            _term,
+            f"The feature's {name}." if apart else f"The feature's {name}. {share}",
+            lambda row: _term(row, with_genes=not apart),
         ),
+        "members": Column("Genes in the class", share, lambda row: members_cell(row, 2 * NAMED_GENES)),
         "gene": Column(nouns.gene.capitalize(), f"The {nouns.gene}'s {identity}.", _gene),
         "rank": Column("Score\u00a0rank", f"{place} COMPACT+FV score.", ","),
         "ipm_rank": Column("IPM\u00a0rank", f"{place} IPM.", ","),
@@ -121,7 +158,7 @@ def shared_columns(nouns: Nouns, *names: str) -> dict[str, Column]:
             numeric=True,
         ),
         "genes": Column(
-            nouns.genes.capitalize(),
+            "Support",
             f"How many different {nouns.genes}, of any class, the rules covered. Trust a {nouns.term} more when this "
             "is large.",
             ",",
@@ -151,7 +188,14 @@ def shared_columns(nouns: Nouns, *names: str) -> dict[str, Column]:
             "FDR",
             f"False discovery rate: if you believe this {nouns.term} and all stronger ones, about this share of them "
             f"are flukes. {FDR_LEVEL} or less is in bold.",
-            _fdr,
+            lambda row: _fdr(row["fdr"]),
+            numeric=True,
+        ),
+        "decoy_fdr": Column(
+            "Decoy FDR",
+            "The false discovery rate by the decoy test, which asks whether the forest's rules with the "
+            f"{nouns.term} are more precise than chance.",
+            lambda row: _fdr(row["decoy_fdr"]),
             numeric=True,
         ),
     }
@@ -198,8 +242,10 @@ def place_columns(axis: Axis, nouns: Nouns) -> dict[str, Column]:
 def ranking_columns(axis: Axis, rankings: pd.DataFrame, nouns: Nouns) -> dict[str, Column]:
     """The table of a ranking by COMPACT+FV or by IPM."""
     by_ipm, by_rules = (
-        ("ipm", "ipm_annotated", "rank"),
-        ("score", "precision", "lift", "hits", "genes", "fdr"),
+        ["ipm", "ipm_annotated", "rank"],
+        ["score", "precision", "lift", "hits", "genes", "fdr"],
     )
+    if "members" in rankings:  # the genes' names need the room
+        by_ipm, by_rules = ["ipm", "ipm_annotated"], ["fdr", "decoy_fdr", "score", "precision", "hits"]
     names = [name for name in (by_ipm if axis == IPM else by_rules) if name in rankings]
     return place_columns(axis, nouns) | shared_columns(nouns, *names)

@@ -44,8 +44,8 @@ def test_stages_and_growing_more_end_in_the_same_rankings():
         .with_result("evaluation", Result({}, {}))
     )
     grown = train(replace(small, settings=ForestSettings(200)))
-    for table in (staged.rankings, grown.rankings):
-        pd.testing.assert_frame_equal(table, trained().rankings, check_exact=True)
+    for table in (staged.rankings, grown.trained.rankings):
+        pd.testing.assert_frame_equal(table, trained().trained.rankings, check_exact=True)
     assert list(grown.results) == ["evaluation"]
     assert "measure-gini" not in grown.with_result("measure-gini", Result({}, {}), computed_on=small).results
 
@@ -81,7 +81,9 @@ def test_filters():
     assert Filter(aspects=["MF"]).apply(table).empty
     sized = Filter(least_size=50, most_size=200, least_support=30).apply(table)
     assert set(sized["term"]) == {
-        r.term for r in table.dropna().itertuples() if 50 <= r.annotated <= 200 and r.genes >= 30
+        r.term
+        for r in table.dropna(subset="genes").itertuples()
+        if 50 <= r.annotated <= 200 and r.genes >= 30
     }
     assert len(sized)
 

@@ -64,7 +64,7 @@ def test_an_analysis_without_a_forest_comes_back():
 def test_a_file_of_format_1_still_opens_with_the_rankings_that_it_had():
     folder = Path(__file__).parent
     analysis = load_analysis(folder / "format-1.goforest")
-    expected = pd.read_csv(folder / "format-1.tsv", sep="\t")
+    expected = pd.read_csv(folder / "format-1.tsv", sep="\t").rename(columns={"fdr": "decoy_fdr"})
     pd.testing.assert_frame_equal(analysis.rankings[list(expected)].astype(expected.dtypes), expected)
     assert set(analysis.results) == {"evaluation", "measure-fisher", "test-decoy"}
     assert "Significance: Decoy test" in render_report(analysis)

@@ -110,3 +110,13 @@ def ordinary_table(folder):
         folder / "heart.csv", index=False
     )
     return load_dataset(matrix=folder / "heart.csv")
+
+
+def grouped_dataset():
+    """Liver and lung have the same genes, and skin others. In lung, the genes of GO:0000030 tend to be `up`."""
+    liver, skin = go_dataset(), go_dataset(700, seed=1)
+    random, marked = np.random.default_rng(2), liver.X[:, [29]].toarray().ravel() > 0
+    y = np.where(marked & (random.random(900) < 0.85), "up", random.permutation(liver.y))
+    groups = {"liver": liver, "lung": replace(liver, y=y), "skin": skin}
+    groups = {name: replace(dataset, group=name) for name, dataset in groups.items()}
+    return replace(groups["liver"], groups=groups)

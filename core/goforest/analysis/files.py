@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,8 +17,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from goforest.analysis.model import EncodedDataset, build_model
+from goforest.analysis.model import EncodedDataset, build_model, encode_groups
 from goforest.analysis.state import Analysis
+from goforest.data import Dataset
 from goforest.data.storage import dataset_from_parts, dataset_to_parts
 from goforest.errors import InputError
 from goforest.forest.settings import ForestSettings
@@ -31,6 +33,14 @@ MAX_MANIFEST_BYTES = 2**24  # far more than any analysis's settings and descript
 MAX_CELLS = 2**31  # so that a small file cannot unpack to more than memory holds
 PIECE_CELLS = 2**21  # a forest is written and read in pieces, so that it is never in memory twice
 FOREST = "forest"
+MAX_GROUPS = 1000  # more than any input may have
+MATRIX_TABLES = (
+    "rows",
+    "entries",
+    "features",
+    "ontology_terms",
+    "ontology_edges",
+)  # saved once for like groups
 
 Location = str | PathLike[str] | IO[bytes]
 
@@ -56,26 +66,41 @@ def save_analysis(analysis: Analysis, path: str | PathLike[str]) -> None:
 
 
 def write_analysis(analysis: Analysis, file: IO[bytes]) -> None:
+    """The first group lies at the top of the manifest and of the archive, and each other under `groups`."""
+    groups = list(analysis.groups.values())
+    with zipfile.ZipFile(file, "w") as archive:
+        first, *others = (_write_group(archive, groups, place) for place in range(len(groups)))
+        manifest = {"format": FORMAT, "created": analysis.created, "versions": dict(analysis.versions)}
+        manifest |= first | {"groups": others}
+        archive.writestr(MANIFEST, json.dumps(manifest, indent=1, default=lambda value: value.tolist()))
+
+
+def _write_group(archive: zipfile.ZipFile, groups: list[Analysis], place: int) -> dict[str, Any]:
+    """Write one group's tables, and return its part of the manifest."""
+    analysis, folder = groups[place], _folder(place)
     dataset_meta, dataset_tables = dataset_to_parts(analysis.dataset)
-    manifest = {
-        "format": FORMAT,
-        "created": analysis.created,
-        "versions": dict(analysis.versions),
-        "settings": dataclasses.asdict(analysis.settings),
-        "trees": analysis.n_trees,
-        "dataset": dataset_meta,
-        "results": {name: result.meta for name, result in analysis.results.items()},
-    }
+    holder = next(k for k, other in enumerate(groups) if other.dataset.X is analysis.dataset.X)
+    if holder != place:
+        dataset_tables = {name: table for name, table in dataset_tables.items() if name not in MATRIX_TABLES}
     folders = {"dataset": dataset_tables}
     folders |= {f"results/{name}": result.tables for name, result in analysis.results.items()}
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(MANIFEST, json.dumps(manifest, indent=1, default=lambda value: value.tolist()))
-        for folder, tables in folders.items():
-            for name, table in tables.items():
-                with archive.open(f"{folder}/{name}.parquet", "w", force_zip64=True) as member:
-                    table.to_parquet(member, index=False, compression="zstd", write_statistics=False)
-        if analysis.trees:
-            _write_trees(archive, analysis.trees)
+    for subfolder, tables in folders.items():
+        for name, table in tables.items():
+            with archive.open(f"{folder}{subfolder}/{name}.parquet", "w", force_zip64=True) as member:
+                table.to_parquet(member, index=False, compression="zstd", write_statistics=False)
+    if analysis.trees:
+        _write_trees(archive, folder + FOREST, analysis.trees)
+    return {
+        "settings": dataclasses.asdict(analysis.settings),
+        "trees": analysis.n_trees,
+        "dataset": dataset_meta | {"group": analysis.group},
+        "matrix_of": holder,
+        "results": {name: result.meta for name, result in analysis.results.items()},
+    }
+
+
+def _folder(place: int) -> str:
+    return f"groups/{place}/" if place else ""
 
 
 def load_analysis(source: Location, *, n_jobs: int | None = -1) -> Analysis:
@@ -109,18 +134,44 @@ def load_analysis(source: Location, *, n_jobs: int | None = -1) -> Analysis:
     """
     with _opened(source) as (archive, manifest):
         _check_tables(archive)
-        folders = _read_tables(archive)
-        encoded = EncodedDataset(dataset_from_parts(manifest["dataset"], folders["dataset"]))
-        results = {
-            name: Result(dict(meta), folders.get(f"results/{name}", {}))
-            for name, meta in manifest["results"].items()
-        }
-        trees = _read_trees(archive, encoded) if manifest["trees"] else None
-        settings, versions = ForestSettings(**manifest["settings"]), dict(manifest["versions"])
-        created = pd.Timestamp(manifest["created"]).isoformat()
-    return Analysis(
-        encoded, settings, trees and build_model(encoded, trees, n_jobs=n_jobs), results, created, versions
+        folders, parts = _read_tables(archive), [manifest, *manifest["groups"]]
+        versions, created = dict(manifest["versions"]), pd.Timestamp(manifest["created"]).isoformat()
+        groups, forests = [], []
+        for place, encoded in enumerate(encode_groups(_read_datasets(parts, folders))):
+            part, folder = parts[place], _folder(place)
+            results = {
+                name: Result(dict(meta), folders.get(f"{folder}results/{name}", {}))
+                for name, meta in part["results"].items()
+            }
+            groups.append(
+                Analysis(encoded, ForestSettings(**part["settings"]), None, results, created, versions)
+            )
+            forests.append(_read_trees(archive, folder + FOREST, encoded) if part["trees"] else None)
+    return Analysis.of_all(
+        [
+            dataclasses.replace(group, model=trees and build_model(group.prepared, trees, n_jobs=n_jobs))
+            for group, trees in zip(groups, forests, strict=True)
+        ]
     )
+
+
+def _read_datasets(parts: list[dict[str, Any]], folders: dict[str, dict[str, pd.DataFrame]]) -> list[Dataset]:
+    """Each group's dataset. Groups with the same genes and terms share one matrix."""
+    if len(parts) > MAX_GROUPS or len({part["dataset"]["group"] for part in parts}) < len(parts):
+        raise ValueError("the groups are too many, or share a name")
+    datasets: list[Dataset] = []
+    for place, part in enumerate(parts):
+        holder = part["matrix_of"]
+        shared = {
+            name: table
+            for name, table in folders[f"{_folder(holder)}dataset"].items()
+            if name in MATRIX_TABLES
+        }
+        dataset = dataset_from_parts(part["dataset"], folders[f"{_folder(place)}dataset"] | shared)
+        same = dataset if holder == place else datasets[holder]
+        kept: dict[str, Any] = {"X": same.X, "features": same.features, "ontology": same.ontology}
+        datasets.append(dataclasses.replace(dataset, group=str(part["dataset"]["group"]), **kept))
+    return datasets
 
 
 def read_manifest(source: Location) -> dict[str, Any]:
@@ -157,7 +208,8 @@ def _opened(source: Location) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]
 def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
     """The manifest of a released format, as today's format would have it."""
     if manifest["format"] == 1:
-        manifest["dataset"]["methods"] = []
+        manifest["dataset"] |= {"methods": [], "group": ""}
+        manifest |= {"groups": [], "matrix_of": 0}
     return manifest
 
 
@@ -191,13 +243,13 @@ def _read_tables(archive: zipfile.ZipFile) -> dict[str, dict[str, pd.DataFrame]]
     folders: dict[str, dict[str, pd.DataFrame]] = {}
     for member in _table_members(archive):
         folder, name = member.removesuffix(".parquet").rsplit("/", 1)
-        if folder != FOREST:
+        if not re.fullmatch(rf"(groups/\d+/)?{FOREST}", folder):
             table = pq.ParquetFile(pa.BufferReader(archive.read(member))).read()
             folders.setdefault(folder, {})[name] = table.to_pandas(split_blocks=True, self_destruct=True)
     return folders
 
 
-def _write_trees(archive: zipfile.ZipFile, trees: Trees) -> None:
+def _write_trees(archive: zipfile.ZipFile, folder: str, trees: Trees) -> None:
     tables = {
         "trees": {"splits": np.diff(trees.start)},
         "splits": {"feature": trees.feature, "threshold": trees.threshold, "yes_leaves": trees.yes_leaves},
@@ -208,7 +260,7 @@ def _write_trees(archive: zipfile.ZipFile, trees: Trees) -> None:
         schema = pa.schema({key: pa.from_numpy_dtype(values.dtype) for key, values in columns.items()})
         n_rows, step = len(columns[schema.names[0]]), PIECE_CELLS // len(columns)
         with (
-            archive.open(f"{FOREST}/{name}.parquet", "w", force_zip64=True) as member,
+            archive.open(f"{folder}/{name}.parquet", "w", force_zip64=True) as member,
             pq.ParquetWriter(member, schema, compression="zstd", write_statistics=False) as writer,
         ):
             for low in range(0, n_rows, step):
@@ -219,7 +271,7 @@ def _write_trees(archive: zipfile.ZipFile, trees: Trees) -> None:
 
 def _read_columns(archive: zipfile.ZipFile, table: str, dtype: type, name: str | None = None) -> np.ndarray:
     """One column of a table of the forest, or all: (rows, columns)."""
-    with _parquet(archive, f"{FOREST}/{table}.parquet") as parquet:
+    with _parquet(archive, f"{table}.parquet") as parquet:
         names = [name] if name else parquet.schema_arrow.names
         values, filled = np.empty((parquet.metadata.num_rows, len(names)), dtype), 0
         for group in range(parquet.num_row_groups):
@@ -232,15 +284,15 @@ def _read_columns(archive: zipfile.ZipFile, table: str, dtype: type, name: str |
     return values
 
 
-def _read_trees(archive: zipfile.ZipFile, encoded: EncodedDataset) -> Trees:
-    sizes = _read_columns(archive, "trees", np.int64, "splits").ravel()
+def _read_trees(archive: zipfile.ZipFile, folder: str, encoded: EncodedDataset) -> Trees:
+    sizes = _read_columns(archive, f"{folder}/trees", np.int64, "splits").ravel()
     trees = Trees(
         start=np.append(0, np.cumsum(sizes)),
-        feature=_read_columns(archive, "splits", np.int32, "feature").ravel(),
-        threshold=_read_columns(archive, "splits", np.float32, "threshold").ravel(),
-        yes_leaves=_read_columns(archive, "splits", np.int32, "yes_leaves").ravel(),
-        value=_read_columns(archive, "leaves", np.float32),
-        oob=_read_columns(archive, "out_of_bag", np.uint64, "bits").reshape(len(sizes), -1),
+        feature=_read_columns(archive, f"{folder}/splits", np.int32, "feature").ravel(),
+        threshold=_read_columns(archive, f"{folder}/splits", np.float32, "threshold").ravel(),
+        yes_leaves=_read_columns(archive, f"{folder}/splits", np.int32, "yes_leaves").ravel(),
+        value=_read_columns(archive, f"{folder}/leaves", np.float32),
+        oob=_read_columns(archive, f"{folder}/out_of_bag", np.uint64, "bits").reshape(len(sizes), -1),
     )
     if trees.value.shape[1] != len(encoded.classes) or not are_well_formed(trees, *encoded.dataset.X.shape):
         raise ValueError("the trees do not fit the dataset")

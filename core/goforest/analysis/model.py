@@ -3,7 +3,7 @@
 import copy
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -48,10 +48,11 @@ class EncodedDataset:
     """What is derived from a dataset alone, and so is shared by all forests on it."""
 
     dataset: Dataset
+    like: "EncodedDataset | None" = None  # another group with the same genes and terms, whose work is shared
 
     @functools.cached_property
     def matrix(self) -> Matrix:
-        return pack(self.dataset.X)
+        return self.like.matrix if self.like else pack(self.dataset.X)
 
     @functools.cached_property
     def classes(self) -> np.ndarray:
@@ -86,7 +87,9 @@ class EncodedDataset:
 
     @functools.cached_property
     def findings(self) -> Findings | None:
-        return Findings(self.dataset) if self.dataset.is_go_data and self.dataset.task == "classes" else None
+        if not self.dataset.is_go_data or self.dataset.task != "classes":
+            return None
+        return Findings(self.dataset, self.like.findings if self.like else None)
 
     @functools.cached_property
     def members(self) -> Callable[[str], pd.api.extensions.ExtensionArray]:
@@ -105,8 +108,20 @@ class EncodedDataset:
         vars(renamed)["dataset"] = replace(self.dataset, name=name)
         return renamed
 
+    def with_group_name(self, group: str) -> "EncodedDataset":
+        return EncodedDataset(replace(self.dataset, group=group), self.like or self)
+
     def code_of(self, label: str) -> int:
         return self.classes.tolist().index(label)
+
+
+def encode_groups(datasets: Iterable[Dataset]) -> list[EncodedDataset]:
+    """Each group of an input on its own, sharing the work on a matrix that several have."""
+    encoded: list[EncodedDataset] = []
+    for dataset in datasets:
+        like = next((earlier for earlier in encoded if earlier.dataset.X is dataset.X), None)
+        encoded.append(EncodedDataset(replace(dataset, groups={}) if dataset.groups else dataset, like))
+    return encoded
 
 
 class Settling(NamedTuple):

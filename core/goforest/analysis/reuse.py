@@ -33,7 +33,7 @@ def with_settings(analysis: Analysis, settings: ForestSettings, unused: Collecti
     if not changed:
         return analysis
     if changed & {"seed", "undersample"}:
-        return Analysis(analysis.prepared, settings)
+        return replace(Analysis(analysis.prepared, settings), earlier=analysis.earlier, later=analysis.later)
     analysis = replace(analysis.with_model(None), settings=settings)
     if evaluation := analysis.evaluation:
         changed = set(differing_settings(analysis, evaluation.settings))

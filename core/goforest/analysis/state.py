@@ -1,7 +1,7 @@
 """One analysis: a dataset, settings, a forest and whatever else has been computed."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -10,20 +10,23 @@ import numpy as np
 import pandas as pd
 
 import goforest
-from goforest.analysis.model import EncodedDataset, Model
+from goforest.analysis.model import EncodedDataset, Model, encode_groups
 from goforest.data import Dataset
 from goforest.enrichment.findings import Findings
 from goforest.errors import InputError
 from goforest.evaluation.result import Evaluation
 from goforest.explain.fitted import Fitted
 from goforest.forest.matrix import Matrix
-from goforest.forest.settings import ForestSettings
+from goforest.forest.settings import DEFAULT_TREES, ForestSettings
 from goforest.forest.trees import Trees
+from goforest.phrases import some
 from goforest.result import CALIBRATION, EVALUATION, FROM_THE_FOREST, MEASURE, TEST, Result
 from goforest.stats.calibration import Calibration
 from goforest.stats.methods import METHODS
 from goforest.stats.methods.base import Significance
 from goforest.stats.significance import read_test
+
+FEWEST_TREES = 1500  # for a group; with fewer, even the top of a ranking changes with the seed
 
 
 def _now() -> str:
@@ -34,6 +37,11 @@ def _now() -> str:
 def _versions() -> dict[str, str]:
     libraries = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
     return {"goforest": goforest.__version__} | {name: version(name) for name in libraries}
+
+
+def usual_trees(n_groups: int) -> int:
+    """The default size of each group's forest. Many groups share the time and memory of two full forests."""
+    return min(DEFAULT_TREES, max(FEWEST_TREES, 2 * DEFAULT_TREES // n_groups // 100 * 100))
 
 
 def _needs_forest(name: str) -> bool:
@@ -60,6 +68,9 @@ class Analysis:
         When it was begun, in ISO 8601.
     versions : mapping of str to str, optional
         The software that it was begun with.
+    earlier, later : tuple of Analysis
+        If the input has several groups, the analyses of those before and after this one. All else that an analysis
+        has is about its own group; `groups` and `of_group` lead to the others.
 
     Examples
     --------
@@ -76,6 +87,8 @@ class Analysis:
     results: Mapping[str, Result] = field(default_factory=dict)
     created: str = field(default_factory=_now)
     versions: Mapping[str, str] = field(default_factory=_versions)
+    earlier: tuple["Analysis", ...] = field(default=(), repr=False)
+    later: tuple["Analysis", ...] = field(default=(), repr=False)
 
     @classmethod
     def of(cls, dataset: Dataset, settings: ForestSettings | None = None) -> "Analysis":
@@ -93,7 +106,58 @@ class Analysis:
         Analysis
             One without a forest.
         """
-        return cls(EncodedDataset(dataset), settings or ForestSettings())
+        encoded = encode_groups(dataset.groups.values() or [dataset])
+        settings = settings or ForestSettings(usual_trees(len(encoded)))
+        return cls.of_all([cls(group, settings) for group in encoded]).of_group(dataset.group)
+
+    @staticmethod
+    def of_all(groups: Sequence["Analysis"], place: int = 0) -> "Analysis":
+        """The one at `place`, holding the others."""
+        alone = [group.alone for group in groups]
+        if len(alone) == 1:
+            return alone[0]
+        return replace(alone[place], earlier=tuple(alone[:place]), later=tuple(alone[place + 1 :]))
+
+    @functools.cached_property
+    def _without_others(self) -> "Analysis":
+        return replace(self, earlier=(), later=())
+
+    @property
+    def alone(self) -> "Analysis":
+        """This group without the others."""
+        return self._without_others if self.earlier or self.later else self
+
+    @property
+    def group(self) -> str:
+        """The name of this group; empty if the input has one comparison."""
+        return self.dataset.group
+
+    @property
+    def groups(self) -> dict[str, "Analysis"]:
+        """Every group's analysis on its own, by name. With one comparison, that is this one, under the name ""."""
+        return {each.group: each for each in (*self.earlier, self.alone, *self.later)}
+
+    def of_group(self, name: str) -> "Analysis":
+        """The same analysis, turned to another group."""
+        if name == self.group:
+            return self
+        if name not in (groups := self.groups):
+            raise InputError(f"There is no group {name}. The groups are {some(groups, 12)}.", "group")
+        return self.of_all(list(groups.values()), list(groups).index(name))
+
+    def for_each_group(self, change: Callable[["Analysis"], "Analysis"]) -> "Analysis":
+        """Apply a change to every group on its own."""
+        return self.of_all([change(each) for each in self.groups.values()], len(self.earlier))
+
+    def anew(self, settings: ForestSettings) -> "Analysis":
+        """A new analysis of the same data, with no forest or result in any group."""
+        return self.for_each_group(lambda each: Analysis(each.prepared, settings))
+
+    def with_group_name(self, name: str) -> "Analysis":
+        """Rename this group."""
+        if not (name := name.strip()) or (name != self.group and name in self.groups):
+            raise InputError(f"Another group is called {name}." if name else "A group needs a name.")
+        return replace(self, prepared=self.prepared.with_group_name(name))
 
     @property
     def dataset(self) -> Dataset:
@@ -235,7 +299,7 @@ class Analysis:
         return replace(self, results={key: result for key, result in self.results.items() if key != name})
 
     def with_name(self, name: str) -> "Analysis":
-        return replace(self, prepared=self.prepared.with_name(name))
+        return self.for_each_group(lambda each: replace(each, prepared=each.prepared.with_name(name)))
 
     def with_model(self, model: Model | None) -> "Analysis":
         kept = {name: result for name, result in self.results.items() if not _needs_forest(name)}

@@ -68,9 +68,13 @@ def train(analysis: Analysis, *, n_jobs: int | None = -1, report: Reporter = sil
     >>> train(Analysis.of(load_example("androgen"), ForestSettings(trees=10))).n_trees
     10
     """
-    for model in grow_in_stages(analysis, [analysis.settings.trees], n_jobs=n_jobs, report=report):
-        analysis = analysis.with_model(model)
-    return analysis
+
+    def grow(group: Analysis) -> Analysis:
+        for model in grow_in_stages(group, [group.settings.trees], n_jobs=n_jobs, report=report):
+            group = group.with_model(model)
+        return group
+
+    return analysis.for_each_group(grow)
 
 
 def check_growth(analysis: Analysis, n_trees: int) -> None:
@@ -102,6 +106,8 @@ def grow_in_stages(
     exercise_growing()
     work = stages[-1] - analysis.n_trees + sum(stages)  # a tree is grown once, and tallied at every stage
     stage = f"Growing {analysis.settings.trees:,} trees and ranking {nouns.terms}"
+    if analysis.group:
+        stage += f" for {analysis.group}"
     advance = counting(report, stage, work)
     for trees in grow_stages(
         analysis.matrix,

@@ -46,12 +46,18 @@ class ClassFindings:
 class Findings:
     """The adjusted test of a dataset's classes, and their themes. Each is worked out when it is first asked for."""
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, like: "Findings | None" = None) -> None:
+        """`like` may be another group's findings. If it has the same genes, their strata are not made again."""
         if dataset.task != "classes":
             raise InputError("Findings need classes, but the outcome here is a number or a survival time.")
         if not dataset.is_go_data:
             raise InputError("Findings need genes with their terms, but this is an ordinary table.")
-        self.dataset, self._genes = dataset, StratifiedGenes(dataset.X, dataset.annotation_counts())
+        self.dataset = dataset
+        self._genes: StratifiedGenes = (
+            like._genes
+            if like and like.dataset.X is dataset.X
+            else StratifiedGenes(dataset.X, dataset.annotation_counts())
+        )
         scores = dataset.genes["score"].to_numpy() if "score" in dataset.genes else None
         self._tests = ClassTests(self._genes, dataset.y, scores)
         self.of_class = functools.cache(self._of_class)
@@ -94,3 +100,11 @@ class Findings:
         named = terms.join(features, on="feature").reset_index(drop=True)
         members = members_of(self.dataset, label, named["feature"].to_numpy())
         return named.assign(members=members, group=self.dataset.group, **{"class": label})
+
+
+def findings_of_groups(dataset: Dataset) -> dict[str, Findings]:
+    """The findings of each of an input's comparisons, by group. A lone comparison's name is empty."""
+    found: dict[str, Findings] = {}
+    for group in dataset.groups.values() or [dataset]:
+        found[group.group] = Findings(group, next(iter(found.values()), None))
+    return found

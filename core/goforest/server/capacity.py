@@ -40,7 +40,7 @@ class Capacity:
 def memory_of(analyses: Iterable[Analysis]) -> int:
     """The bytes of their data, trees and tallies. What copies have in common counts once."""
     arrays: list[Any] = []
-    for analysis in analyses:
+    for analysis in (group for whole in analyses for group in whole.groups.values()):
         arrays += [analysis.dataset.X.data, analysis.dataset.X.indices]
         if model := analysis.model:
             arrays += [*model.trees, *model.tally, *analysis.matrix]

@@ -43,7 +43,14 @@ _OPTIONS: list[tuple[str, str | list[str], str]] = [
     ("--de-fdr-column", "COLUMN|none", "The FDR, or adjusted p-value, of a result.  [default: recognised]"),
     ("--de-scale", ["log2", "ln", "log10", "linear"], "The fold change's scale.  [default: recognised]"),
     ("--de-fdr", "Q", "Up and down have an FDR below this.  [default: 0.05]"),
-    ("--de-log-fold", "L", "Up and down have at least this log2 fold change.  [default: 1]"),
+    ("--de-log-fold", "L", "Up and down have at least this log2 fold change.  [default: 1; markers 0.25]"),
+    (
+        "--lists-as",
+        ["groups", "classes"],
+        "Compare each list with the background, or with the others.  [default: groups if they overlap]",
+    ),
+    ("--group", "NAME", "Keep only this group, of an input with several comparisons. Repeatable."),
+    ("--rename-group", "OLD=NEW", "Give a group another name. Repeatable."),
     ("--annotations", "FILE", "GAF, GPAD, gene2go, GMT, or a table with GO IDs.  [default: built-in human]"),
     (
         "--organism",
@@ -70,7 +77,7 @@ _OPTIONS: list[tuple[str, str | list[str], str]] = [
 _NUMBERS = {"de_fdr": float, "de_log_fold": float}
 _SMALLEST = {"min_genes": 0, "max_genes": 1, "min_class_size": 2}
 _JOINED = ("relations", "evidence", "without_evidence", "aspects")  # their values may be joined by commas
-_REPEATABLE = ("lists", "where", "drop", *_JOINED)
+_REPEATABLE = ("lists", "where", "drop", "group", "rename_group", *_JOINED)
 
 
 def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -97,6 +104,7 @@ def _load(given: dict[str, Any]) -> Dataset:
     options: dict[str, Any] = given | {
         "aspects": map(str.upper, given["aspects"]),
         "lists": _lists(given["lists"]),
+        "rename_group": dict(map(_renaming, given["rename_group"])),
     }
     for name in _JOINED:
         options[name] = tuple(word.strip() for word in ",".join(options[name]).split(",") if word.strip())
@@ -104,6 +112,13 @@ def _load(given: dict[str, Any]) -> Dataset:
     if options["relations"] == ("none",):
         options["relations"] = ()
     return load_dataset(**options)
+
+
+def _renaming(text: str) -> tuple[str, str]:
+    old, sign, new = text.partition("=")
+    if not sign:
+        raise InputError(f"The renaming {text} is not like OLD=NEW.", "rename_group", example="0=T cells")
+    return old, new
 
 
 def _lists(given: Iterable[str]) -> dict[str, str]:

@@ -1,7 +1,12 @@
 """From labels, annotations and an ontology to a dataset and its input report."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from goforest.data.annotations.records import Annotations
 from goforest.data.build_methods import background_methods, class_methods, term_methods
@@ -10,14 +15,15 @@ from goforest.data.classes import judge_classes
 from goforest.data.dataset import Dataset, Source
 from goforest.data.features import TermFilters, TermTable, context_of
 from goforest.data.identifiers.diagnosis import matching_notes, require_matches
+from goforest.data.labels.groups import ListsAs, chosen_names, group_left_out, split_lists
 from goforest.data.labels.list_text import GeneList
 from goforest.data.labels.records import Labels
 from goforest.data.labels.universe import Background, match_labels
 from goforest.data.ontology.graph import Ontology
 from goforest.data.report import GENE_COLUMNS, InputReport, UnusableInputError, with_left_out
 from goforest.errors import InputError
-from goforest.io.notes import LeftOut
-from goforest.phrases import count
+from goforest.io.notes import LeftOut, Note
+from goforest.phrases import count, some
 
 
 def build_dataset(
@@ -28,6 +34,9 @@ def build_dataset(
     background: Background | None = None,
     filters: TermFilters | None = None,
     min_class_size: int | None = None,
+    lists_as: ListsAs | None = None,
+    group: Sequence[str] | None = None,
+    rename_group: Mapping[str, str] | None = None,
 ) -> Dataset:
     """Match the labelled genes, propagate their annotations and keep the terms that pass the filters.
 
@@ -36,15 +45,85 @@ def build_dataset(
         protein-coding ones, a list of identifiers, or none. By default gene lists and tables of one
         class get the annotated genes (only the protein-coding ones if the list is), and other tables none.
     min_class_size: smaller classes are left out; see `judge_classes` for the default.
+    lists_as, group, rename_group: see `load_dataset`.
 
+    Of several comparisons, this is the first, with all of them as its `groups`. Those that have the same genes
+    share one `X`, `features` and `ontology`.
     Raises UnusableInputError, which carries the report, if nothing is left to learn from.
     """
     annotations, ontology = annotations or builtin_annotations(), ontology or builtin_ontology()
-    filters = filters or TermFilters()
-    rows = match_labels(labels, annotations, background)
-    candidates = np.unique(rows["row"][rows["status"] == "used"])
-    table = TermTable(annotations, ontology, filters, candidates)
-    annotated = np.isin(rows["row"], candidates[table.totals > 0])
+    labels = split_lists(labels, annotations, lists_as)
+    names = chosen_names(list(labels.groups), group, rename_group)
+    # Groups that are not kept are matched too, so that a background does not depend on the choice.
+    parts = labels.groups or {"": labels}
+    matched = zip(parts, match_labels(list(parts.values()), annotations, background), strict=True)
+    rows = {name: own for name, own in matched if name in names or not labels.groups}
+    terms = _Terms(annotations, ontology, filters or TermFilters(), list(rows.values()))
+    if not labels.groups:
+        return _comparison(labels, rows[""], terms, background, min_class_size)
+
+    notes, left_out = list(labels.notes), list(labels.left_out)
+    if len(names) < len(parts):
+        notes.append(Note(f"Kept {len(names)} of the {len(parts)} groups: {some(names.values(), 12)}."))
+    groups, faults = {}, []
+    for old, name in names.items():
+        own = replace(parts[old], source=labels.source)
+        try:
+            groups[name] = _comparison(own, rows.pop(old), terms, background, min_class_size, name)
+        except UnusableInputError as error:
+            note, lost = group_left_out(name, own.genes, error)
+            notes, left_out, faults = [*notes, note], [*left_out, *lost, *own.left_out], [*faults, error]
+    if not groups:
+        raise faults[0]
+    for name, dataset in groups.items():
+        assert dataset.report is not None
+        genes = with_left_out(dataset.report.genes, left_out)
+        groups[name] = replace(
+            dataset, report=InputReport(genes, dataset.report.terms, (*notes, *dataset.report.notes))
+        )
+        left_out = []  # what belongs to no group is counted once, with the first
+    return replace(next(iter(groups.values())), groups=groups)
+
+
+class _Selection(NamedTuple):
+    X: sparse.csr_array
+    features: pd.DataFrame
+    terms: pd.DataFrame
+    notes: list[Note]
+    ontology: Ontology | None
+
+
+class _Terms:
+    """The terms of every comparison's genes, propagated once and selected once for each set of genes."""
+
+    def __init__(
+        self, annotations: Annotations, ontology: Ontology, filters: TermFilters, matched: list[pd.DataFrame]
+    ) -> None:
+        self.genes = np.unique(np.concatenate([rows["row"][rows["status"] == "used"] for rows in matched]))
+        self.table = TermTable(annotations, ontology, filters, self.genes)
+        self._selections: dict[bytes, _Selection] = {}
+
+    def of(self, genes: np.ndarray) -> _Selection:
+        if (key := genes.tobytes()) not in self._selections:
+            X, features, terms, notes = self.table.select(np.searchsorted(self.genes, genes))
+            self._selections[key] = _Selection(
+                X, features, terms, notes, context_of(features, self.table.graph)
+            )
+        return self._selections[key]
+
+
+def _comparison(
+    labels: Labels,
+    rows: pd.DataFrame,
+    shared: _Terms,
+    background: Background | None,
+    min_class_size: int | None,
+    group: str = "",
+) -> Dataset:
+    """The dataset of one comparison, from its rows of `match_labels`."""
+    table = shared.table
+    annotations, ontology, filters = table.annotations, table.ontology, table.filters
+    annotated = np.isin(rows["row"], shared.genes[table.totals > 0])
     rows.loc[(rows["status"] == "used") & ~annotated, "status"] = "unannotated"
     rows = rows[rows["given"] | annotated].reset_index(drop=True)
 
@@ -61,7 +140,9 @@ def build_dataset(
         notes += class_notes
 
     used = rows[rows["status"] == "used"]
-    X, features, terms, term_notes = table.select(np.searchsorted(candidates, used["row"]))
+    if group:
+        used = used.sort_values("row")  # one order, so that groups can share their matrix
+    X, features, terms, term_notes, context = shared.of(used["row"].to_numpy())
     left_out = labels.left_out + _left_of_background(background, rows)
     report = InputReport(with_left_out(rows[list(GENE_COLUMNS)], left_out), terms, (*notes, *term_notes))
     if not fault and labels.numeric and used["value"].nunique() < 2:
@@ -75,7 +156,6 @@ def build_dataset(
     if fault:
         raise UnusableInputError(fault, report)
 
-    context = context_of(features, table.graph)
     sources = [labels.source, annotations.source]
     if context:
         used_ontologies = dict.fromkeys([ontology, table.graph])
@@ -104,6 +184,7 @@ def build_dataset(
         sources=tuple(sources),
         outcome=labels.outcome,
         report=report,
+        group=group,
         methods=(
             *labels.methods,
             *background_methods(used),

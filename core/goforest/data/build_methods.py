@@ -15,7 +15,8 @@ def background_methods(used: pd.DataFrame) -> list[str]:
     if not len(rest):
         return ["No background genes were added."]
     which = "remaining genes of a given background list" if rest["given"].any() else rest["detail"].iloc[0]
-    return [f"The class {rest['class'].iloc[0]} was the {which} ({len(rest):,})."]
+    label = rest["class"].iloc[0]
+    return [f"The class {label} was the {which} ({(used['class'] == label).sum():,})."]
 
 
 def class_methods(rows: pd.DataFrame, minimum: int | None, numeric: bool) -> list[str]:

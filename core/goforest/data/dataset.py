@@ -60,7 +60,8 @@ class Dataset:
         For each gene a class name (str), a number (float64), or a `time` and an `event` (dtype SURVIVAL).
     genes : pandas.DataFrame
         A row for each row of X. Columns: gene (as the labels spell it; unique), symbol and name; and
-        log_fold (the log2 fold change) if the input had one.
+        log_fold (the log2 fold change) if the input had one, and score if the classes are the ends of a
+        ranked list.
     features : pandas.DataFrame
         A row for each column of X. Columns: term (unique), name, aspect (BP, MF, CC or empty) and retired
         (whether the ontology has made it obsolete or merged it into another term).
@@ -79,7 +80,8 @@ class Dataset:
     group : str
         Which comparison this is, if the input holds several, such as a cluster or a contrast. Otherwise empty.
     groups : mapping of str to Dataset
-        Every comparison of such an input, in their natural order. Otherwise empty.
+        Every comparison of such an input, in their natural order; this dataset is the first. Otherwise empty,
+        as it is in the groups themselves.
 
     Examples
     --------
@@ -151,6 +153,14 @@ class Dataset:
     def outcome_table(self) -> pd.DataFrame:
         """y as a table: the column `class` (a class name or a number), or `time` and `event`."""
         return pd.DataFrame(self.y if self.task == "survival" else {"class": self.y})
+
+    def group_table(self) -> pd.DataFrame:
+        """A row for each gene of each group: group, gene and class."""
+        tables = [
+            part.outcome_table().assign(group=part.group, gene=part.genes["gene"].array)
+            for part in self.groups.values() or [self]
+        ]
+        return pd.concat(tables).set_index(["group", "gene"]).reset_index()
 
     def gene_table(self) -> pd.DataFrame:
         """A row per gene: gene, its outcome, terms (its non-zero features joined by `;`), symbol and name."""

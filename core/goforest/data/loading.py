@@ -14,7 +14,9 @@ from goforest.data.examples import EXAMPLES, androgen_labels, load_example
 from goforest.data.features import TermFilters
 from goforest.data.labels.differential import Scale
 from goforest.data.labels.gene_lists import labels_from_lists, read_gene_list
+from goforest.data.labels.groups import ListsAs
 from goforest.data.labels.label_table import LabelOptions
+from goforest.data.labels.sources import open_labels
 from goforest.data.labels.tables import labels_from_table
 from goforest.data.labels.universe import BACKGROUNDS
 from goforest.data.matrix.features import MissingRule
@@ -23,11 +25,21 @@ from goforest.data.ontology.obo import read_ontology
 from goforest.data.outcomes import OutcomeKind
 from goforest.errors import InputError
 from goforest.io.files import FileLike
-from goforest.io.tables import Table, read_table
+from goforest.io.tables import Table
 
 _FILTERS = tuple(field.name for field in fields(TermFilters))
 _ANNOTATION_FILE = ("taxon", "annotation_gene_column", "annotation_sheet")
-_GENES = ("annotations", "organism", "ontology", "background", "min_class_size", *_FILTERS, *_ANNOTATION_FILE)
+_GROUPS = ("lists_as", "group", "rename_group")
+_GENES = (
+    "annotations",
+    "organism",
+    "ontology",
+    "background",
+    "min_class_size",
+    *_GROUPS,
+    *_FILTERS,
+    *_ANNOTATION_FILE,
+)
 _OUTCOME = tuple(name for name in LabelOptions._fields if name != "gene_column")
 _MATRIX = ("outcome", "event", "task", "gene_column", "drop", "missing", "min_class_size")
 # The options that go with each source of genes.
@@ -42,7 +54,7 @@ _OPTIONS = {
 def load_dataset(
     *,
     example: str | None = None,
-    labels: FileLike | None = None,
+    labels: Any = None,
     lists: Mapping[str, FileLike | Iterable[str]] | None = None,
     matrix: FileLike | None = None,
     background: FileLike | Iterable[str] | None = None,
@@ -59,6 +71,9 @@ def load_dataset(
     de_scale: Scale | None = None,
     de_fdr: float | None = None,
     de_log_fold: float | None = None,
+    lists_as: ListsAs | None = None,
+    group: Sequence[str] | None = None,
+    rename_group: Mapping[str, str] | None = None,
     annotations: FileLike | None = None,
     organism: str | None = None,
     taxon: str | int | None = None,
@@ -81,8 +96,8 @@ def load_dataset(
     ----------
     example : {"androgen", "paper"}, optional
         An example. Only "androgen" takes further options.
-    labels : path, optional
-        A gene and class table, the result of a test such as DESeq2's, or a list.
+    labels : path, DataFrame, Series or AnnData, optional
+        A gene and class table, the result of a test such as DESeq2's, markers, or a ranked or plain list.
     lists : mapping, optional
         For each class, a file or its identifiers.
     matrix : path, optional
@@ -112,7 +127,13 @@ def load_dataset(
     de_fdr : float, default 0.05
         Up and down have an FDR below this.
     de_log_fold : float, default 1
-        Up and down have a log2 fold change of at least this size.
+        Up and down have a log2 fold change of at least this size. For markers, the default is 0.25.
+    lists_as : {"groups", "classes"}, optional
+        Whether each list is compared with the background, or with the others. Lists that overlap are groups.
+    group : sequence of str, optional
+        The groups to keep, of an input with several comparisons.
+    rename_group : mapping, optional
+        For a group's name, the one to show in its place.
     annotations : path, optional
         GAF, GPAD, gene2go, GMT, or a table with GO IDs. By default, the built-in human annotations.
     organism : str, optional
@@ -139,7 +160,8 @@ def load_dataset(
     Returns
     -------
     Dataset
-        Its `report` says what became of every gene and term.
+        Its `report` says what became of every gene and term. Of several comparisons this is the first, and its
+        `groups` holds them all.
 
     Raises
     ------
@@ -169,7 +191,7 @@ def load_dataset(
 
     # These come first, so that a slip in them does not wait for a download.
     filters = TermFilters(**_part(given, _FILTERS))
-    table = None if labels is None else read_table(labels, sheet=sheet).where(where or ())
+    table = None if labels is None else open_labels(labels, sheet).where(where or ())
     if organism is not None:
         known, current = current_annotations(organism)
         graph = graph or current
@@ -195,7 +217,13 @@ def load_dataset(
         options = LabelOptions(**_part(given, LabelOptions._fields))
         classes = androgen_labels(options) if table is None else labels_from_table(table, known, options)
     dataset = build_dataset(
-        classes, known, graph, background=rest, filters=filters, min_class_size=min_class_size
+        classes,
+        known,
+        graph,
+        background=rest,
+        filters=filters,
+        min_class_size=min_class_size,
+        **_part(given, _GROUPS),
     )
     return dataset if example is None else replace(dataset, name=EXAMPLES[example].title)
 

@@ -41,6 +41,7 @@ def dataset_to_parts(dataset: Dataset) -> tuple[dict[str, Any], dict[str, pd.Dat
         "sources": [list(source) for source in dataset.sources],
         "class_names": dict(dataset.class_names),
         "methods": list(dataset.methods),
+        "group": dataset.group,
     }
     tables = {
         "rows": pd.DataFrame({"entries": np.diff(X.indptr)}),
@@ -83,6 +84,7 @@ def dataset_from_parts(meta: dict[str, Any], tables: dict[str, pd.DataFrame]) ->
             outcome=_text(meta["outcome"]),
             report=_report(meta, tables) if "notes" in meta else None,
             methods=tuple(map(_text, meta["methods"])),
+            group=_text(meta.get("group", "")),
         )
     except InputError:
         raise

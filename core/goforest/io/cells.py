@@ -150,14 +150,18 @@ def workbook_cells(file: InputFile, sheet: str | None) -> tuple[Cells, str]:
     if len(tables) != 1:
         fault = "has several sheets" if sheet is None else f"has no sheet {sheet}"
         raise InputError(f"{file.name} {fault}. Choose a sheet from: {some(sheets, 20)}.", "sheet")
-    chosen = sheets[tables[0]]
+    return sheet_cells(file, sheets[tables[0]]), tables[0] if len(sheets) > 1 else ""
+
+
+def sheet_cells(file: InputFile, chosen: Any) -> Cells:
+    """The cells of one of `workbook_sheets`."""
     check_size(file.name, chosen.end[0] + 1, chosen.end[1] + 1, MAX_SHEET_CELLS)
     rows = [[_cell_text(cell) for cell in row] for row in chosen.to_python(skip_empty_area=False)]
     for (top, left), (bottom, right) in chosen.merged_cell_ranges if _is_excel(file) else ():
         if left == right < len(rows[0]):  # a class written once, in a cell that spans its genes' rows
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
-    return _gather(file.name, rows), tables[0] if len(sheets) > 1 else ""
+    return _gather(file.name, rows)
 
 
 def _cell_text(cell: object) -> str:

@@ -2,8 +2,8 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -12,10 +12,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from goforest.errors import InputError
-from goforest.io.cells import Cells, parquet_cells, text_cells, workbook_cells
+from goforest.io.cells import (
+    Cells,
+    parquet_cells,
+    sheet_cells,
+    table_sheets,
+    text_cells,
+    workbook_cells,
+    workbook_sheets,
+)
 from goforest.io.files import FileLike, InputFile
 from goforest.io.headers import is_column_name, key
-from goforest.io.kinds import TABLES, require_kind
+from goforest.io.kinds import TABLES, kind_of, require_kind
 from goforest.io.notes import LeftOut, Note, no_identifier
 from goforest.io.numbers import Readings, read_numbers
 from goforest.io.text import has_genotypes, made_unique, matches, tidy
@@ -42,6 +50,7 @@ class Table:
     left_out: the file's rows that are neither the header nor in the table.
     lines: gives the whole file as lines of text, since a list of genes need not be laid out in columns.
         None once rows have been filtered.
+    sheets: the tables of a workbook whose sheets are read together. The cells are then those of the longest.
     """
 
     name: str
@@ -53,6 +62,7 @@ class Table:
     notes: tuple[Note, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     lines: Callable[[], list[str]] | None = None
+    sheets: Mapping[str, "Table"] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -108,6 +118,13 @@ class Table:
         place = f"{self.name}, row {self.rows[row]}, column {column}"
         return InputError(f'{place} has "{value:.60}": {why}.', *options)
 
+    def take(self, rows: np.ndarray) -> "Table":
+        """These rows alone, without what the file holds besides."""
+        codes = np.asfortranarray(self.codes[rows])
+        part = replace(self, codes=codes, rows=self.rows[rows], left_out=(), lines=None)
+        vars(part)["_readings"] = self._readings  # the pool is the same
+        return part
+
     def where(self, conditions: Iterable[str | Condition]) -> "Table":
         """The rows that meet conditions such as `organism=Mus musculus`, `class!=Unclear` or `padj<0.1`.
 
@@ -115,6 +132,8 @@ class Table:
         """
         masks: dict[object, np.ndarray] = {}
         parsed = [_condition(given) if isinstance(given, str) else given for given in conditions]
+        if self.sheets:
+            return replace(self, sheets={name: sheet.where(parsed) for name, sheet in self.sheets.items()})
         for name, sign, value in parsed:
             column = self.find(name)
             slot = column if sign == "=" else (column, sign, value)
@@ -218,6 +237,17 @@ def read_table(file: FileLike, *, sheet: str | None = None, header: bool | None 
     table = _lay_out(name, cells._replace(pool=tidy(cells.pool)), header)
     is_text = kind not in ("workbook", "parquet")
     return replace(table, lines=file.lines if is_text else partial(joined_rows, cells.codes, cells.pool))
+
+
+def read_sheets(file: InputFile) -> dict[str, Table]:
+    """The tables of a workbook that has several, by sheet. Any other file has none."""
+    sheets = workbook_sheets(file) if kind_of(file) == "workbook" else {}
+    names, tables = table_sheets(sheets), {}
+    for name in names if len(names) > 1 else ():
+        cells = sheet_cells(file, sheets[name])
+        table = _lay_out(f"{file.name} ({name})", cells._replace(pool=tidy(cells.pool)), None)
+        tables[name] = replace(table, lines=partial(joined_rows, cells.codes, cells.pool))
+    return tables
 
 
 def _lay_out(name: str, cells: Cells, header: bool | None) -> Table:

@@ -4,19 +4,14 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy
 from scipy import sparse
 
 from goforest.data.dataset import Dataset
+from goforest.data.ends import ends_of
 from goforest.errors import InputError
 from goforest.forest.matrix import Matrix, pack
 from goforest.forest.outcomes import kind_of
 from goforest.phrases import GO_NOUNS, TABLE_NOUNS, Nouns
-
-# The share at which comparing the two ends of a normal outcome has most power (Kelley 1939).
-TAIL_SHARE = 0.27
-LARGEST_TAIL = 1000
-MIDDLE = "middle"
 
 
 class Features:
@@ -102,6 +97,8 @@ def subject_of(dataset: Dataset, matrix: Matrix | None = None) -> Sample:
     (3, True)
     """
     counts = dataset.annotation_counts() if dataset.is_go_data else None
+    if "score" in dataset.genes:  # the classes only mark the ends of a ranked list
+        return make_sample(Features(dataset.X, matrix), dataset.genes["score"].to_numpy(), "numbers", counts)
     return make_sample(Features(dataset.X, matrix), dataset.y, dataset.task, counts)
 
 
@@ -110,17 +107,12 @@ def in_classes(sample: Sample) -> Sample:
 
     Survival times are ordered by their martingale residuals, which allow for censoring.
     """
-    y, n_rows, names = sample.y, len(sample.y), ["low", MIDDLE, "high"]
+    y, names = sample.y, ("low", "high")
     if kind_of(y) == "classes":
         return sample
     if kind_of(y) == "survival":
         step = np.unique(y["time"], return_inverse=True)[1]
         at_risk = np.bincount(step)[::-1].cumsum()[::-1]
         y = y["event"] - (np.bincount(step, y["event"]) / at_risk).cumsum()[step]
-        names = ["late", MIDDLE, "early"]
-    ranks, tail = scipy.stats.rankdata(y), min(round(TAIL_SHARE * n_rows), LARGEST_TAIL)
-    codes = 1 - (ranks <= max(tail, ranks.min())) + (ranks >= min(n_rows + 1 - tail, ranks.max()))
-    low, middle, high = np.bincount(codes, minlength=3)
-    if middle < min(low, high):  # under-sampling would cut the ends to its size
-        codes[codes == 1] = 0 if low <= high else 2
-    return make_sample(sample.features, np.array(names)[codes], "classes", sample.counts)
+        names = ("late", "early")
+    return make_sample(sample.features, ends_of(y, *names), "classes", sample.counts)

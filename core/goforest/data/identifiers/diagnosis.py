@@ -65,8 +65,9 @@ def matching_notes(rows: pd.DataFrame, labels: Labels) -> list[Note]:
         notes.append(Note(f"A gene with several rows gets the mean of their {labels.outcome}."))
     rest = rows[rows["rest"] & (rows["status"] == "used")]
     if len(rest) and not rest["given"].any():
+        size = ((rows["class"] == rest["class"].iloc[0]) & (rows["status"] == "used")).sum()
         text = (
-            f"The class {rest['class'].iloc[0]} is the {rest['detail'].iloc[0]} ({len(rest):,}). If only some "
+            f"The class {rest['class'].iloc[0]} is the {rest['detail'].iloc[0]} ({size:,}). If only some "
             "genes could have entered your list (those expressed or screened), give those as the background."
         )
         notes.append(Note(text))

@@ -27,7 +27,7 @@ SCALES: tuple[Scale, ...] = get_args(Scale)
 NONE = "none"  # in place of a column that the result lacks
 MAGECK = "MAGeCK"
 
-_UNKNOWN_TOOL = "a differential test"
+UNKNOWN_TOOL = "a differential test"
 # Each tool by the key of a column that gives it away.
 _TOOLS = {
     "basemean": "DESeq2",
@@ -48,7 +48,7 @@ _SCALE_NAMES: dict[str, Scale] = {
     r"\b(ln|log ?e|natural log)\b|^avg log fc$": "ln",  # avg_logFC is Seurat's, before version 4
     r"log ?2|\bl2?fc\b|log ?(fc|fold)|t test difference": "log2",  # the last is Perseus's
 }
-_GROUP = re.compile(
+GROUP = re.compile(
     r"(seurat)?(cluster|group|contrast|comparison|condition|celltype|tissue|timepoint|treatment|coef)s?(id|name)?"
     r"|sample[12]|leiden|louvain"
 )
@@ -96,7 +96,7 @@ class Columns(NamedTuple):
 def survey(table: Table) -> Differential:
     """Whatever a table has of a result, which may be nothing."""
     keys = [headers.key(column) for column in table.columns]
-    tool = next((tool for key, tool in _TOOLS.items() if key in keys), _UNKNOWN_TOOL)
+    tool = next((tool for key, tool in _TOOLS.items() if key in keys), UNKNOWN_TOOL)
     found = named_statistics(table)
     if tool == "sleuth" and "b" in table.columns:
         found.append(Statistic("b", "effect", ""))
@@ -118,7 +118,7 @@ def group_column(table: Table, genes: pd.Series) -> str | None:
     """The column that tells stacked comparisons apart: by its name, or because it explains the repeated genes."""
     named = (genes != "").to_numpy()
     repeats = genes[named].duplicated().sum()
-    called = headers.named(table.columns, _GROUP)
+    called = headers.named(table.columns, GROUP)
     is_stacked = repeats >= max(_FEWEST_IN_GROUP, _STRAY_REPEATS * len(genes))
     for column in [*called, *(table.columns[:LEADING_COLUMNS] if is_stacked else [])]:
         cells = table.text(column)

@@ -110,6 +110,7 @@ def labels_from_lists(lists: Mapping[str, Sequence[str]], name: str = "Gene list
         classes[genes != ""],
         Source("Classes", name),
         wants_background=True,
+        are_lists=True,
         left_out=every.left_out,
     )
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from goforest.data.annotations.records import Annotations
@@ -70,6 +71,13 @@ class LabelTable:
         if not (genes != "").any():
             raise InputError(f"The gene column {self.gene_columns[0]} of {self.table.name} is empty.")
         return genes, notes
+
+    def part(self, rows: np.ndarray, **options: Any) -> "LabelTable":
+        """Some rows as a table of their own, whose genes are read as those of the whole are."""
+        part = LabelTable(self.table.take(rows), self.annotations, self.options._replace(**options))
+        identifiers = self.genes.iloc[rows].reset_index(drop=True), self._identifiers[1]
+        vars(part).update(gene_columns=self.gene_columns, _identifiers=identifiers)
+        return part
 
     def labels(
         self,

@@ -1,6 +1,7 @@
 """Labels: the user's genes, each with a class or a number."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -25,6 +26,10 @@ class Labels:
     methods: sentences for a paper, with every choice that turned the input into these labels.
     statistics: for a test's result, a row for each of `genes`; columns log2_fold, fdr, p and detail (why it
         has no class). The most significant of a gene's rows then stands for the gene.
+    are_lists: whether the classes are lists, which become groups if they overlap.
+    names_background: whether the genes of all the groups are the default background of each.
+    groups: the labels of each comparison, if the input has several. `notes` and `left_out` are then those of
+        the whole input, and the rest is the first group's.
     """
 
     genes: pd.Series
@@ -36,6 +41,9 @@ class Labels:
     left_out: tuple[LeftOut, ...] = ()
     methods: tuple[str, ...] = ()
     statistics: pd.DataFrame | None = None
+    are_lists: bool = False
+    names_background: bool = False
+    groups: Mapping[str, "Labels"] = field(default_factory=dict)
 
     @property
     def numeric(self) -> bool:

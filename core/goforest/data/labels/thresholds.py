@@ -1,5 +1,7 @@
 """From the effects and p-values of a result to up, down and unchanged."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -19,6 +21,21 @@ _SCALE_WORDS = {"ln": "natural logarithms", "log10": "base-10 logarithms", "line
 _NOT_TESTED = ("NOTEST", "LOWDATA", "HIDATA", "FAIL")  # Cuffdiff gives these rows a p-value of 1
 # In a whole result of this many rows, some gene changes less than 1.5-fold, the loosest usual filter.
 _MANY_ROWS, _LOOSEST_FOLD = 100, 0.58
+
+
+class NoHitError(InputError):
+    """No gene of a comparison passes the thresholds."""
+
+
+class Calls(NamedTuple):
+    """Each row's statistics, whether it was tested, and the rows of each class of hits; whether the table was
+    filtered to its hits; and the rule as a sentence."""
+
+    rows: pd.DataFrame
+    tested: np.ndarray
+    hits: dict[str, np.ndarray]
+    hits_only: bool
+    rule: str
 
 
 def log2_folds(table: Table, columns: Columns) -> np.ndarray:
@@ -42,12 +59,12 @@ def effect_wording(columns: Columns) -> str:
     return f"log2 fold change (column {columns.effect}{converted})"
 
 
-def call_genes(given: LabelTable, columns: Columns) -> Labels:
-    """A class for each tested row, at the user's thresholds or the default ones."""
+def call_rows(given: LabelTable, columns: Columns, usual_log_fold: float = LOG_FOLD) -> Calls:
+    """The hits, at the user's thresholds or the default ones."""
     table, fdr, log_fold = given.table, given.options.de_fdr, given.options.de_log_fold
     if (fdr is not None and not (columns.fdrs or columns.p_values)) or (log_fold and not columns.effect):
         raise InputError(f"A threshold was given for a column that is not being read from {table.name}.")
-    fdr, log_fold = FDR if fdr is None else fdr, LOG_FOLD if log_fold is None else log_fold
+    fdr, log_fold = FDR if fdr is None else fdr, usual_log_fold if log_fold is None else log_fold
     if not 0 < fdr <= 1 or not log_fold >= 0:
         raise InputError(
             "The FDR threshold must be above 0 and at most 1, and the log fold change at least 0."
@@ -62,9 +79,16 @@ def call_genes(given: LabelTable, columns: Columns) -> Labels:
         hits = dict(zip(names, (called & (folds > 0), called & (folds < 0)), strict=True))
     else:
         hits = {"significant": significant}
-    is_hit = np.logical_or.reduce(list(hits.values()))
-    if not is_hit.any():
+    if not any(rows.any() for rows in hits.values()):
         raise _no_hit(table, rows[tested], significant[tested], fdr, log_fold)
+    rule = f"Genes were called {' or '.join(hits)} at {_thresholds_wording(columns, fdr, log_fold)}."
+    return Calls(rows, tested, hits, hits_only, rule)
+
+
+def call_genes(given: LabelTable, columns: Columns) -> Labels:
+    """A class for each tested row."""
+    rows, tested, hits, hits_only, rule = call_rows(given, columns)
+    is_hit = np.logical_or.reduce(list(hits.values()))
     others = np.where(tested & (not hits_only), UNCHANGED, "")
     classes = pd.Series(np.select(list(hits.values()), list(hits), others), dtype="str")
     short = tested & ~is_hit & hits_only
@@ -72,7 +96,6 @@ def call_genes(given: LabelTable, columns: Columns) -> Labels:
         [~tested, short], ["not tested", "below the thresholds, in a table of hits"], ""
     )
 
-    rule = f"Genes were called {' or '.join(hits)} at {_thresholds_wording(columns, fdr, log_fold)}."
     if hits_only:
         rest = (
             "The table held only genes that had passed a filter, so none was called unchanged, and those below "
@@ -154,7 +177,7 @@ def _thresholds_wording(columns: Columns, fdr: float, log_fold: float) -> str:
 def _no_hit(table: Table, rows: pd.DataFrame, passing: np.ndarray, fdr: float, log_fold: float) -> InputError:
     """Why these tested rows have no hit. `passing` are those under the FDR."""
     if rows.empty:
-        return InputError(f"No row of {table.name} has a test result.")
+        return NoHitError(f"No row of {table.name} has a test result.")
     option = "de_fdr"
     why = f"None has an FDR below {fdr:g}; the smallest is {rows['fdr'].min():.3g}. Raise that threshold"
     if passing.any():
@@ -165,4 +188,4 @@ def _no_hit(table: Table, rows: pd.DataFrame, passing: np.ndarray, fdr: float, l
             f"{rows['log2_fold'][passing].abs().max():.3g} in size, and the threshold is {log_fold:g}. Lower it"
         )
     start = f"No gene of {table.name} passes the thresholds, so there are no hits to learn from."
-    return InputError(f"{start} {why}, or take the fold change as a numeric outcome.", option, "task")
+    return NoHitError(f"{start} {why}, or take the fold change as a numeric outcome.", option, "task")

@@ -1,6 +1,6 @@
 """Which genes take part: each labelled gene once, and the background."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
@@ -21,10 +21,42 @@ _PROTEIN_KINDS = ("protein-coding", "protein", "protein_coding_gene", "gene", "g
 _ALL_PROTEINS = 0.98  # of a list; a stray RNA gene or two do not make it a mixed one
 
 
-def match_labels(labels: Labels, annotations: Annotations, background: Background | None) -> pd.DataFrame:
-    """The report's rows so far, with `row` (in the annotations), `value`, `rest` and `given` (by the user)."""
+def match_labels(
+    groups: Sequence[Labels], annotations: Annotations, background: Background | None
+) -> Iterator[pd.DataFrame]:
+    """For each comparison, the report's rows so far, with `row` (in the annotations), `value`, `rest` and
+    `given` (by the user). All are matched at once and draw on one background, so they mostly have the same genes."""
     matcher = matcher_for(annotations)
-    rows, doubtful = _look_up(labels.genes, matcher)
+    check_count(max(len(labels.genes) for labels in groups))
+    every, doubtful = _look_up(pd.concat([labels.genes for labels in groups]), matcher)
+    rest, start = None, 0
+    for labels in groups:
+        rows = _own_rows(every[start : start + len(labels.genes)].reset_index(drop=True), labels)
+        start += len(rows)
+        values = labels.values
+        alone = not labels.numeric and (labels.wants_background or values[values != ""].nunique() == 1)
+        if alone if background is None else not isinstance(background, str) or background != "none":
+            if labels.numeric:
+                raise InputError("A background adds a class, so it cannot go with a numeric outcome.")
+            if rest is None:
+                listed = rows if len(groups) == 1 else every
+                rest = _rest(background, labels.names_background, listed, doubtful, annotations)
+            own = rest[
+                ~rest["row"].isin(rows["row"][rows["row"] >= 0]) & ~is_among(rest["gene"], rows["gene"])
+            ]
+            # A result's rows are called so only if they belong with the background.
+            is_taken = labels.statistics is None and values.str.lower().eq(REST).any()
+            own = own.reset_index(drop=True).assign(**{"class": f"other {REST}" if is_taken else REST})
+            _count_once(own, numeric=False)
+            rows = pd.concat([rows, own.assign(rest=True)], ignore_index=True)
+        at = np.maximum(rows["row"].to_numpy(), -1)
+        for column in ("id", "symbol"):
+            rows[column] = annotations.genes[column].array.take(at, allow_fill=True).fillna("")
+        yield rows.astype(dict.fromkeys(GENE_COLUMNS, "str"))
+
+
+def _own_rows(rows: pd.DataFrame, labels: Labels) -> pd.DataFrame:
+    """The matched rows with their outcomes, each gene counted once."""
     values = labels.values.reset_index(drop=True)
     if labels.numeric:
         rows = rows.assign(value=values, **{"class": np.where(values.isna(), "", ALL_GENES)})
@@ -36,25 +68,29 @@ def match_labels(labels: Labels, annotations: Annotations, background: Backgroun
         _keep_best(rows, labels.statistics.reset_index(drop=True))
     else:
         _count_once(rows, labels.numeric)
+    return rows
 
-    if background is None:
-        alone = not labels.numeric and (labels.wants_background or values[values != ""].nunique() == 1)
-        background = _default_background(rows, annotations) if alone else "none"
-    if not isinstance(background, str) or background != "none":
-        if labels.numeric:
-            raise InputError("A background adds a class, so it cannot go with a numeric outcome.")
-        rest = _background(background, matcher, rows)
-        # A gene that the user may have listed cannot count as unlisted either.
-        listed = rest["row"].isin([*rows["row"][rows["row"] >= 0], *doubtful])
-        rest = rest[~listed & ~is_among(rest["gene"], rows["gene"])].reset_index(drop=True)
-        rest["class"] = f"other {REST}" if values.str.lower().eq(REST).any() else REST
-        _count_once(rest, numeric=False)
-        rows = pd.concat([rows, rest.assign(rest=True)], ignore_index=True)
 
-    for column in ("id", "symbol"):
-        found = annotations.genes[column].array.take(np.maximum(rows["row"].to_numpy(), -1), allow_fill=True)
-        rows[column] = found.fillna("")
-    return rows.astype(dict.fromkeys(GENE_COLUMNS, "str"))
+def _rest(
+    background: Background | None,
+    only_listed: bool,
+    listed: pd.DataFrame,
+    doubtful: np.ndarray,
+    annotations: Annotations,
+) -> pd.DataFrame:
+    """The genes from which each group takes its background. By default they include those of the other groups."""
+    named = listed.loc[listed["row"] >= 0, ["gene", "row"]].drop_duplicates("row")
+    named = named.assign(status="used", detail="remaining genes of the table", given=False)
+    if background is None and only_listed:
+        return named
+    chosen = _default_background(listed, annotations) if background is None else background
+    rest = _background(chosen, matcher_for(annotations), listed)
+    if isinstance(chosen, str):
+        named = named if background is None else named[named["row"].isin(rest["row"])]
+        rest = rest[~rest["row"].isin(named["row"]) & ~is_among(rest["gene"], listed["gene"])]
+        rest = pd.concat([named.assign(detail=f"remaining {chosen} genes"), rest], ignore_index=True)
+    # A gene that the user may have listed cannot count as unlisted either.
+    return rest[~rest["row"].isin(np.setdiff1d(doubtful, named["row"]))]
 
 
 def _default_background(rows: pd.DataFrame, annotations: Annotations) -> Background:
@@ -65,7 +101,6 @@ def _default_background(rows: pd.DataFrame, annotations: Annotations) -> Backgro
 
 
 def _look_up(identifiers: pd.Series, matcher: Matcher) -> tuple[pd.DataFrame, np.ndarray]:
-    check_count(len(identifiers))
     identifiers = identifiers.reset_index(drop=True)
     matches, doubtful = matcher.match(identifiers)
     row = matches["gene"]
@@ -107,6 +142,7 @@ def _count_once(rows: pd.DataFrame, numeric: bool) -> None:
 
 def _background(background: Background, matcher: Matcher, labelled: pd.DataFrame) -> pd.DataFrame:
     if not isinstance(background, str):
+        check_count(len(background))
         return _look_up(pd.Series(list(background), dtype="str"), matcher)[0]
     if background not in ("annotated", "protein-coding"):
         raise InputError(

@@ -4,12 +4,13 @@ from abc import abstractmethod
 
 import pandas as pd
 
+from goforest.data.ends import LARGEST_TAIL, MIDDLE, TAIL_SHARE
 from goforest.forest.settings import ForestSettings
 from goforest.result import Reporter, Result
 from goforest.stats.methods.base import Method, Plan, Replicate, UnsuitableError
 from goforest.stats.options import Options
 from goforest.stats.simulation import favoured_classes
-from goforest.stats.subject import LARGEST_TAIL, MIDDLE, TAIL_SHARE, Sample, in_classes
+from goforest.stats.subject import Sample, in_classes
 
 
 class TermTest(Method):

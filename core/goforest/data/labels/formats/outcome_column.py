@@ -1,10 +1,12 @@
 """A table with a column of genes and a column of classes or numbers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from goforest.data.labels.columns import class_columns, measured_columns
-from goforest.data.labels.differential import require_one_comparison
+from goforest.data.labels.differential import GROUP, require_one_comparison
 from goforest.data.labels.label_table import LabelTable
 from goforest.data.labels.records import MEAN_OF_ROWS, REST, Labels
 from goforest.data.labels.statistics import has_test_statistics
@@ -43,7 +45,10 @@ def read_outcome_column(given: LabelTable) -> Labels | None:
             notes.append(Note(f"Only one class is marked, so the unmarked rows are the class {REST}."))
             methods.append(f"Unmarked rows were the class {REST}.")
             values = values.replace("", REST)
-    return given.labels(values, notes, methods, outcome=column)
+    # Beside measurements, a column of tissues or clusters says where each was made, and lists nothing.
+    is_listing = options.outcome or not set(measured_columns(table, given.gene_columns)) - {column}
+    are_lists = bool(is_listing and headers.named([column], GROUP))
+    return replace(given.labels(values, notes, methods, outcome=column), are_lists=are_lists)
 
 
 def _only_class_column(table: Table, genes: list[str]) -> str | None:

@@ -97,6 +97,7 @@ with left:
     chart(
         figures.error_figure(result.rates),
         key="type-1-error",
+        name=page.file_name("calibration", "false positives", of_class=False),
         alt="The share of irrelevant features that each test calls significant.",
     )
 with right:
@@ -104,6 +105,7 @@ with right:
     chart(
         figures.power_figure(result.rates),
         key="power",
+        name=page.file_name("calibration", "power", of_class=False),
         alt="The share of planted features that each test finds, by effect size.",
     )
 
@@ -111,7 +113,10 @@ introduce(*shapes)
 chart(
     figures.histogram_figure(result.histograms),
     key="p-value-shapes",
+    name=page.file_name("calibration", "p-values", of_class=False),
     alt="Histograms of each test's p-values.",
 )
-table(result.rates, figures.RATE_COLUMNS, key="calibration")
+table(
+    result.rates, figures.RATE_COLUMNS, key="calibration", name=page.file_name("calibration", of_class=False)
+)
 page.credits()

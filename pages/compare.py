@@ -83,6 +83,10 @@ if both.empty:
 
 sides = [Axis(f"{axis.title} in {side.upper()}", f"value_{side}", f"rank_{side}", axis.spec) for side in "ab"]
 shown = page.columns("name")
+if "members" in both:
+    shown["name"] = shown["name"]._replace(
+        help=f"{shown['name'].help} They are A's, or B's if only B ranks the term."
+    )
 for side, letter in zip(sides, "AB", strict=True):
     shown[side.rank] = Column(
         f"Rank in {letter}",
@@ -101,6 +105,7 @@ with left:
         on_pick=pick_term,
         about=(choice, page.label, label, axis),
         page_size=12,
+        name=page.file_name(axis.title, "against", other.dataset.name, label),
     )
 with right:
     figure = rank_against_rank(both, sides[0], sides[1], page.colours[page.label], page.nouns, page.term)
@@ -109,6 +114,7 @@ with right:
         key="comparison-ranks",
         alt=f"Each {page.nouns.term}'s rank in the two analyses",
         on_pick=pick_term,
+        name=page.file_name(axis.title, "ranks against", other.dataset.name, label),
     )
 page.credits()
 if describe_sources(other.dataset) != describe_sources(page.analysis.dataset):

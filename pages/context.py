@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from components.explore.filters import choose_aspects, filter_key
+from components.explore.filters import choose_aspects, choose_significant
 from components.explore.term import pick_term, term_bar, term_identity, term_picker
+from components.explore.themes import wants_themes
 from components.shell import selection
 from components.shell.page import dead_end, open_page
 from components.widgets.table import table
 from components.widgets.text import md, show
 from components.widgets.view import diagram
 from goforest.analysis.genes import members_first
-from goforest.analysis.terms import Filter, annotated_genes, ranked_by, relatives
+from goforest.analysis.terms import Filter, annotated_genes, by_theme, ranked_by, relatives
 from goforest.figures.diagrams.go_graph import MAX_NODES, go_graph, go_terms, term_card
 from goforest.figures.html.columns import gene_columns
 from goforest.figures.html.tables import Column
@@ -21,7 +22,9 @@ RELATION = Column(
     "Relation", "A parent is one step broader than the selected term, and a child one step narrower."
 )
 
-page = open_page("context", "Where the top terms lie in the Gene Ontology. Click a box to select its term.")
+page = open_page(
+    "context", "Where the themes and top terms lie in the Gene Ontology. Click a box to select its term."
+)
 analysis, ontology = page.analysis, page.analysis.dataset.ontology
 if not page.nouns.is_go:  # the menu leaves this page out, but a link may still lead here
     st.switch_page("pages/rankings.py", query_params=selection.current())
@@ -32,6 +35,7 @@ if ontology is None:
 with st.container(horizontal=True, vertical_alignment="center"):
     page.class_picker()
     term_picker(page)
+    themed = wants_themes(page)
     with st.popover("Graph", icon=":material/tune:", key="graph-options"):
         axes = {axis.title: axis for axis in (SCORE, IPM)}
         measure = st.segmented_control(
@@ -43,13 +47,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
             persist_state="session",
         )
         aspects = choose_aspects(page, "graph-aspects")
-        significant = st.toggle(
-            "Only terms that pass the test against chance",
-            key=filter_key(page, "significant"),
-            disabled="fdr" not in page.rankings,
-            persist_state="session",
-        )
-        n_top = st.slider("Top terms", 1, 40, 10, key="graph-top", persist_state="session")
+        significant = choose_significant(page)
+        n_top = st.slider("Themes or top terms", 1, 40, 10, key="graph-top", persist_state="session")
         cap = st.slider(
             "Most boxes",
             10,
@@ -61,7 +60,14 @@ with st.container(horizontal=True, vertical_alignment="center"):
         )
 
 wanted = Filter(aspects=aspects, significant=significant)
-ranked = go_terms(ranked_by(wanted.apply(page.rankings), axes[measure].rank))
+axis, rows = axes[measure], go_terms(wanted.apply(page.rankings))
+if themed:  # a theme is drawn as its lead term, unless the filters leave that out
+    ranked = by_theme(analysis, rows, "p").sort_values(
+        ["theme", "lead"], ascending=[True, False], kind="stable"
+    )
+    ranked = ranked.drop_duplicates("theme")
+else:
+    ranked = ranked_by(rows, axis.rank)
 if ranked.empty:
     message = "No GO term is ranked for this class. Choose another class, or loosen the choices under Graph."
     dead_end(message, "train")
@@ -71,7 +77,24 @@ if aspects:
     limits.append(f"in {' or '.join(aspects)}")
 if limits:
     st.caption(f"These are the top terms among those {', and '.join(limits)}. Change that under **Graph**.")
-graph = go_graph(ontology, page.rankings, top, axis=axes[measure], selected=page.term, max_nodes=cap)
+if themed:
+    some = (
+        f" These are the strongest {len(top)} of {len(ranked)}; see more under **Graph**."
+        if len(ranked) > len(top)
+        else ""
+    )
+    st.caption(f"Each coloured box stands for a theme.{some}")
+elif analysis.findings and not page.has_themes:
+    st.caption("No term is significant for this class, so these top terms are only a hint.")
+graph = go_graph(
+    ontology,
+    page.rankings,
+    top,
+    axis=axis,
+    selected=page.term,
+    max_nodes=max(cap, len(top) + 1),
+    name=page.file_name(axis.title, "GO graph"),
+)
 diagram(graph, key="go-graph", on_pick=pick_term)
 
 row, related = page.term_row, relatives(analysis, page.rankings, page.term)
@@ -81,7 +104,9 @@ with left:
     st.subheader("Parents and children", anchor=False)
     if row and (comparison := against_parents(analysis, row, related)):
         st.markdown(md(comparison))
-    shown = {"relation": RELATION} | page.columns("name", "score", "ipm", "annotated")
+    shown = {"relation": RELATION} | page.columns(
+        "name", "score", "ipm", "fdr" if "fdr" in related else "annotated"
+    )
     table(
         related,
         shown,
@@ -89,6 +114,7 @@ with left:
         pick="term",
         on_pick=pick_term,
         about=page.term,
+        name=page.file_name(page.term, "parents and children"),
         empty="It has none in this release of GO.",
     )
 with right:
@@ -104,6 +130,7 @@ with right:
             pick="gene",
             on_pick=lambda gene: selection.go("genes", gene=gene),
             about=page.term,
+            name=page.file_name(page.term, "genes"),
         )
     else:
         st.caption("This term is not a feature of the dataset. Choose one of its children.")

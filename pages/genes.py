@@ -84,6 +84,7 @@ with left:
         on_pick=lambda gene: selection.select(gene=gene),
         page_size=12,
         about=(label, search),
+        name=page.file_name(listed),
         empty=f"There is none. {nouns.genes.capitalize()} that were left out of the dataset are listed in its input "
         "report.",
     )

@@ -13,14 +13,19 @@ from goforest.report.performance import Panel, Performance
 MESSAGES = {"good": st.success, "count": st.warning, "chance": st.warning, "unknown": st.info}
 
 
-def show_panels(panels: list[Panel]) -> None:
+def show_panels(panels: list[Panel], *, of_class: bool) -> None:
     """Two to a row; of an odd number, the first has a row to itself."""
     for end in range(len(panels) % 2 or 2, len(panels) + 1, 2):
         row = panels[max(0, end - 2) : end]
         for column, panel in zip(st.columns(len(row), gap="medium"), row, strict=True):
             with column:
                 st.subheader(panel.title, anchor=False)
-                chart(panel.figure, key=panel.key, alt=panel.title)
+                chart(
+                    panel.figure,
+                    key=panel.key,
+                    alt=panel.title,
+                    name=page.file_name(panel.title, of_class=of_class),
+                )
                 st.caption(panel.caption)
 
 
@@ -43,16 +48,24 @@ if result or analysis.model:
         st.caption(
             ":material/info: These forests' settings differ from those of the forest behind the rankings."
         )
-    rows = shown.table()
-    table(rows, shown.columns(rows), key="performance", page_size=30, sortable=False, download=not result)
+    rows, name = shown.table(), page.file_name("performance", of_class=False)
+    table(
+        rows,
+        shown.columns(rows),
+        key="performance",
+        page_size=30,
+        sortable=False,
+        download=not result,
+        name=name,
+    )
     if result:
-        download_buttons(result.written, "performance")
+        download_buttons(result.written, "performance", name)
 
     page.class_picker()
     verdict = shown.verdicts[page.label]
     MESSAGES[verdict.level](verdict.text)
-    show_panels(shown.curve_panels(page.label))
-    show_panels(shown.fold_panels())
+    show_panels(shown.curve_panels(page.label), of_class=True)
+    show_panels(shown.fold_panels(), of_class=False)
     if result and result.protocol.tune:
         final_forest_button(page, result)
     page.credits()

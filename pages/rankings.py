@@ -1,29 +1,32 @@
 """Two measures side by side, for one class."""
 
+import pandas as pd
 import streamlit as st
 
+from components.explore.dots import choose_dots, measure_dots
 from components.explore.filters import choose_filter
 from components.explore.measures import (
     AXES,
     choose_measure,
     is_ready,
     listing,
-    measure_dots,
     measure_table,
     offer_measure,
     with_measures,
 )
 from components.explore.term import pick_term, term_bar
+from components.explore.themes import wants_themes
 from components.explore.trust import show_agreement, show_trust
 from components.shell.page import open_page
 from components.widgets.chart import chart
 from components.widgets.text import md
-from goforest.analysis.terms import ranked_by
+from goforest.analysis.terms import best_of_themes, by_theme, ranked_by, without_count
 from goforest.figures.rankings import across_classes, rank_against_rank, shared_by_classes
 from goforest.importance.agreement import top_of
 from goforest.report.wording import describe_settling
 
 VIEWS = ["Tables", "Dot plots", "Rank against rank", "Across classes", "All measures"]
+PER_CLASS = 6  # terms that each class brings to Across classes
 
 page = open_page(
     "rankings",
@@ -35,16 +38,44 @@ analysis, nouns = page.analysis, page.nouns
 with st.container(horizontal=True, vertical_alignment="center"):
     page.class_picker()
     wanted, fold = choose_filter(page)
+    themed = wants_themes(page)
 with st.container(key="trust"):
     show_trust(page)
 
-tabs = st.tabs(VIEWS, key="rankings-view", on_change="rerun")
-view, tab = next((view, tab) for view, tab in zip(VIEWS, tabs, strict=True) if tab.open)
+
+def show_across_classes(key: str, side: str) -> None:
+    axis, colours = AXES[key], {label: page.colours[label] for label in page.offered_classes}
+    rows = without_count(analysis, analysis.rankings[analysis.rankings["class"].isin(colours)])
+    rows = ranked_by(with_measures(analysis, rows, key), axis.rank)
+    top = top_of(rows["term"].nunique())
+    st.markdown(
+        f"**{shared_by_classes(rows, axis, len(colours), top)} of the top {top}** are the same for every class. "
+        f"Below, each class's best {'term of each theme' if themed else nouns.terms} and where every class ranks them."
+    )
+    rows, best = wanted.apply(rows), []
+    for label in colours:
+        own = rows[rows["class"] == label]
+        if themed and len(themes := by_theme(analysis, own, axis.rank)):
+            own = best_of_themes(themes, themes["theme"].nunique())
+        best.append(own.head(PER_CLASS))
+    chart(
+        across_classes(rows, pd.concat(best), axis, colours, nouns, page.term),
+        key=f"classes-{side}",
+        alt="Ranks in every class",
+        on_pick=pick_term,
+        name=page.file_name(axis.title, "ranks across classes", of_class=False),
+    )
+
+
+views = [view for view in VIEWS if view != "Across classes" or len(page.offered_classes) > 1]
+tabs = st.tabs(views, key="rankings-view", on_change="rerun")
+view, tab = next((view, tab) for view, tab in zip(views, tabs, strict=True) if tab.open)
 keys = []
 with tab:
     if view == "All measures":
         show_agreement(page)
     else:
+        dots = choose_dots(page, themed=themed) if view == "Dot plots" else None
         halves = st.columns([1.42, 1] if view == "Tables" else 2, gap="medium")
         for half, side, default in zip(halves, ("left", "right"), ("score", "ipm"), strict=True):
             with half:
@@ -52,21 +83,13 @@ with tab:
                 if not is_ready(page, key):
                     offer_measure(page, key, side)
                 elif view == "Tables":
-                    measure_table(page, key, listing(page, key, wanted, fold), side)
-                elif view == "Dot plots":
-                    measure_dots(page, key, listing(page, key, wanted, fold), side)
+                    measure_table(page, key, listing(page, key, wanted, fold=fold, themed=themed), side)
+                elif dots:
+                    measure_dots(page, key, listing(page, key, wanted, fold=fold, themed=themed), dots, side)
                 elif view == "Across classes":
-                    rows = ranked_by(with_measures(analysis, analysis.rankings, key), AXES[key].rank)
-                    top = top_of(rows["term"].nunique())
-                    shared = shared_by_classes(rows, AXES[key], len(page.colours), top)
-                    st.markdown(
-                        f"**{shared} of the top {top}** are the same for every class. Below, each class's best "
-                        f"{nouns.terms} and where every class ranks them."
-                    )
-                    figure = across_classes(wanted.apply(rows), AXES[key], page.colours, nouns, page.term)
-                    chart(figure, key=f"classes-{side}", alt="Ranks in every class", on_pick=pick_term)
+                    show_across_classes(key, side)
     if view == "Rank against rank" and all(is_ready(page, key) for key in keys):
-        rows = wanted.apply(with_measures(analysis, page.rankings, *keys))
+        rows = wanted.apply(without_count(analysis, with_measures(analysis, page.rankings, *keys)))
         figure = rank_against_rank(
             rows, AXES[keys[0]], AXES[keys[1]], page.colours[page.label], nouns, page.term
         )
@@ -75,6 +98,7 @@ with tab:
             key="rank-against-rank",
             alt=f"Each {nouns.term}'s rank by the two measures",
             on_pick=pick_term,
+            name=page.file_name(AXES[keys[0]].title, AXES[keys[1]].title, "rank against rank"),
         )
         larger = "are larger terms" if nouns.is_go else "have more rows"
         st.caption(

@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from components.shell.page import Page
+from components.widgets.text import md
 from goforest.analysis.terms import Filter
 from goforest.explain.similar import SIMILARITY
 
@@ -25,6 +26,16 @@ def choose_aspects(page: Page, name: str) -> tuple[str, ...]:
     about = "Biological process, molecular function, cellular component. With none chosen, all are shown."
     return tuple(
         st.pills("Aspects", present, selection_mode="multi", key=filter_key(page, name), help=about, **_KEPT)
+    )
+
+
+def choose_significant(page: Page) -> bool:
+    """Data with findings have the switch of `wants_themes` in its place."""
+    return page.analysis.findings is None and st.toggle(
+        f"Only {page.nouns.terms} that pass the test against chance",
+        key=filter_key(page, "significant"),
+        disabled="fdr" not in page.rankings,
+        **_KEPT,
     )
 
 
@@ -60,12 +71,7 @@ def choose_filter(page: Page) -> tuple[Filter, bool]:
             help=f"The different {nouns.genes} that its rules covered.",
             **blank,
         )
-        significant = st.toggle(
-            f"Only {nouns.terms} that pass the test against chance",
-            key=filter_key(page, "significant"),
-            disabled="fdr" not in page.rankings,
-            **_KEPT,
-        )
+        significant = choose_significant(page)
         about = (
             f"Of {nouns.terms} that share at least {SIMILARITY:.0%} of their {nouns.genes}, "
             "only the best is listed."
@@ -76,4 +82,6 @@ def choose_filter(page: Page) -> tuple[Filter, bool]:
             help=about,
             **_KEPT,
         )
+        if background := page.analysis.dataset.background:
+            st.toggle(f"Offer the background class ({md(background)}) too", key=page.background_key, **_KEPT)
     return Filter(search, aspects, least, most, support, significant), fold

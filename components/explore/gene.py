@@ -56,6 +56,7 @@ def gene_terms(page: Page, row: int) -> None:
         selected=page.term,
         on_pick=_open_term(page),
         about=(row, page.label),
+        name=page.file_name(_called(page, row), page.nouns.terms),
         empty="This gene has no terms."
         if page.nouns.is_go
         else "This row has no yes-or-no feature that is yes.",
@@ -94,9 +95,15 @@ def gene_rule_groups(page: Page, row: int) -> None:
         selected=chosen,
         on_pick=lambda rule: selection.select(rule=rule),
         about=row,
+        name=page.file_name(_called(page, row), "rules", of_class=False),
         complete=lambda rows: with_needs(rows, found, analysis.prepared.names),
         empty=f"Every tree has seen this {page.nouns.gene}.",
     )
+
+
+def _called(page: Page, row: int) -> str:
+    gene = page.analysis.dataset.genes.iloc[row]
+    return gene["symbol"] or gene["gene"]
 
 
 def _open_term(page: Page) -> Callable[[str], None]:

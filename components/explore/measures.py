@@ -6,18 +6,19 @@ import pandas as pd
 import streamlit as st
 
 from components.explore.term import pick_term
+from components.explore.themes import theme_folding
 from components.shell.ownership import own
 from components.shell.page import Page
 from components.shell.training import TRAINING
-from components.widgets.chart import chart
 from components.widgets.table import table
 from components.widgets.text import md
 from goforest.analysis import Analysis
-from goforest.analysis.terms import Filter, fold_alike, ranked_by, with_measure
+from goforest.analysis.terms import Filter, by_theme, fold_alike, ranked_by, with_measure, without_count
+from goforest.data import TOTAL
 from goforest.figures.html.columns import place_columns, ranking_columns, shared_columns
 from goforest.figures.html.markup import probability
 from goforest.figures.html.tables import Column
-from goforest.figures.rankings import IPM, PRECISION, SCORE, Axis, dot_plot
+from goforest.figures.rankings import IPM, PRECISION, SCORE, Axis
 from goforest.importance.agreement import TOP
 from goforest.importance.registry import MEASURES
 from goforest.phrases import Nouns
@@ -27,11 +28,11 @@ AXES = {"score": SCORE, "precision": PRECISION, "ipm": IPM}
 AXES |= {key: Axis(measure.label, f"{key}_value", f"{key}_rank", ".3g") for key, measure in MEASURES.items()}
 
 
-def _none_left(nouns: Nouns) -> str:
-    return (
-        f"No ranked {nouns.term} is left. Loosen the search or the filters. A {nouns.term} that no rule used has no "
-        "rank."
-    )
+def none_left(page: Page) -> str:
+    term = page.nouns.term
+    switch = ", or switch to all terms" if page.has_themes else ""
+    advice = f"Loosen the search or the filters{switch}."
+    return f"No ranked {term} is left. {advice} A {term} that no rule used has no rank."
 
 
 def choose_measure(nouns: Nouns, side: str, default: str) -> str:
@@ -96,17 +97,22 @@ def with_measures(analysis: Analysis, rankings: pd.DataFrame, *keys: str) -> pd.
 
 
 @st.cache_resource(max_entries=32, show_spinner=False)
-def _listing(_page: Page, state: tuple[object, ...], key: str, wanted: Filter, fold: bool) -> pd.DataFrame:
-    rows = ranked_by(wanted.apply(with_measures(_page.analysis, _page.rankings, key)), AXES[key].rank)
-    return fold_alike(_page.analysis, rows) if fold else rows
+def _listing(
+    _page: Page, state: tuple[object, ...], key: str, wanted: Filter, fold: bool, themed: bool
+) -> pd.DataFrame:
+    analysis, rank = _page.analysis, AXES[key].rank
+    rows = wanted.apply(without_count(analysis, with_measures(analysis, _page.rankings, key)))
+    rows = by_theme(analysis, rows, rank) if themed else ranked_by(rows, rank)
+    return fold_alike(analysis, rows) if fold else rows
 
 
-def listing(page: Page, key: str, wanted: Filter, fold: bool) -> pd.DataFrame:
-    """The selected class's terms that pass the filter, in the measure's order."""
-    return _listing(page, page.state, key, wanted, fold)
+def listing(page: Page, key: str, wanted: Filter, *, fold: bool, themed: bool) -> pd.DataFrame:
+    """The selected class's terms that pass the filter, in the measure's order or as `by_theme` gives them."""
+    return _listing(page, page.state, key, wanted, fold, themed)
 
 
 def measure_table(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
+    themed = "theme_name" in rows
     table(
         rows,
         _other_columns(key, rows, page.nouns)
@@ -117,24 +123,29 @@ def measure_table(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
         selected=page.term,
         on_pick=pick_term,
         page_size=TOP,
-        about=(page.label, key),
-        name=f"ranking-{key}-{page.label}",
-        empty=_none_left(page.nouns),
+        about=(page.label, key, themed),
+        name=page.file_name(AXES[key].title, "significant terms" if themed else "ranking"),
+        empty=none_left(page),
+        folding=theme_folding(page) if themed else None,
     )
+    if page.nouns.is_go:
+        _show_count(page, key)
     if key in ("score", "precision") and not page.nouns.is_go and len(page.analysis.matrix.numeric):
         st.caption(
             "COMPACT+FV scores only yes-or-no features. IPM and the other measures rank numeric ones too."
         )
 
 
-def measure_dots(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
-    if rows.empty:
-        st.caption(_none_left(page.nouns))
-        return
-    figure = dot_plot(rows, AXES[key], page.colours[page.label], page.nouns, page.term)
-    chart(
-        figure, key=f"dots-{side}", alt=f"The top {page.nouns.terms} by {AXES[key].title}", on_pick=pick_term
-    )
+def _show_count(page: Page, key: str) -> None:
+    """The annotation count is no finding, but shows how much of a measure is due to well-studied genes."""
+    axis, count = AXES[key], page.rankings[page.rankings["term"] == TOTAL]
+    for row in with_measures(page.analysis, count, key).dropna(subset=axis.rank).to_dict("records"):
+        st.caption(
+            md(
+                f"For reference, a gene's annotation count has rank {row[axis.rank]:,.0f} by {axis.title} "
+                f"({row[axis.value]:{axis.spec}}). It shows how well studied a gene is, so it is not listed."
+            )
+        )
 
 
 def _other_columns(key: str, rows: pd.DataFrame, nouns: Nouns) -> dict[str, Column]:

@@ -42,6 +42,7 @@ def covered_genes_table(page: Page, genes: pd.DataFrame, label: str, key: str, a
         pick="gene",
         on_pick=lambda gene: selection.go("genes", gene=gene),
         about=about,
+        name=page.file_name(page.term, key),
         empty=f"No unseen {page.nouns.gene} reached this rule.",
     )
 
@@ -98,6 +99,7 @@ def _path(page: Page, path: RulePath, on_term: Callable[[str], None]) -> None:
         page_size=200,
         sortable=False,
         about=path.rule,
+        name=page.file_name(f"rule {path.rule}", "path"),
     )
 
 
@@ -112,5 +114,13 @@ def _tree(page: Page, path: RulePath, on_term: Callable[[str], None], subject: i
     ends = {"Root": 0, "Leaf": max(0, len(path.conditions) - depth)}
     first = ends[place] if place in ends else own[0]
     prepared = page.analysis.prepared
-    tree = tree_diagram(path, prepared.names, prepared.terms, page.colours, first_step=first, depth=depth)
+    tree = tree_diagram(
+        path,
+        prepared.names,
+        prepared.terms,
+        page.colours,
+        first_step=first,
+        depth=depth,
+        name=page.file_name(f"tree {path.tree + 1}"),
+    )
     diagram(tree, key="tree", on_pick=on_term)

@@ -9,7 +9,7 @@ from components.shell import selection
 from components.shell.navigation import page_link
 from components.shell.page import Page
 from components.widgets.text import show
-from goforest.figures.html.columns import interval
+from goforest.figures.html.columns import interval, members_cell
 from goforest.figures.html.markup import facts, html, number, probability, separate_id, term_tags
 from goforest.report.wording import explain_ranks
 
@@ -25,17 +25,21 @@ def term_identity(page: Page) -> dict[str, Any]:
     return {"term": page.term, "retired": known.get("obsolete")} | known | (page.term_row or {})
 
 
-def term_picker(page: Page) -> None:
-    """A searchable list of the terms, the class's best first."""
-    rows = page.rankings
+def term_titles(rows: pd.DataFrame) -> dict[str, str]:
+    """The rows' terms, by the title that a list shows for each."""
     named = (rows["name"] != "") & (rows["name"] != rows["term"])
     titles = (rows["name"] + " (" + rows["term"] + ")").where(named, rows["term"]).tolist()
-    terms = dict(zip(titles, rows["term"].tolist(), strict=True))
-    current = next((title for title, term in terms.items() if term == page.term), None)
+    return dict(zip(titles, rows["term"].tolist(), strict=True))
+
+
+def term_picker(page: Page) -> None:
+    """A searchable list of the terms, the class's best first."""
+    terms, selected = term_titles(page.rankings), page.term
+    current = next((title for title, term in terms.items() if term == selected), None)
     selection.picker(
         st.selectbox,
         page.nouns.term.capitalize(),
-        titles,
+        list(terms),
         current,
         lambda title: pick_term(terms.get(title, page.term)),
         key="term-picker",
@@ -57,7 +61,7 @@ def term_facts(page: Page, row: dict[str, Any]) -> str:
             fact("score", f"{row['score']:.3f}", f"rank {row['rank']:,}"),
             fact("precision", f"{row['precision']:.2f}", interval(row)),
             fact("lift", f"{row['lift']:.1f}×", f"over the class's {row['prior']:.1%}"),
-            fact("genes", f"{row['genes']:,}", "covered by its rules"),
+            fact("genes", f"{row['genes']:,}", f"{page.nouns.genes} that its rules covered"),
         ]
     return facts(items + ([fact("fdr", probability(row["fdr"]))] if pd.notna(row.get("fdr")) else []))
 
@@ -73,6 +77,8 @@ def term_bar(page: Page, *links: str, explain: bool = False) -> None:
         heading = html("<b>{}</b> <small>{}</small> {}", name, separate_id(term), term_tags(term))
         unranked = html("<p><small>This {} is not a feature of the dataset.</small></p>", page.nouns.term)
         details = term_facts(page, row) if row else unranked
+        if row and row.get("members"):
+            heading += html(" &ensp;<small>{}</small>", members_cell(row))
         why = html("<small>{}</small>", explain_ranks(row, page.nouns)) if row and explain else ""
         show(html("<div>{}</div>{}{}", heading, details, why))
         with st.container(width=120, gap="xsmall"):

@@ -9,6 +9,7 @@ from components.shell import selection
 from components.shell.page import Page
 from components.widgets.table import table
 from goforest.analysis.genes import genes_of_rules
+from goforest.analysis.terms import with_members
 from goforest.explain.groups import RuleGroups, partners, term_rules
 from goforest.explain.rules import tree_of
 from goforest.figures.html.columns import needs_column, with_needs
@@ -50,6 +51,7 @@ def groups_table(page: Page, found: RuleGroups, group: int) -> None:
         selected=found.groups.loc[group, "rule"],
         on_pick=lambda rule: _pick_rule(page, rule),
         about=(page.label, page.term),
+        name=page.file_name(page.term, "rule groups"),
         complete=lambda rows: with_needs(rows, found, page.analysis.prepared.names),
     )
 
@@ -67,6 +69,8 @@ def partners_table(page: Page, found: RuleGroups) -> None:
         pick="term",
         on_pick=pick_term,
         about=(page.label, page.term),
+        name=page.file_name(page.term, "partners"),
+        complete=lambda rows: with_members(page.analysis, rows, page.label),
         empty=f"No other {page.nouns.yes_no_term} joins it.",
     )
 
@@ -94,4 +98,5 @@ def members_table(page: Page, rules: pd.DataFrame, rule: int) -> None:
         selected=rule,
         on_pick=lambda rule: _pick_rule(page, rule),
         about=rows["rule"].iloc[0],
+        name=page.file_name(page.term, f"rules like {rule}"),
     )

@@ -43,7 +43,7 @@ def show_trust(page: Page) -> None:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             if good:
                 st.markdown(":primary[:material/verified:] " + " ".join(good), width="stretch")
-            if passing:
+            if passing and page.analysis.findings is None:
                 only = bool(st.session_state.get(key := filter_key(page, "significant")))
                 st.button(
                     f"Show all {page.nouns.terms}" if only else "Show those that pass",
@@ -88,7 +88,11 @@ def show_agreement(page: Page) -> None:
         st.markdown(describe_pair(found, page.nouns))
     else:
         _matrices(page, found)
-    download_buttons(lambda: agreement_table(page.analysis), "agreement")
+    download_buttons(
+        lambda: agreement_table(page.analysis),
+        "agreement",
+        page.file_name("agreement of measures", of_class=False),
+    )
 
 
 def _matrices(page: Page, found: Agreement) -> None:
@@ -100,4 +104,9 @@ def _matrices(page: Page, found: Agreement) -> None:
         with column:
             st.markdown(f"**{caption}**")
             figure = agreement_figure(found, whole_ranking=whole)
-            chart(figure, key=f"agreement-{'all' if whole else 'top'}", alt=caption)
+            chart(
+                figure,
+                key=f"agreement-{'all' if whole else 'top'}",
+                alt=caption,
+                name=page.file_name(caption),
+            )

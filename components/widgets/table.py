@@ -1,9 +1,9 @@
 """A table that sorts, pages, selects and downloads. Only the page in view goes to the browser."""
 
-import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 from markupsafe import Markup
@@ -11,8 +11,19 @@ from markupsafe import Markup
 from components.widgets.buttons import download_button
 from components.widgets.view import view
 from goforest.figures.html.markup import html
-from goforest.figures.html.tables import Column, table_html
+from goforest.figures.html.tables import Column, Heading, table_html
 from goforest.io.export import to_excel, to_tsv
+
+
+class Folding(NamedTuple):
+    """Rows in sections, by the column `by`. A section shows its first row and the selected one until it is opened.
+
+    `heading` is given a section's rows. Clicks change `opened`, which the caller keeps from draw to draw.
+    """
+
+    by: str
+    heading: Callable[[pd.DataFrame], Markup]
+    opened: set[str]
 
 
 def table(
@@ -30,12 +41,14 @@ def table(
     download: bool = True,
     name: str = "",
     empty: str = "Nothing to show.",
+    folding: Folding | None = None,
 ) -> None:
     """Show `rows`. A click on one calls `on_pick` with its value in the column `pick`, as text.
 
     about: what the rows are of. When it changes, the table returns to its own order and its first page.
     complete: adds columns that are too costly to make for all rows; it is given the rows in view, or to download.
     name: of the downloaded file, if not `key`.
+    folding: if given, a page holds `page_size` sections. Downloads have all the rows.
     """
     if rows.empty:
         st.caption(empty)
@@ -45,36 +58,62 @@ def table(
         state.update(about=(about, len(rows)), order=None, page=0)
     if state["order"] and state["order"][0] in rows:
         rows = rows.sort_values(state["order"][0], ascending=state["order"][1], kind="stable")
-    first = state["page"] * page_size
+    first, n_entries = state["page"] * page_size, rows[folding.by].nunique() if folding else len(rows)
 
     def clicked(click: dict[str, str]) -> None:
         if "pick" in click and on_pick:
             on_pick(click["pick"])
         elif "page" in click:
-            state["page"] = min(max(int(click["page"]), 0), (len(rows) - 1) // page_size)
+            state["page"] = min(max(int(click["page"]), 0), (n_entries - 1) // page_size)
+        elif "open" in click and folding:
+            folding.opened.symmetric_difference_update({click["open"]})
         elif (by := click.get("sort", "")) in rows:
-            ascending = not columns[by].is_numeric or "rank" in by or by in ("p", "fdr")
+            ascending = not columns[by].is_numeric or "rank" in by or by in ("p", "fdr", "decoy_fdr")
             again = state["order"] == (by, ascending)  # a second click reverses the order
             state.update(order=(by, not ascending if again else ascending), page=0)
 
-    shown = complete(rows.iloc[first : first + page_size])
-    body = table_html(shown, columns, pick=pick, selected=selected, sortable=sortable, order=state["order"])
+    shown, headings = rows.iloc[first : first + page_size], None
+    if folding:
+        shown, headings = _fold(rows, folding, slice(first, first + page_size), pick, selected)
+    body = table_html(
+        complete(shown),
+        columns,
+        pick=pick,
+        selected=selected,
+        sortable=sortable,
+        order=state["order"],
+        headings=headings,
+    )
     with st.container(key=f"table-{key}", gap=None):
-        view(body + _pager(state["page"], page_size, len(rows)), key=key, on_click=clicked)
+        view(body + _pager(state["page"], page_size, n_entries), key=key, on_click=clicked)
         if download:
             download_buttons(lambda: complete(rows), key, name)
 
 
+def _fold(
+    rows: pd.DataFrame, folding: Folding, in_view: slice, pick: str | None, selected: Any
+) -> tuple[pd.DataFrame, dict[int, Heading]]:
+    """The rows to show of the sections in view, and their headings."""
+    places: list[int] = []
+    headings, is_selected = {}, (rows[pick] == selected).to_numpy() if pick else np.zeros(len(rows), bool)
+    codes, sections = pd.factorize(rows[folding.by])
+    for code, section in list(enumerate(map(str, sections)))[in_view]:
+        own, is_open = np.flatnonzero(codes == code), section in folding.opened
+        text = folding.heading(rows.iloc[own])
+        headings[len(places)] = Heading(text, section, is_open if len(own) > 1 else None)
+        places += [place for place in own if is_open or place == own[0] or is_selected[place]]
+    return rows.iloc[places], headings
+
+
 def download_buttons(make_table: Callable[[], pd.DataFrame], key: str, name: str = "") -> None:
     """TSV and Excel downloads of a table, which is made only when asked for."""
-    name = re.sub(r"[^\w.+-]+", "-", name or key)[:80]
     formats = {
         "TSV": ("tsv", lambda: to_tsv(make_table())),
-        "Excel": ("xlsx", lambda: to_excel({name: make_table()})),
+        "Excel": ("xlsx", lambda: to_excel({key: make_table()})),
     }
     with st.container(horizontal=True, horizontal_alignment="right", key=f"downloads-{key}"):
         for label, (suffix, make) in formats.items():
-            download_button(label, make, f"{name}.{suffix}", key=f"{key}-{suffix}", type="tertiary")
+            download_button(label, make, f"{name or key}.{suffix}", key=f"{key}-{suffix}", type="tertiary")
 
 
 def _pager(page: int, page_size: int, n_rows: int) -> Markup:

@@ -11,6 +11,8 @@ from goforest.data import TOTAL
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.explain.similar import representatives
 from goforest.forest._kernels.bits import unpack_rows
+from goforest.stats.methods.adjusted import ADJUSTED
+from goforest.stats.methods.base import Significance
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,27 @@ def with_members(analysis: Analysis, rows: pd.DataFrame, label: str) -> pd.DataF
         annotated=pd.array(counts.sum(axis=0), "Int64"),
         annotated_in_class=pd.array(counts[prepared.code_of(label)], "Int64"),
         members=prepared.members(label)[features],
+    )
+
+
+def findings_test(analysis: Analysis, labels: Collection[str]) -> Significance | None:
+    """The test behind these classes' findings, in the form of any other test's result."""
+    if (findings := analysis.findings) is None:
+        return None
+    table = pd.concat(findings.tested(label).assign(**{"class": label}) for label in labels)
+    table = table.rename(columns={"fold": "statistic"}).reset_index(drop=True)
+    return Significance(
+        ADJUSTED,
+        table,
+        decoys=None,
+        settings=None,
+        permutations=0,
+        forests=0,
+        smallest_p=0.0,
+        cautions=[],
+        pooled=False,
+        ends={},
+        family=None,
     )
 
 

@@ -9,21 +9,12 @@ import plotly.graph_objects as go
 
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.figures.html.markup import probability
-from goforest.figures.style import ACCENT, FAINT, FDR_SCALE, GREY, finish, plain
-from goforest.importance.agreement import TOP
+from goforest.figures.style import ACCENT, FAINT, FDR_SCALE, GREY, SELECTION, finish, plain
 from goforest.phrases import Nouns
 
 _OPAQUE = {"unselected": {"marker": {"opacity": 0.9}}, "selected": {"marker": {"opacity": 0.9}}}
-_FDR_BAR = {
-    "title": {"text": "FDR", "side": "top", "font": {"size": 12}},
-    "tickvals": -np.log10([1, FDR_LEVEL, 0.001]),
-    "ticktext": ["1", str(FDR_LEVEL), "≤0.001"],
-    "len": 140,
-    "lenmode": "pixels",
-    "thickness": 9,
-    "x": 1.03,
-    "yanchor": "top",
-}
+_FAILED = 0.16  # the part of the FDR's colour bar that is grey, for terms that do not pass
+_LARGEST_DOT = 16  # pixels; plotly draws no larger dot in a legend
 
 
 class Axis(NamedTuple):
@@ -57,7 +48,11 @@ def _dots(rows: pd.DataFrame, nouns: Nouns, *axes: Axis) -> dict[str, Any]:
             for a in axes
             if pd.notna(row[a.rank])
         ]
-        if pd.notna(row["annotated"]):
+        if pd.notna(row.get("annotated_in_class")):
+            lines.append(
+                f"{row['annotated_in_class']:,} of its {row['annotated']:,} {nouns.genes} are in the class"
+            )
+        elif pd.notna(row["annotated"]):
             lines.append(f"{row['annotated']:,} {'genes annotated' if nouns.is_go else 'rows have it'}")
         if pd.notna(row.get("fdr")):
             lines.append(f"FDR {probability(row['fdr'])}")
@@ -76,11 +71,57 @@ def _diameter(genes: pd.Series) -> np.ndarray:
     return 3 + 4.2 * np.log10(genes.to_numpy(float, na_value=5).clip(5))
 
 
-def _marker(rows: pd.DataFrame, size: Any, colour: str, selected: str | None) -> dict[str, Any]:
-    """The rows' dots, with the selected term's outlined."""
-    chosen = (rows["term"] == selected).to_numpy()
-    line = {"width": np.where(chosen, 3.5, 0.6).tolist(), "color": np.where(chosen, ACCENT, GREY).tolist()}
-    return {"size": size, "color": colour, "opacity": 0.9, "line": line}
+def _marker(size: Any, colour: str) -> dict[str, Any]:
+    return {"size": size, "color": colour, "opacity": 0.9, "line": {"width": 0.6, "color": GREY}}
+
+
+def _ring_selected(figure: go.Figure, selected: str | None) -> go.Figure:
+    """Ring the selected term's dots, in traces of their own that downloads leave out."""
+    for dots in [trace for trace in figure.data if trace.customdata]:
+        if at := [place for place, (term,) in enumerate(dots.customdata) if term == selected]:
+            size = np.broadcast_to(dots.marker.size, len(dots.x))[at] + 6
+            figure.add_scatter(
+                x=np.asarray(dots.x)[at],
+                y=np.asarray(dots.y)[at],
+                mode="markers",
+                marker={"symbol": "circle-open", "size": size, "color": ACCENT, "line": {"width": 2.5}},
+                name=SELECTION,
+                hoverinfo="skip",
+                showlegend=False,
+                cliponaxis=False,
+                **_OPAQUE,
+            )
+    return figure
+
+
+def _fdr_colours(fdr: pd.Series) -> dict[str, Any]:
+    """A marker's colours: grey if a term does not pass, else on a log scale that reaches the smallest FDR."""
+    strength, level = -np.log10(fdr.to_numpy(float, na_value=1).clip(1e-300)), -np.log10(FDR_LEVEL)
+    most = max(3, int(np.ceil(strength.max(initial=0))))
+    least = level - (most - level) * _FAILED / (1 - _FAILED)
+    grey, *colours = FDR_SCALE
+    powers = [round((level + most) / 2), most]
+    return {
+        "color": np.where(strength >= level, strength, least),
+        "colorscale": [
+            (0, grey),
+            (_FAILED, grey),
+            *zip(np.linspace(_FAILED, 1, len(colours)), colours, strict=True),
+        ],
+        "cmin": least,
+        "cmax": most,
+        "colorbar": {
+            "title": {"text": "FDR", "side": "top", "font": {"size": 12}},
+            "tickvals": [level, *powers],
+            "ticktext": [str(FDR_LEVEL), *(f"10<sup>−{power}</sup>" for power in powers)],
+            "len": 130,
+            "lenmode": "pixels",
+            "thickness": 9,
+            "x": 1.08,
+            "y": 0,
+            "yanchor": "bottom",
+        },
+    }
 
 
 def _by_term(
@@ -96,8 +137,8 @@ def _by_term(
         height + 70,
         yaxis=fixed | {"tickvals": places, "ticktext": labels, "range": [height, 0], "zeroline": False},
         xaxis=fixed | {"side": "top", "tickangle": 0} | x_axis,
-        legend={"orientation": "v", "x": 1.03, "y": 1, "yanchor": "top"},
-        margin={"l": 215, "r": 70, "t": 58, "b": 10},
+        legend={"orientation": "v", "x": 1.08, "y": 1, "yanchor": "top"},
+        margin={"l": 215, "r": 80, "t": 58, "b": 10},
     )
     return figure, places
 
@@ -105,15 +146,19 @@ def _by_term(
 def dot_plot(
     rows: pd.DataFrame, axis: Axis, colour: str, nouns: Nouns, selected: str | None = None
 ) -> go.Figure:
-    """The first rows of a ranking: value on x, size for the term's genes, and colour for FDR once there is one."""
-    rows = rows.head(TOP)
+    """Rows of one class's rankings: value on x, a dot's area for the class's genes, and colour for FDR."""
     x_axis = {"title": axis.title, "tickformat": ".2~%" if "%" in axis.spec else "", "nticks": 4}
-    figure, places = _by_term(rows, x_axis, legend_height=260 if "fdr" in rows else 110)
-    marker = _marker(rows, _diameter(rows["annotated"]), colour, selected)
+    figure, places = _by_term(rows, x_axis, legend_height=250 if "fdr" in rows else 110)
+    genes = rows["annotated_in_class"].to_numpy(float, na_value=0)
+    most = max(genes.max(initial=0), 1)
+
+    def diameter(n_genes: np.ndarray) -> np.ndarray:
+        return np.maximum(_LARGEST_DOT * np.sqrt(n_genes / most), 4)
+
+    # A numeric feature has no genes of its own.
+    marker = _marker(np.where(rows["annotated"].isna(), 10, diameter(genes)), colour)
     if "fdr" in rows:
-        strength = -np.log10(rows["fdr"].clip(lower=1e-3))
-        marker |= {"color": strength, "colorscale": FDR_SCALE, "cmin": 0, "cmax": 3}
-        marker["colorbar"] = _FDR_BAR | {"y": 1 - 110 / (figure.layout.height - 68)}
+        marker |= _fdr_colours(rows["fdr"])
     bars = None
     if axis == PRECISION:
         above, below = rows["precision_high"] - rows["precision"], rows["precision"] - rows["precision_low"]
@@ -127,12 +172,19 @@ def dot_plot(
         cliponaxis=False,
         **_dots(rows, nouns, axis),
     )
-    sizes = pd.Series([10, 100, 1000])
-    for genes, size in zip(sizes, _diameter(sizes), strict=True):
+    sizes = np.unique([float(f"{max(1, most * share):.1g}") for share in (0.1, 0.4)] + [most]).round()
+    for n_genes, size in zip(sizes, diameter(sizes), strict=True):
         figure.add_scatter(
-            x=[None], y=[None], mode="markers", name=f"{genes:,}", marker={"size": size, "color": FAINT}
+            x=[None], y=[None], mode="markers", name=f"{n_genes:,.0f}", marker={"size": size, "color": FAINT}
         )
-    return figure.update_legends(title=nouns.genes.capitalize(), itemclick=False, itemdoubleclick=False)
+    title = {"text": plain(f"Class {''.join(rows['class'].head(1))}", 28, 2), "font": {"size": 14}}
+    figure.update_layout(
+        title=title | {"x": 0.01, "xanchor": "left", "y": 1, "yanchor": "top", "pad": {"t": 24}}
+    )
+    figure.update_legends(
+        title=f"{nouns.genes.capitalize()}<br>in class", itemclick=False, itemdoubleclick=False
+    )
+    return _ring_selected(figure, selected)
 
 
 def rank_against_rank(
@@ -157,7 +209,7 @@ def rank_against_rank(
         (f"FDR above {FDR_LEVEL}", rows[~passes], FAINT),
         (f"FDR at most {FDR_LEVEL}", rows[passes], colour),
     ):
-        marker = _marker(part, 0.8 * _diameter(part["annotated"]), fill, selected) | {"opacity": None}
+        marker = _marker(0.8 * _diameter(part["annotated"]), fill) | {"opacity": None}
         figure.add_scatter(
             x=part[x.rank],
             y=part[y.rank],
@@ -172,6 +224,7 @@ def rank_against_rank(
             x=at[0],
             y=at[1],
             text=plain(_title(row), 32),
+            name=SELECTION,
             arrowcolor=ACCENT,
             arrowwidth=1.5,
             standoff=7,
@@ -184,20 +237,19 @@ def rank_against_rank(
         )
     scale = {"type": "log", "range": [last, -0.12], "dtick": 1, "showgrid": True, "tickformat": ","}
     figure.update_xaxes(scale, title=f"Rank by {x.title}").update_yaxes(scale, title=f"Rank by {y.title}")
-    return finish(figure, 420, showlegend="fdr" in rows)
+    return finish(_ring_selected(figure, selected), 420, showlegend="fdr" in rows)
 
 
 def across_classes(
     rankings: pd.DataFrame,
+    terms: pd.DataFrame,
     axis: Axis,
     colours: Mapping[str, str],
     nouns: Nouns,
     selected: str | None = None,
-    per_class: int = 6,
 ) -> go.Figure:
-    """Each class's top terms, and where every class ranks them."""
-    tops = rankings[rankings[axis.rank] <= per_class].sort_values(axis.rank)
-    terms = pd.concat([tops[tops["class"] == label] for label in colours]).drop_duplicates("term")
+    """Where every class ranks the `terms`, which are rows of `rankings`."""
+    terms = terms.drop_duplicates("term")
     span = [np.log10(max(10, rankings[axis.rank].max())) + 0.25, -0.25] if len(terms) else None
     x_axis = {"title": f"Rank by {axis.title}", "type": "log", "range": span, "dtick": 1, "tickformat": "~s"}
     figure, places = _by_term(terms, x_axis)
@@ -206,7 +258,7 @@ def across_classes(
         rows = rankings[(rankings["class"] == label) & rankings["term"].isin(terms["term"])].dropna(
             subset=axis.rank
         )
-        marker = _marker(rows, 10, colour, selected)
+        marker = _marker(10, colour)
         figure.add_scatter(
             x=rows[axis.rank],
             y=place[rows["term"]] + shift,
@@ -214,7 +266,7 @@ def across_classes(
             marker=marker,
             **_dots(rows, nouns, axis),
         )
-    return figure
+    return _ring_selected(figure, selected)
 
 
 def shared_by_classes(rankings: pd.DataFrame, axis: Axis, n_classes: int, top: int) -> int:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from goforest.analysis.reuse import differing_settings
 from goforest.analysis.state import Analysis
-from goforest.analysis.terms import ranked_by
+from goforest.analysis.terms import ranked_by, without_count
 from goforest.data import Dataset
 from goforest.figures.rankings import SCORE, Axis
 from goforest.importance.agreement import top_of
@@ -33,13 +33,19 @@ def compare_rankings(
     """A row for each term that either analysis ranks, the best first.
 
     The result has term, name, aspect and annotated, and rank and value with the suffixes _a and _b.
+    For GO data it has annotated_in_class and members too: the first's, or the second's where only that ranks the
+    term, and each one's own as members_a and members_b.
     """
     value, rank = axis.value, axis.rank
     a, b = (
-        ranked_by(analysis.rankings[analysis.rankings["class"] == label], rank).set_index("term")
+        ranked_by(without_count(analysis, analysis.class_rankings(label)), rank).set_index("term")
         for analysis, label in ((first, first_class), (second, second_class))
     )
-    about = pd.concat([a, b[~b.index.isin(a.index)]])[["name", "aspect", "annotated"]]
+    about = pd.concat([a, b[~b.index.isin(a.index)]])
+    genes = ["annotated_in_class", "members"] if "members" in a and "members" in b else []
+    about = about[["name", "aspect", "annotated", *genes]]
+    if genes:
+        about = about.assign(members_a=a["members"], members_b=b["members"])
     both = about.assign(rank_a=a[rank], rank_b=b[rank], value_a=a[value], value_b=b[value]).reset_index()
     return both.loc[both[["rank_a", "rank_b"]].min(axis=1).sort_values(kind="stable").index]
 

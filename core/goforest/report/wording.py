@@ -10,6 +10,7 @@ from goforest.analysis.state import Analysis
 from goforest.analysis.terms import annotated_genes
 from goforest.data import TOTAL, Dataset
 from goforest.enrichment.fdr import FDR_LEVEL
+from goforest.enrichment.findings import ClassFindings
 from goforest.figures.style import class_colours
 from goforest.forest.settings import ForestSettings
 from goforest.phrases import Nouns, count
@@ -130,9 +131,22 @@ def describe_settling(analysis: Analysis, label: str) -> str:
     return f"Would another run agree? Ranked apart, the two halves of the forest share {shared}.{advice}"
 
 
+def _describe_findings(found: ClassFindings) -> tuple[int, str]:
+    passing, test = len(found.terms), f"the adjusted test at an FDR of {FDR_LEVEL:.0%}"
+    if not passing:
+        return (
+            0,
+            f"No term passes {test} for this class. All terms are ranked, so treat the ranking as a hint.",
+        )
+    themes = count(found.terms["theme"].nunique(), "theme")
+    return passing, f"{count(passing, 'term')} in {themes} {'passes' if passing == 1 else 'pass'} {test}."
+
+
 def describe_discoveries(analysis: Analysis, label: str) -> tuple[int | None, str]:
-    """How many features pass `Analysis.test` for a class (None if it has not run), and that in words."""
+    """How many features are significant for a class (None if no test has run), and that in words."""
     nouns = analysis.dataset.nouns
+    if analysis.findings:
+        return _describe_findings(analysis.findings.of_class(label))
     if analysis.test is None and analysis.tests:
         others = " and ".join(test.method.label for test in analysis.tests.values())
         usual = METHODS[analysis.prepared.default_test].label

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from plotly.colors import sample_colorscale
@@ -12,6 +13,7 @@ from plotly.colors import sample_colorscale
 from goforest.data import Ontology
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.figures.diagrams.svg import Box, LegendItem, Line, draw
+from goforest.figures.html.columns import members_cell
 from goforest.figures.html.markup import html, joined, number, probability, term_tags
 from goforest.figures.rankings import SCORE, Axis
 from goforest.figures.style import SCORE_SCALE
@@ -96,12 +98,15 @@ def go_graph(
         graph = connect(ontology, [selected, *top], min(max_nodes, MAX_NODES))
     rows = rankings[rankings["term"].isin(list(graph))].set_index("term").to_dict("index")
     known = ontology.terms.reindex(list(graph)).dropna(subset="name").to_dict("index")
-    values = [rows[term][axis.value] for term in top if term in graph]
+    # A theme's lead has no score if no rule used it.
+    values = [rows[term][axis.value] for term in top if term in graph and pd.notna(rows[term][axis.value])]
     low, high = min(values, default=0), max(values, default=0)
     boxes = []
     for term in graph:
         row = known.get(term, {}) | rows.get(term, {})
-        heat = None if term not in top else (row[axis.value] - low) / (high - low) if high > low else 1.0
+        heat = None
+        if term in top:
+            heat = np.nan_to_num((row[axis.value] - low) / (high - low)) if high > low else 1.0
         boxes.append(_box(term, row, axis, heat)._replace(selected=term == selected))
     relations = {(upper, lower): relation for upper, lower, relation in graph.edges(data="relation")}
     legend: list[LegendItem] = [
@@ -124,13 +129,17 @@ def _box(term: str, row: Mapping[str, Any], axis: Axis, heat: float | None) -> B
     value = number(row.get(axis.value), axis.spec)
     fdr = f" · FDR {probability(row['fdr'])}" if pd.notna(row.get("fdr")) else ""
     tip = f"{term} {row.get('name', '')}" + (f"\n{title} {value}{fdr}" if axis.value in row else "")
+    if row.get("members"):
+        tip += f"\n{members_cell(row).striptags()}"
+    if heat is not None and pd.notna(row.get("theme")):
+        head += f" · theme {row['theme']}"
     box = Box(term, head, row.get("name", ""), tip=tip, pick=term, dashed=retired)
     if heat is None:
         return box
     star = "★ " if row.get("fdr", 1) <= FDR_LEVEL else ""
     foot = star + (value + fdr if fdr else f"{title} {value}")
     return box._replace(
-        foot=foot, fill=sample_colorscale(SCORE_SCALE, heat)[0], ink="#fff" if heat > 0.75 else "#111"
+        foot=foot, fill=sample_colorscale(SCORE_SCALE, float(heat))[0], ink="#fff" if heat > 0.75 else "#111"
     )
 
 

@@ -128,6 +128,7 @@ def tree_diagram(
     *,
     first_step: int,
     depth: int,
+    name: str = "tree",
 ) -> Markup:
     """The tree from one node of a rule's path down to a depth, with the path marked. A click reports a term."""
     fitted = path.fitted
@@ -157,4 +158,4 @@ def tree_diagram(
     add(path.nodes[first_step], depth)
     legend: list[LegendItem] = [(Line(ACCENT, width=3), "this rule")]
     legend += [([colour], label) for label, colour in colours.items()]
-    return draw(boxes, lines, [*legend, ([], "Bars: the sample that the tree grew on")], "tree")
+    return draw(boxes, lines, [*legend, ([], "Bars: the sample that the tree grew on")], name)

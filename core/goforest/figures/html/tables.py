@@ -34,6 +34,14 @@ class Column(NamedTuple):
         return number(row[name], self.show)
 
 
+class Heading(NamedTuple):
+    """A line across a table, above a section of its rows. `is_open` is None if the section cannot fold."""
+
+    text: Markup
+    section: str
+    is_open: bool | None
+
+
 def table_html(
     table: pd.DataFrame,
     columns: Mapping[str, Column],
@@ -42,8 +50,12 @@ def table_html(
     selected: Any = None,
     sortable: bool = False,
     order: tuple[str, bool] | None = None,
+    headings: Mapping[int, Heading] | None = None,
 ) -> Markup:
-    """`pick` names the column whose value identifies a clicked row; `order` is (column, ascending)."""
+    """`pick` names the column whose value identifies a clicked row; `order` is (column, ascending).
+
+    `headings` has those that stand above rows, by the row's place.
+    """
     heads = []
     for name, column in columns.items():
         arrow = ("\u00a0↑" if order[1] else "\u00a0↓") if order and order[0] == name else ""
@@ -51,7 +63,9 @@ def table_html(
         head = '<th class="{}" title="{}"{}><span>{}</span>{}</th>'
         heads.append(html(head, _align(column), column.help, sort, column.label, arrow))
     rows = []
-    for row in table.to_dict("records"):
+    for place, row in enumerate(table.to_dict("records")):
+        if headings and place in headings:
+            rows.append(_heading(headings[place], len(columns)))
         cells = joined(
             html('<td class="{}">{}</td>', _align(c), c.cell(row, name)) for name, c in columns.items()
         )
@@ -62,6 +76,17 @@ def table_html(
         '<div class="scroll"><table><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div>',
         joined(heads),
         joined(rows),
+    )
+
+
+def _heading(heading: Heading, n_columns: int) -> Markup:
+    arrow, control = "", Markup()
+    if heading.is_open is not None:
+        arrow = "▾ " if heading.is_open else "▸ "
+        template = ' data-open="{}" aria-expanded="{}" tabindex="0"'
+        control = html(template, heading.section, str(heading.is_open).lower())
+    return html(
+        '<tr class="heading"{}><td colspan="{}">{}{}</td></tr>', control, n_columns, arrow, heading.text
     )
 
 

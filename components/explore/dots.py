@@ -1,0 +1,75 @@
+"""The dot plots of the Rankings page, and the choice of their terms."""
+
+from typing import NamedTuple
+
+import pandas as pd
+import streamlit as st
+
+from components.explore.filters import filter_key
+from components.explore.measures import AXES, none_left, with_measures
+from components.explore.term import pick_term, term_titles
+from components.shell.page import Page
+from components.widgets.chart import chart
+from goforest.analysis.terms import best_of_themes
+from goforest.figures.rankings import dot_plot
+from goforest.importance.agreement import TOP
+
+MOST_DOTS = 60  # more lines than this do not fit on a printed page
+
+
+class DotChoice(NamedTuple):
+    """The terms to draw; if none is named, how many of the best. None is the usual number."""
+
+    terms: list[str]
+    number: int | None
+
+
+def choose_dots(page: Page, *, themed: bool) -> DotChoice:
+    nouns, terms = page.nouns, term_titles(page.rankings.sort_values("feature"))
+    with st.container(horizontal=True):
+        number = st.number_input(
+            f"Number of {nouns.terms}",
+            1,
+            MOST_DOTS,
+            None,
+            placeholder="one a theme" if themed else str(TOP),
+            help="Each theme's best term comes first, then each one's second best." if themed else None,
+            key=filter_key(page, "dots-number"),
+            width=190,
+            persist_state="session",
+        )
+        chosen = st.multiselect(
+            f"Or choose the {nouns.terms} yourself",
+            list(terms),
+            placeholder="Search by name or ID",
+            max_selections=MOST_DOTS,
+            filter_mode="contains",
+            select_all=False,
+            key=filter_key(page, f"dots-terms-{page.analysis.dataset.group}"),
+            persist_state="session",
+        )
+    return DotChoice([terms[title] for title in chosen], number)
+
+
+def measure_dots(page: Page, key: str, listed: pd.DataFrame, choice: DotChoice, side: str) -> None:
+    """`listed` is the measure's `listing`."""
+    axis, nouns = AXES[key], page.nouns
+    if choice.terms:
+        rows = with_measures(page.analysis, page.rankings[page.rankings["term"].isin(choice.terms)], key)
+    elif "theme_name" in listed:
+        rows = best_of_themes(listed, choice.number or min(listed["theme"].nunique(), MOST_DOTS))
+    else:
+        rows = listed.head(choice.number or TOP)
+    drawn = rows.dropna(subset=axis.rank).sort_values(axis.rank)
+    if rows.empty:
+        st.caption(none_left(page))
+    if len(drawn):
+        chart(
+            dot_plot(drawn, axis, page.colours[page.label], nouns, page.term),
+            key=f"dots-{side}",
+            alt=f"The top {nouns.terms} by {axis.title}",
+            on_pick=pick_term,
+            name=page.file_name(axis.title, "dot plot"),
+        )
+    if left_out := len(rows) - len(drawn):
+        st.caption(f"This measure has no value for {left_out} of the {len(rows)}.")

@@ -24,7 +24,7 @@ page = open_page(
     lambda nouns: f"See which {nouns.terms} hold up when the seed, the settings or the data change.",
 )
 saved = saved_analyses()
-others = saved[(saved["id"] != page.entry.id) & (saved["page"] == "rankings")]
+others = saved[(saved["id"] != page.entry.id) & saved["ranked"]]
 alike = [i for i, name in enumerate(others["name"]) if name == page.analysis.dataset.name]
 titles = {row.id: f"{row.name} ({row.forest}; {when(row.created)})" for row in others.itertuples()}
 # The list knows a choice only by its title, so equal titles get the start of the ID that is in their links.

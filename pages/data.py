@@ -11,10 +11,11 @@ from components.shell.page import begin_page
 from components.shell.training import start_analysis
 from components.widgets.buttons import button, forget_click
 from components.widgets.text import md
+from goforest.analysis.model import EncodedDataset
 from goforest.data.report import UnusableInputError
 from goforest.report.wording import describe_dataset, describe_sources
 
-page = begin_page("data", "Bring your genes as you have them, and see what became of each before you train.")
+page = begin_page("data", "Bring your genes as you have them, and see what became of each.")
 
 restore_draft()
 source = st.segmented_control(
@@ -55,11 +56,11 @@ with st.container(key="input-report"):
     if dataset:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             st.markdown(f"**{md(dataset.name)}**  \n{md(describe_dataset(dataset))}", width="stretch")
-            step = "training" if dataset.task == "classes" else "testing"
-            if make_dataset and button(
-                f"Continue to {step}", key="continue", type="primary", icon=":material/arrow_forward:"
-            ):
-                start_analysis(dataset)
+            step = "Show the findings" if dataset.is_go_data else "Continue to training"
+            if dataset.task != "classes":
+                step = "Continue to testing"
+            if make_dataset and button(step, key="continue", type="primary", icon=":material/arrow_forward:"):
+                start_analysis(EncodedDataset(dataset))
     if report:
         show_report(report, dataset, dataset.nouns if dataset else nouns)
     if dataset:

@@ -79,7 +79,7 @@ def show_current(page: Page) -> None:
         "**Link.** Anyone who can reach this server can open the analysis with it, at your present selection, "
         "but cannot change it."
     )
-    first = selection.first_page(analysis.dataset.task, analysis.n_trees)
+    first = selection.first_page(analysis)
     link = urljoin(st.context.url or "", f"{first}?{urlencode(selection.current())}")
     st.code(link, language=None, wrap_lines=True)
     if is_own(page.entry):
@@ -107,9 +107,7 @@ def upload() -> None:
             st.session_state["upload-error"] = str(error)
         else:
             entry.start_saving()
-            selection.go(
-                selection.first_page(entry.analysis.dataset.task, entry.analysis.n_trees), analysis=entry.id
-            )
+            selection.go(selection.first_page(entry.analysis), analysis=entry.id)
 
 
 current = begin_page("saved", "Download an analysis, send its link, or open an earlier one.")

@@ -13,28 +13,28 @@ from goforest.data.downloads import paper_is_downloaded
 from goforest.errors import InputError
 
 STEPS = {
-    "leaderboard": (
-        "Rank terms",
-        "A random forest grows thousands of decision trees, each asking yes-or-no questions about GO terms. "
-        "Terms rank high when a *yes* leads to right answers about genes that the tree never saw.",
+    "lightbulb": (
+        "See the findings at once",
+        "Each GO term is tested in a way that well-studied genes cannot fool. Those that pass are folded into "
+        "a few themes, each with your own genes named.",
     ),
-    "alt_route": (
-        "Open every number",
-        "Go from a term to the rules that use it, to the genes that those rules get right and wrong, "
-        "and to the term's place in the GO hierarchy.",
+    "forest": (
+        "Ask the forest why",
+        "Meanwhile a random forest grows. It shows which terms predict a class most precisely, which the "
+        "trees lean on, and the rules that join them.",
     ),
-    "verified": (
-        "Know what to believe",
-        "A ranking has a top even on noise. Each term is tested against shuffled decoys, in a way that "
-        "well-studied genes cannot fool.",
+    "download": (
+        "Leave with a figure",
+        "Save the figures as SVG or PNG, the tables with their genes, and a report with a methods paragraph "
+        "for your paper.",
     ),
 }
 
 begin_page(
     "start",
-    "Give GO Forest genes in classes, such as up, down and unchanged. It finds the terms, and the combinations "
-    "of terms, that predict each class, and tells you which of them are more than chance.",
-    title="Which GO terms tell your genes apart?",
+    "Give GO Forest a gene list, or genes in classes such as up, down and unchanged. It finds the few themes "
+    "that are more than chance, and the GO terms that predict each class.",
+    title="What do your genes have in common?",
 )
 
 wanted = None

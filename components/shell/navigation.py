@@ -26,6 +26,7 @@ class Place(NamedTuple):
 PAGES = {
     "start": Place("", "Start", "home"),
     "data": Place("", "Data", "upload_file"),
+    "findings": Place("", "Findings", "lightbulb"),
     "train": Place("", "Train", "forest"),
     "rankings": Place("Explore", "Rankings", "leaderboard"),
     "rules": Place("Explore", "Rules", "alt_route"),
@@ -91,7 +92,7 @@ def _draw() -> None:
         for name, place in PAGES.items():  # Streamlit's own menu would drop the selection from the URL
             if place.section != section:
                 st.caption(section := place.section)
-            if name != "context" or selected_nouns().is_go:
+            if name not in ("findings", "context") or selected_nouns().is_go:
                 page_link(name)
     page.run()
 

@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from goforest.analysis import Analysis
+
 PARTS = ("analysis", "class", "term", "rule", "gene")
 _DESTINATION = "destination"
 
@@ -40,9 +42,11 @@ def follow() -> None:
         st.switch_page(f"pages/{destination[0]}.py", query_params=destination[1])
 
 
-def first_page(task: str, n_trees: int) -> str:
-    """Where an analysis opens."""
-    return "significance" if task != "classes" else "rankings" if n_trees else "train"
+def first_page(analysis: Analysis) -> str:
+    """Where an analysis opens. Findings sends the analyses that have none on to this page."""
+    if analysis.dataset.task != "classes":
+        return "significance"
+    return "findings" if analysis.dataset.is_go_data else "rankings" if analysis.n_trees else "train"
 
 
 def link(page: str, label: str, icon: str | None = None, help: str | None = None, **changes: Any) -> None:

@@ -41,7 +41,8 @@ def _describe(path: Path, modified: float, size: int) -> dict[str, Any]:
             "name": str(dataset["name"]),
             "forest": forest,
             "created": pd.to_datetime(manifest["created"], utc=True),
-            "page": selection.first_page(dataset["task"], n_trees),
+            "ranked": dataset["task"] == "classes" and n_trees > 0,
+            "page": "findings",
         }
     except (InputError, LookupError, TypeError, ValueError):
         created = pd.Timestamp(modified, unit="s", tz="UTC")
@@ -49,6 +50,7 @@ def _describe(path: Path, modified: float, size: int) -> dict[str, Any]:
             "name": "A file that cannot be read",
             "forest": "",
             "created": created,
+            "ranked": False,
             "page": "saved",
         }
 
@@ -57,7 +59,9 @@ def saved_analyses() -> pd.DataFrame:
     """A row for each, the newest first."""
     files = ((path, path.stat()) for path in store().shelves.paths(browser_key()))
     rows = [_describe(path, status.st_mtime, status.st_size) for path, status in files]
-    return pd.DataFrame(rows, columns=["id", "page", *COLUMNS]).sort_values("created", ascending=False)
+    return pd.DataFrame(rows, columns=["id", "ranked", "page", *COLUMNS]).sort_values(
+        "created", ascending=False
+    )
 
 
 def show_shelf(heading: str, page_size: int = 10, stay: bool = False) -> None:

@@ -1,6 +1,7 @@
 """Starting an analysis, and training it in the background."""
 
 import functools
+import time
 from dataclasses import replace
 from typing import NoReturn
 
@@ -10,8 +11,8 @@ from components.shell import selection
 from components.shell.ownership import add_own, own
 from components.shell.warmup import example
 from goforest.analysis import Analysis
+from goforest.analysis.model import EncodedDataset
 from goforest.analysis.training import check_growth, grow_in_stages, preview_stages, train
-from goforest.data import Dataset
 from goforest.forest.settings import ForestSettings
 from goforest.result import TEST
 from goforest.server.jobs import Job
@@ -20,23 +21,26 @@ from goforest.stats.methods import METHODS
 from goforest.stats.significance import run_test
 
 TRAINING = "training"
+HEAD_START = 0.8  # seconds in which the findings are drawn, before training takes every core
 
 
-def start_analysis(dataset: Dataset) -> NoReturn:
-    """Make a dataset the selected analysis, and open the page for the next step."""
-    entry = add_own(Analysis.of(dataset))
-    entry.start_saving("Saving the dataset")
+def start_analysis(prepared: EncodedDataset) -> NoReturn:
+    """Make a dataset the selected analysis, and open its first page. Behind findings, the forest starts to grow."""
+    analysis = Analysis(prepared)
+    if analysis.findings:
+        analysis.findings.table()  # now, while no saving or training competes for the processor
+        continue_training(entry := add_own(analysis), head_start=HEAD_START)
+    else:
+        (entry := add_own(analysis)).start_saving("Saving the dataset")
     st.switch_page(
-        f"pages/{selection.first_page(dataset.task, 0)}.py", query_params=selection.changed(analysis=entry.id)
+        f"pages/{selection.first_page(analysis)}.py", query_params=selection.changed(analysis=entry.id)
     )
 
 
 def run_example(name: str) -> NoReturn:
-    """Train an example with the default settings, and open its rankings."""
     with st.spinner("Loading the genes"):
-        entry = add_own(Analysis(example(name)))
-    continue_training(entry)
-    st.switch_page("pages/rankings.py", query_params=selection.changed(analysis=entry.id))
+        prepared = example(name)
+    start_analysis(prepared)
 
 
 def train_with(entry: Entry, settings: ForestSettings, *, test: bool) -> None:
@@ -55,11 +59,12 @@ def train_with(entry: Entry, settings: ForestSettings, *, test: bool) -> None:
     continue_training(entry, test=test)
 
 
-def continue_training(entry: Entry, more_trees: int = 0, *, test: bool = True) -> None:
+def continue_training(entry: Entry, more_trees: int = 0, *, test: bool = True, head_start: float = 0) -> None:
     """Grow the trees that the analysis lacks, or `more_trees`. Then test its terms."""
     entry = own(entry)
 
     def work(job: Job) -> None:
+        time.sleep(head_start)
         if more_trees:
             _grow_more(entry, more_trees, job)
         else:

@@ -16,11 +16,14 @@ _loading = threading.Lock()
 
 @functools.cache
 def _load(name: str) -> EncodedDataset:
-    return EncodedDataset(load_example(name))
+    prepared = EncodedDataset(load_example(name))
+    if prepared.findings:
+        prepared.findings.table()
+    return prepared
 
 
 def example(name: str) -> EncodedDataset:
-    """An example, loaded once for all users."""
+    """An example, with its findings, loaded once for all users."""
     with _loading:
         return _load(name)
 

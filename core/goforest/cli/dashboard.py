@@ -51,7 +51,7 @@ def serve(port: int | None, address: str, open_browser: bool, saved: Path | None
     shelves, port = Shelves(), _free_port(address, port)
     host = "localhost" if address in ("127.0.0.1", "0.0.0.0") else address
     owner = shelves.owner_key()
-    page = f"rankings?analysis={_import(saved, shelves, owner)}&" if saved else "?"
+    page = f"findings?analysis={_import(saved, shelves, owner)}&" if saved else "?"
     url = f"http://{host}:{port}/{page}key={owner}"
     threading.Thread(target=_announce, args=(host, port, url, open_browser), daemon=True).start()
     sys.argv = ["streamlit", "run", str(_app()), f"--server.port={port}", f"--server.address={address}"]

@@ -37,6 +37,14 @@ function attachDiagram(frame) {
 // A still figure grows a little with the page, and scrolls sideways before its letters get too small.
 function keepReadable(svg, [, , width]) {
   svg.style.cssText = `min-width: ${0.96 * width}px; max-width: ${1.3 * width}px`;
+  svg.onclick = svg.onkeyup = ({ target, key = "Enter" }) => key === "Enter" && reveal(target.closest("[data-pick]")?.dataset.pick);
+}
+
+// What a click opens lies below the figure, perhaps out of sight. Scroll to it when it has been drawn.
+function reveal(pick, tries = 100) {
+  const opened = [...document.querySelectorAll("[data-opened]")].find((part) => part.dataset.opened === pick);
+  if (opened) setTimeout(() => opened.scrollIntoView({ behavior: "smooth" }), 200);
+  else if (pick && tries) setTimeout(reveal, 100, pick, tries - 1);
 }
 
 function makeMovable(frame, svg, whole) {

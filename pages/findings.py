@@ -1,0 +1,67 @@
+"""Where a GO analysis opens: each class's themes, with their genes. They need no forest."""
+
+import streamlit as st
+
+from components.findings.figure import choice_key, choose_themes, show_themes
+from components.findings.genes import GENE_FIGURES, choose_class, choose_genes, show_gene_figure
+from components.findings.rest import show_nothing_passes, show_unexplained
+from components.findings.theme import selected_theme, show_theme
+from components.shell import selection
+from components.shell.page import open_page
+from components.widgets.table import download_buttons
+from components.widgets.text import md
+from goforest.enrichment.fdr import FDR_LEVEL
+
+page = open_page(
+    "findings",
+    "What your genes have in common, beyond chance. Each theme stands for terms that share their genes.",
+    "dataset",
+)
+dataset, findings = page.analysis.dataset, page.analysis.findings
+if findings is None:
+    st.switch_page(f"pages/{selection.first_page(page.analysis)}.py", query_params=selection.current())
+
+background_key = choice_key(page, "with-background")
+with_background = st.session_state.get(background_key, False)
+labels = dataset.classes if with_background else dataset.foreground
+with_themes = [label for label in labels if len(findings.of_class(label).terms)]
+
+with st.container(key="findings", gap="xsmall"):
+    if with_themes:
+        theme = selected_theme(page, findings)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            view = st.segmented_control(
+                "Figure",
+                ["Themes", *GENE_FIGURES],
+                default="Themes",
+                required=True,
+                key="findings-figure",
+                label_visibility="collapsed",
+            )
+            if view in GENE_FIGURES:
+                label = choose_class(page, with_themes)
+            with st.popover("Adjust", icon=":material/tune:", key="adjust"):
+                if view in GENE_FIGURES:
+                    choice = choose_genes(page, findings, label)
+                else:
+                    options = choose_themes(page, findings, labels)
+            st.space("stretch")
+            st.caption("All terms with their genes", width="content")
+            with st.container(width=130):
+                download_buttons(lambda: findings.table(with_background=with_background), "findings")
+        if view in GENE_FIGURES:
+            show_gene_figure(page, view, choice)
+        else:
+            show_themes(page, findings, options, next(iter(theme["term"]), ""))
+            if len(theme):
+                show_theme(page, theme)
+
+for place, label in enumerate(labels):
+    (show_unexplained if label in with_themes else show_nothing_passes)(page, findings.of_class(label), place)
+if dataset.background:
+    st.toggle(f"Also test the background class, {md(dataset.background)}", key=background_key)
+st.caption(
+    f"A term is significant at a false discovery rate (FDR) of {FDR_LEVEL:.0%}. Well-studied genes have more terms, so "
+    "each gene is compared with genes that are as well annotated. A theme's counts are those of its lead term."
+)
+page.credits()

@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 
 # Flags, what they take (a word for the help, or the choices), and their help.
 _OPTIONS: list[tuple[str, str | list[str], str]] = [
-    ("--example", ["androgen", "paper"], "An example; paper is downloaded on first use."),
+    (
+        "--example",
+        ["pbmc3k", "mammary", "androgen", "paper"],
+        "An example; paper is downloaded on first use.",
+    ),
     ("--labels", "FILE", "A gene and class table, the result of a test such as DESeq2's, or a list."),
     ("--list lists", "[NAME=]FILE", "A gene list for one class. Repeatable."),
     ("--matrix", "FILE", "A ready matrix: ARFF, CSV, TSV, Excel or Parquet."),

@@ -11,29 +11,68 @@ from goforest.data.build import build_dataset
 from goforest.data.builtin import FOLDER, builtin_annotations
 from goforest.data.dataset import Dataset, Source
 from goforest.data.downloads import paper_files
-from goforest.data.labels.label_table import LabelOptions
 from goforest.data.labels.records import Labels
 from goforest.data.labels.tables import labels_from_table
 from goforest.data.matrix.reading import matrix_dataset, open_matrix
 from goforest.errors import InputError
 from goforest.io.notes import Note
-from goforest.io.tables import read_table
+from goforest.io.tables import Table, read_table
 from goforest.io.text import made_unique
 
 ANDROGEN_FILE = FOLDER / "lncap_androgen_edger.csv.gz"
 
 
+_CELL_TYPES = (
+    "Naive CD4 T", "CD14+ monocytes", "Memory CD4 T", "B cells", "CD8 T", "FCGR3A+ monocytes", "NK cells",
+    "Dendritic cells", "Platelets",
+)  # fmt: skip
+
+
 class Example(NamedTuple):
+    """`file` is a built-in table, and `source` its credit. `groups` names its clusters, from 0."""
+
     title: str
     description: str
-    needs_download: bool
+    needs_download: bool = False
+    file: Path | None = None
+    source: Source = Source("Classes", "")
+    species: str = "human"
+    caveat: str = ""
+    groups: tuple[str, ...] = ()
 
 
 EXAMPLES = {
+    "pbmc3k": Example(
+        "Cell types of human blood",
+        "The markers that Seurat finds for nine clusters of 2,700 blood cells, from T cells to platelets.",
+        file=FOLDER / "pbmc3k_seurat.csv.gz",
+        source=Source(
+            "Classes", "Seurat's markers of pbmc3k", credit="cells of 10x Genomics; table from scToppR"
+        ),
+        caveat="The clusters are named by their cell types in Seurat's tutorial.",
+        groups=_CELL_TYPES,
+    ),
+    "mammary": Example(
+        "Lactation in the mouse mammary gland",
+        "Mouse genes that go up, go down or stay unchanged in lactating against virgin glands (Fu et al. 2015).",
+        file=FOLDER / "mammary_deseq2.csv.gz",
+        source=Source(
+            "Classes",
+            "Lactating and virgin mammary glands, compared by DESeq2",
+            credit="counts of Fu et al. 2015; result from bioinformatics-core-shared-training",
+        ),
+        species="mouse",
+    ),
     "androgen": Example(
         "Androgen response in prostate cancer cells",
         "Human genes that go up, go down or stay unchanged when LNCaP cells are given androgen (Li et al. 2008).",
-        needs_download=False,
+        file=ANDROGEN_FILE,
+        source=Source(
+            "Classes",
+            "LNCaP cells with and without androgen, compared by edgeR",
+            credit="counts of Li et al. 2008, from Bioconductor's goseq",
+        ),
+        caveat="The samples are technical replicates, so this is a demonstration and no evidence of its own.",
     ),
     "paper": Example(
         "Gene expression in the ageing brain",
@@ -48,8 +87,9 @@ def load_example(name: str) -> Dataset:
 
     Parameters
     ----------
-    name : {"androgen", "paper"}
-        A built-in edgeR result, or the data of Fabris et al. 2018, which is downloaded on first use.
+    name : {"pbmc3k", "mammary", "androgen", "paper"}
+        Seurat's markers, a mouse DESeq2 result, a human edgeR result, or the data of Fabris et al. 2018, which
+        is downloaded on first use.
 
     Returns
     -------
@@ -61,22 +101,31 @@ def load_example(name: str) -> Dataset:
     >>> sorted(set(load_example("androgen").y.tolist()))
     ['down', 'unchanged', 'up']
     """
-    if name not in EXAMPLES:
+    if name == "paper":
+        return titled(_paper(), name)
+    table, annotations = example_table(name), builtin_annotations(EXAMPLES[name].species)
+    return titled(build_dataset(credited(labels_from_table(table, annotations), name), annotations), name)
+
+
+def example_table(name: str) -> Table:
+    """The table of a built-in example."""
+    if name not in EXAMPLES or not (file := EXAMPLES[name].file):
         raise InputError(f"There is no example {name}. Choose {' or '.join(EXAMPLES)}.")
-    return replace(
-        build_dataset(androgen_labels()) if name == "androgen" else _paper(), name=EXAMPLES[name].title
-    )
+    return read_table(file)
 
 
-def androgen_labels(options: LabelOptions | None = None) -> Labels:
-    """The built-in edgeR result."""
-    labels = labels_from_table(read_table(ANDROGEN_FILE), builtin_annotations(), options)
-    credit = "counts of Li et al. 2008, from Bioconductor's goseq"
-    caveat = Note(
-        "The samples are technical replicates, so this is a demonstration and no evidence of its own."
-    )
-    source = Source("Classes", "LNCaP cells with and without androgen, compared by edgeR", credit=credit)
-    return replace(labels, source=source, notes=(*labels.notes, caveat))
+def credited(labels: Labels, name: str) -> Labels:
+    """The labels of an example's table, with its source and the names of its groups."""
+    example = EXAMPLES[name]
+    notes = (*labels.notes, Note(example.caveat)) if example.caveat else labels.notes
+    groups = {example.groups[int(cluster)]: own for cluster, own in labels.groups.items()}
+    return replace(labels, source=example.source, notes=notes, groups=groups)
+
+
+def titled(dataset: Dataset, name: str) -> Dataset:
+    """The dataset and its groups under an example's title."""
+    groups = {group: titled(own, name) for group, own in dataset.groups.items()}
+    return replace(dataset, name=EXAMPLES[name].title, groups=groups)
 
 
 def _paper() -> Dataset:

@@ -1,7 +1,7 @@
 """From file names and options to a dataset: the command line's DATA options, as one function."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 from goforest.data.annotations.current import current_annotations
@@ -10,7 +10,7 @@ from goforest.data.annotations.records import Annotations
 from goforest.data.build import build_dataset
 from goforest.data.builtin import builtin_annotations
 from goforest.data.dataset import Dataset
-from goforest.data.examples import EXAMPLES, androgen_labels, load_example
+from goforest.data.examples import EXAMPLES, credited, example_table, load_example, titled
 from goforest.data.features import TermFilters
 from goforest.data.labels.differential import Scale
 from goforest.data.labels.gene_lists import labels_from_lists, read_gene_list
@@ -94,8 +94,8 @@ def load_dataset(
 
     Parameters
     ----------
-    example : {"androgen", "paper"}, optional
-        An example. Only "androgen" takes further options.
+    example : {"pbmc3k", "mammary", "androgen", "paper"}, optional
+        An example. All but "paper" take further options.
     labels : path, DataFrame, Series or AnnData, optional
         A gene and class table, the result of a test such as DESeq2's, markers, or a ranked or plain list.
     lists : mapping, optional
@@ -192,6 +192,8 @@ def load_dataset(
     # These come first, so that a slip in them does not wait for a download.
     filters = TermFilters(**_part(given, _FILTERS))
     table = None if labels is None else open_labels(labels, sheet).where(where or ())
+    if example is not None:
+        table = example_table(example)
     if organism is not None:
         known, current = current_annotations(organism)
         graph = graph or current
@@ -201,7 +203,7 @@ def load_dataset(
             annotations, taxon=taxon, gene_column=annotation_gene_column, sheet=annotation_sheet
         )
     else:
-        known = builtin_annotations()
+        known = builtin_annotations(EXAMPLES[example].species if example else "human")
     is_keyword = isinstance(background, str) and background in BACKGROUNDS
     rest = (
         given.get("background")
@@ -215,7 +217,10 @@ def load_dataset(
         classes = labels_from_lists(genes, " and ".join(genes) if len(genes) < 3 else "Gene lists")
     else:
         options = LabelOptions(**_part(given, LabelOptions._fields))
-        classes = androgen_labels(options) if table is None else labels_from_table(table, known, options)
+        assert table is not None
+        classes = labels_from_table(table, known, options)
+        if example is not None:
+            classes = credited(classes, example)
     dataset = build_dataset(
         classes,
         known,
@@ -225,7 +230,7 @@ def load_dataset(
         min_class_size=min_class_size,
         **_part(given, _GROUPS),
     )
-    return dataset if example is None else replace(dataset, name=EXAMPLES[example].title)
+    return dataset if example is None else titled(dataset, example)
 
 
 def _require_fitting(given: dict[str, Any]) -> None:
@@ -234,7 +239,7 @@ def _require_fitting(given: dict[str, Any]) -> None:
     if len(sources) != 1:
         text = "Give one of an example, a table of labels, gene lists or a matrix."
         raise InputError(text, *_OPTIONS, example="androgen")
-    allowed = _OPTIONS[sources[0]] if given.get("example", "androgen") == "androgen" else ()
+    allowed = _OPTIONS[sources[0]] if given.get("example") != "paper" else ()
     if stray := [name for name in given if name not in (*sources, *allowed)]:
         raise InputError(
             "An option does not go with this kind of input. Leave out one of the two.", stray[0], *sources

@@ -1,6 +1,6 @@
 """The input report: what became of every gene and term on the way to a dataset."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -117,6 +117,12 @@ class InputReport:
         lists = {"matched": self.genes[self.genes["id"] != ""]}
         lists |= {status: self.genes[self.genes["status"] == status] for status in GENE_STATUSES}
         return {name: rows for name, rows in lists.items() if len(rows)}
+
+
+def notes_in_common(reports: Iterable[InputReport]) -> list[Note]:
+    """The notes that every group's report has."""
+    first, *others = reports
+    return [note for note in first.notes if all(note in other.notes for other in others)]
 
 
 class UnusableInputError(InputError):

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -118,10 +118,11 @@ class Table:
         place = f"{self.name}, row {self.rows[row]}, column {column}"
         return InputError(f'{place} has "{value:.60}": {why}.', *options)
 
-    def take(self, rows: np.ndarray) -> "Table":
-        """These rows alone, without what the file holds besides."""
-        codes = np.asfortranarray(self.codes[rows])
-        part = replace(self, codes=codes, rows=self.rows[rows], left_out=(), lines=None)
+    def take(self, rows: np.ndarray, without: Sequence[str] = ()) -> "Table":
+        """These rows alone, without some columns and without what the file holds besides."""
+        columns = [column for column in self.columns if column not in without]
+        codes = np.asfortranarray(self.codes[np.ix_(rows, [self._positions[column] for column in columns])])
+        part = replace(self, columns=columns, codes=codes, rows=self.rows[rows], left_out=(), lines=None)
         vars(part)["_readings"] = self._readings  # the pool is the same
         return part
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,13 +13,17 @@ from goforest.cli.data_options import data_options, protect_inputs
 from goforest.cli.interrupts import uninterrupted
 from goforest.cli.shared import ANALYSIS_FILE, GENES_FILE, INPUT_REPORT, out_option
 from goforest.errors import InputError
+from goforest.io.notes import Note
 from goforest.io.writing import write_whole
 from goforest.phrases import Nouns, count, some
 
 if TYPE_CHECKING:
     from goforest.data import Dataset, InputReport
 
+GROUPS_FILE = "groups.tsv"
 FAILED_CHECK = "failed-check"  # in place of input-report, which is of the folder's results
+# These are likely names for a user's own files, so ours are known by how their headers end.
+_HEADERS = {GENES_FILE: b"terms\tsymbol\tname", GROUPS_FILE: b"group\tgene\tclass"}
 
 
 @click.command()
@@ -28,10 +32,11 @@ FAILED_CHECK = "failed-check"  # in place of input-report, which is of the folde
 def check(load_data: Callable[[], Dataset], out: Path) -> None:
     """Read the input and report what became of every gene and term.
 
-    Writes genes.tsv, and the report's lists and plot in the folder input-report.
+    Writes genes.tsv, and the report's lists and plot in the folder input-report. An input with several
+    comparisons also gives groups.tsv.
     """
     from goforest.cli.claiming import claim
-    from goforest.data.report import UnusableInputError
+    from goforest.data.report import UnusableInputError, notes_in_common
     from goforest.figures.inputs import annotation_count_figure
     from goforest.io.export import to_tsv
 
@@ -39,43 +44,62 @@ def check(load_data: Callable[[], Dataset], out: Path) -> None:
         dataset = load_data()
     except UnusableInputError as error:
         _print_report(error.report, error.nouns)
+        _print_notes(error.report.notes)
         claim(out, [])
         has_results = any((out / name).exists() for name in (GENES_FILE, ANALYSIS_FILE))
         folder = FAILED_CHECK if has_results else INPUT_REPORT
-        files = _report_files(error.report, folder)
+        files = _report_files({"": error.report}, folder)
         protect_inputs(out, files)
         _write(out, files)
         click.echo(f"\nWrote {folder}/ to {out}")
         raise
-    assert dataset.report is not None
-    genes, features = dataset.X.shape
-    click.echo(f"{dataset.name}: {count(genes, dataset.nouns.gene)} and {count(features, 'feature')}")
+    parts = dataset.groups or {"": dataset}
+    reports = {name: part.report for name, part in parts.items() if part.report}
+    click.echo(f"{dataset.name}: {count(len(parts), 'group') if dataset.groups else _size(dataset)}")
     for source in dataset.sources:
         release = f", release {source.release}" if source.release else ""
         click.echo(f"{source.role}: {source.name}{release}{f' ({source.credit})' if source.credit else ''}")
-    _print_report(dataset.report, dataset.nouns)
-    files = {GENES_FILE: to_tsv(dataset.gene_table()), **_report_files(dataset.report, INPUT_REPORT)}
+    common = notes_in_common(reports.values()) if dataset.groups else []
+    _print_notes(common)
+    for name, part in parts.items():
+        if name:
+            click.echo(f"\nGroup {name}: {_size(part)}")
+        _print_report(reports[name], part.nouns)
+        _print_notes([note for note in reports[name].notes if note not in common])
+        if part.is_annotated:
+            medians = (f"{label} {counts.median():g}" for label, counts in part.counts_by_class().items())
+            counted = "terms per gene" if part.is_go_data else "1s per row"
+            click.echo(f"\nMedian number of {counted}: {', '.join(medians)}")
+    files = {GENES_FILE: to_tsv(dataset.gene_table()), **_report_files(reports, INPUT_REPORT)}
+    # One from an earlier run must not outlast its input.
+    if dataset.groups or _has_header(out / GROUPS_FILE, _HEADERS[GROUPS_FILE]):
+        files[GROUPS_FILE] = to_tsv(dataset.group_table())
     if dataset.is_annotated:
-        medians = (f"{name} {counts.median():g}" for name, counts in dataset.counts_by_class().items())
-        counted = "terms per gene" if dataset.is_go_data else "1s per row"
-        click.echo(f"\nMedian number of {counted}: {', '.join(medians)}")
         files[f"{INPUT_REPORT}/annotation_counts.html"] = annotation_count_figure(dataset).to_html().encode()
     protect_inputs(out, files)
     claim(out, files)
-    _protect_own_list(out / GENES_FILE)
+    written = [name for name in _HEADERS if name in files]
+    for name in written:
+        if (out / name).exists() and not _has_header(out / name, _HEADERS[name]):
+            raise InputError(
+                f"{out / name} is not from GO Forest, and would be overwritten. Choose another --out."
+            )
     if (out / ANALYSIS_FILE).exists():
         from goforest.cli.folder import Folder
 
         click.echo(Folder(out, dataset).write(files), nl=False)
     else:
         _write(out, files)
-    click.echo(f"\nWrote genes.tsv and {INPUT_REPORT}/ to {out}")
+    click.echo(f"\nWrote {', '.join(written)} and {INPUT_REPORT}/ to {out}")
 
 
-def _protect_own_list(path: Path) -> None:
-    """genes.tsv is a likely name for a file of the user's own."""
-    if path.exists() and not path.read_bytes().partition(b"\n")[0].rstrip().endswith(b"terms\tsymbol\tname"):
-        raise InputError(f"{path} is not from GO Forest, and would be overwritten. Choose another --out.")
+def _size(dataset: Dataset) -> str:
+    genes, features = dataset.X.shape
+    return f"{count(genes, dataset.nouns.gene)} and {count(features, 'feature')}"
+
+
+def _has_header(path: Path, end: bytes) -> bool:
+    return path.is_file() and path.read_bytes().partition(b"\n")[0].rstrip().endswith(end)
 
 
 def _print_report(report: InputReport, nouns: Nouns) -> None:
@@ -85,19 +109,34 @@ def _print_report(report: InputReport, nouns: Nouns) -> None:
         if status not in ("matched", "used"):
             click.echo(f"{status.capitalize()} ({len(rows):,}): {some(rows['gene'], 8)}")
     click.echo(report.term_summary(nouns))
-    for note in sorted(report.notes, key=lambda note: note.warning):
+
+
+def _print_notes(notes: Iterable[Note]) -> None:
+    for note in sorted(notes, key=lambda note: note.warning):
         start = "Warning: " if note.warning else "Note: "
         click.echo(textwrap.fill(start + note.text, 110, subsequent_indent="  ", break_on_hyphens=False))
 
 
-def _report_files(report: InputReport, folder: str) -> dict[str, bytes]:
-    """Every list, even if empty, so that none is left over from an earlier run."""
+def _report_files(reports: Mapping[str, InputReport], folder: str) -> dict[str, bytes]:
+    """Every list, even if empty, so that none is left over from an earlier run. Groups share each file."""
+    import pandas as pd
+
     from goforest.data.report import GENE_STATUSES
     from goforest.io.export import to_tsv
 
-    lists = dict.fromkeys(["matched", *GENE_STATUSES], report.genes[:0]) | report.gene_lists()
-    tables = lists | {"terms": report.terms}
-    return {f"{folder}/{name.replace(' ', '_')}.tsv": to_tsv(table) for name, table in tables.items()}
+    lists = {
+        group: dict.fromkeys(["matched", *GENE_STATUSES], report.genes[:0])
+        | report.gene_lists()
+        | {"terms": report.terms}
+        for group, report in reports.items()
+    }
+    files = {}
+    for name in next(iter(lists.values())):
+        table = pd.concat({group: own[name] for group, own in lists.items()}, names=["group"])
+        files[f"{folder}/{name.replace(' ', '_')}.tsv"] = to_tsv(
+            table.reset_index("group", drop="" in reports)
+        )
+    return files
 
 
 def _write(out: Path, files: dict[str, bytes]) -> None:

@@ -37,6 +37,7 @@ _TOOLS = {
     "adjpval": "limma",
     "pvalsadj": "scanpy",
     "pct1": "Seurat",
+    "avglog2fc": "Seurat",
     "value1": "Cuffdiff",
     "seb": "sleuth",
     "neglfc": MAGECK,
@@ -114,12 +115,17 @@ def survey(table: Table) -> Differential:
     return Differential(tool, contrasts if side_by_side else [contrast(None)])
 
 
+def stray_repeats(rows: int) -> float:
+    """How many rows may repeat a gene in a table of one comparison."""
+    return max(_FEWEST_IN_GROUP, _STRAY_REPEATS * rows)
+
+
 def group_column(table: Table, genes: pd.Series) -> str | None:
     """The column that tells stacked comparisons apart: by its name, or because it explains the repeated genes."""
     named = (genes != "").to_numpy()
     repeats = genes[named].duplicated().sum()
     called = headers.named(table.columns, GROUP)
-    is_stacked = repeats >= max(_FEWEST_IN_GROUP, _STRAY_REPEATS * len(genes))
+    is_stacked = repeats >= stray_repeats(len(genes))
     for column in [*called, *(table.columns[:LEADING_COLUMNS] if is_stacked else [])]:
         cells = table.text(column)
         if not 1 < cells.nunique() <= min(_MAX_GROUPS, len(cells) / _FEWEST_IN_GROUP) or holds_calls(

@@ -11,7 +11,7 @@ import pandas as pd
 from goforest.data.annotations.records import Annotations
 from goforest.data.dataset import Source
 from goforest.data.labels.columns import column_identifiers, column_wording, gene_columns
-from goforest.data.labels.differential import Scale
+from goforest.data.labels.differential import NONE, Scale
 from goforest.data.labels.probes import single_genes
 from goforest.data.labels.records import Labels
 from goforest.data.outcomes import OutcomeKind
@@ -41,6 +41,11 @@ class LabelOptions(NamedTuple):
     def say_result(self) -> bool:
         """Whether any option is one that only a test's result takes."""
         return any(value is not None for name, value in self._asdict().items() if name.startswith("de_"))
+
+    @property
+    def want_calls(self) -> bool:
+        """Whether a result's genes are to be called by their statistics."""
+        return not (self.outcome or self.one_list or self.task == "numbers")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +77,16 @@ class LabelTable:
             raise InputError(f"The gene column {self.gene_columns[0]} of {self.table.name} is empty.")
         return genes, notes
 
-    def part(self, rows: np.ndarray, **options: Any) -> "LabelTable":
+    def part(self, rows: np.ndarray, without: Sequence[str] = (), **options: Any) -> "LabelTable":
         """Some rows as a table of their own, whose genes are read as those of the whole are."""
-        part = LabelTable(self.table.take(rows), self.annotations, self.options._replace(**options))
+        # A column's number means its place in the whole table.
+        given = {name: getattr(self.options, name) for name in ("de_effect_column", "de_fdr_column")}
+        named = {
+            name: self.table.find(str(column)) for name, column in given.items() if column not in (None, NONE)
+        }
+        part = LabelTable(
+            self.table.take(rows, without), self.annotations, self.options._replace(**named | options)
+        )
         identifiers = self.genes.iloc[rows].reset_index(drop=True), self._identifiers[1]
         vars(part).update(gene_columns=self.gene_columns, _identifiers=identifiers)
         return part

@@ -9,7 +9,7 @@ import pandas as pd
 
 from goforest.data.class_order import MANY_GENES
 from goforest.data.classes import UNCHANGED
-from goforest.data.labels.differential import NONE, UNKNOWN_TOOL, choose_columns, survey
+from goforest.data.labels.differential import NONE, UNKNOWN_TOOL, Columns, Scale, choose_columns, survey
 from goforest.data.labels.label_table import LabelTable
 from goforest.data.labels.records import REST, Labels
 from goforest.data.labels.statistics import has_test_statistics, holds_numbers
@@ -75,15 +75,21 @@ def _score_column(table: Table) -> str | None:
     return next((name for name in headers.named(table.columns, _SCORE) if holds_numbers(table, name)), None)
 
 
+def marker_columns(table: Table, effect: str | None, fdr: str | None, scale: Scale | None) -> Columns:
+    """As `choose_columns`, but markers may lack the fold change, the p-value or both."""
+    tool, (found, *_) = survey(table)
+    effect = effect or (None if found.effects else NONE)
+    fdr = fdr or (None if found.fdrs or found.p_values else NONE)
+    return Columns(tool, None, "log2") if effect == fdr == NONE else choose_columns(table, effect, fdr, scale)
+
+
 def _call_markers(given: LabelTable) -> Calls:
     table, options, score = given.table, given.options, _score_column(given.table)
-    found = survey(table).contrasts[0]
-    effect = options.de_effect_column or (None if found.effects else NONE)
-    fdr = options.de_fdr_column or (None if found.fdrs or found.p_values else NONE)
-    if fdr == NONE:
-        return _top_markers(given, effect, score)
-    calls = call_rows(given, choose_columns(table, effect, fdr, options.de_scale), MARKER_LOG_FOLD)
-    if effect != NONE or not score or not ((scores := table.numbers(score)) < 0).any():
+    columns = marker_columns(table, options.de_effect_column, options.de_fdr_column, options.de_scale)
+    if not (columns.fdrs or columns.p_values):
+        return _top_markers(given, columns, score)
+    calls = call_rows(given, columns, MARKER_LOG_FOLD)
+    if columns.effect or not score or not ((scores := table.numbers(score)) < 0).any():
         return calls
     significant = calls.hits["significant"]
     hits = {"up": significant & (scores > 0), "down": significant & (scores < 0)}
@@ -92,12 +98,12 @@ def _call_markers(given: LabelTable) -> Calls:
     )
 
 
-def _top_markers(given: LabelTable, effect: str | None, score: str | None) -> Calls:
+def _top_markers(given: LabelTable, columns: Columns, score: str | None) -> Calls:
     """Without a p-value, only their order tells markers from the other genes."""
     table, options = given.table, given.options
-    if options.de_fdr is not None or (options.de_log_fold and effect == NONE):
+    if options.de_fdr is not None or (options.de_log_fold and not columns.effect):
         raise InputError(f"A threshold was given for a column that is not being read from {table.name}.")
-    if effect == NONE:
+    if not columns.effect:
         if not score:
             raise InputError(
                 f"{table.name} has no p-value, fold change or score to find markers by.", "outcome"
@@ -105,7 +111,6 @@ def _top_markers(given: LabelTable, effect: str | None, score: str | None) -> Ca
         folds, strength = np.full(len(table), np.nan), table.numbers(score)
         passes, needed = strength > 0, "above 0"
     else:
-        columns = choose_columns(table, effect, NONE, options.de_scale)
         least = MARKER_LOG_FOLD if options.de_log_fold is None else options.de_log_fold
         folds = log2_folds(table, columns)
         strength, score = (table.numbers(score), score) if score else (folds, columns.effect)

@@ -44,8 +44,9 @@ def _read_one(given: LabelTable) -> Labels:
 def _read_sheets(book: Table, annotations: Annotations, options: LabelOptions) -> Labels:
     """A group for each sheet. Sheets that are bare lists are read as several lists are."""
     sheets = {name: _checked(sheet, annotations, options) for name, sheet in book.sheets.items()}
-    as_calls = not (options.outcome or options.one_list or options.task == "numbers")
-    has_markers = as_calls and is_marker_table(book) and not any(map(stacking_columns, sheets.values()))
+    has_markers = (
+        options.want_calls and is_marker_table(book) and not any(map(stacking_columns, sheets.values()))
+    )
     read = marker_reader(list(sheets.values())) if has_markers else _read
     labels = read_parts(sheets, read, book.name, "a sheet each", [])
     lists = labels.groups

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from goforest.data.labels.differential import GROUP, Contrast, group_column, survey
+from goforest.data.labels.columns import measured_columns
+from goforest.data.labels.differential import GROUP, Contrast, group_column, stray_repeats, survey
 from goforest.data.labels.groups import group_left_out, grouped, natural_order
 from goforest.data.labels.label_table import LabelTable
 from goforest.data.labels.markers import is_marker_table, marker_reader
@@ -20,6 +21,7 @@ from goforest.io.notes import LeftOut, Note
 from goforest.phrases import count, some
 
 Reader = Callable[[LabelTable], Labels]
+_REPEATED_SCORES = 0.4  # of the rows; two ranked lists of the same genes repeat half
 _CONTRAST = re.compile(r"(contrast|comparison|coef)s?(id|name)?")
 
 
@@ -36,7 +38,9 @@ def read_comparisons(given: LabelTable, read_one: Reader) -> Labels | None:
             names = names + " / " + unify_spellings(table.text(column))
         left_out += [LeftOut(gene, "no outcome", "its group is empty") for gene in given.genes[unnamed]]
         codes, spellings = pd.factorize(names.mask(unnamed))
-        parts = {name: given.part(np.flatnonzero(codes == code)) for code, name in enumerate(spellings)}
+        parts = {
+            name: given.part(np.flatnonzero(codes == code), columns) for code, name in enumerate(spellings)
+        }
     contrasts = survey(table).contrasts
     is_chosen = options.outcome or options.de_effect_column or options.de_fdr_column
     places = [f"by the column {' and '.join(columns)}"] if columns else []
@@ -51,7 +55,7 @@ def read_comparisons(given: LabelTable, read_one: Reader) -> Labels | None:
         }
     elif not columns:
         return None
-    elif is_marker_table(table, columns[0]) and not options.outcome and options.task != "numbers":
+    elif given.options.want_calls and is_marker_table(table, columns[0]):
         read_one = marker_reader(list(parts.values()))
     return read_parts(parts, read_one, table.name, " and ".join(places), left_out)
 
@@ -84,26 +88,28 @@ def read_parts(
 def stacking_columns(given: LabelTable) -> list[str]:
     """The columns that tell stacked comparisons apart, such as a cell type and a contrast."""
     table, genes, outcome = given.table, given.genes, given.options.outcome
-    called = headers.named(table.columns, GROUP)
-    if not (has_test_statistics(table) or (called and is_marker_table(table, called[0]))):
+    called, has_statistics = headers.named(table.columns, GROUP), has_test_statistics(table)
+    if not has_statistics and not (called and set(measured_columns(table, given.gene_columns)) - {*called}):
         return []
     column = group_column(table, genes)
-    if not column or column == outcome or (outcome and not holds_numbers(table, outcome)):
+    if not column or outcome in (column, *called) or (outcome and not holds_numbers(table, outcome)):
         return []
-    rows = pd.DataFrame({name: table.text(name) for name in [column, *called]}).set_index(genes)
-    rows = rows[rows.index != ""]
-    # Where no gene repeats, the column may only describe the genes of one comparison.
-    if rows.index.is_unique and not (is_marker_table(table, column) or headers.named([column], _CONTRAST)):
-        return []
+    codes = pd.DataFrame({name: pd.factorize(table.text(name))[0] for name in [column, *called]})
+    codes = codes.assign(**{"": pd.factorize(genes)[0]})[genes != ""]
 
     def repeats(columns: list[str]) -> int:
-        return int(rows[columns].set_index(columns, append=True).index.duplicated().sum())
+        return int(codes.duplicated(["", *columns]).sum())
 
     columns = [column]
     for other in called:
-        if other not in columns and repeats([*columns, other]) < 0.9 * repeats(columns):
+        if repeats(columns) - repeats([*columns, other]) >= stray_repeats(len(codes)):
             columns.append(other)
-    return columns
+    if is_marker_table(table) or headers.named([column], _CONTRAST):
+        return columns
+    # Unless it explains why genes repeat, the column may only describe the genes of one comparison.
+    is_test = has_statistics or is_marker_table(table, column)
+    needed = stray_repeats(len(codes)) if is_test else _REPEATED_SCORES * len(codes)
+    return columns if repeats([]) - repeats(columns) >= needed else []
 
 
 def _name_of(contrast: Contrast) -> str:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components.findings.figure import choice_key, choose_themes, show_themes
+from components.findings.figure import choose_themes, show_themes
 from components.findings.genes import GENE_FIGURES, choose_class, choose_genes, show_gene_figure
 from components.findings.rest import show_nothing_passes, show_unexplained
 from components.findings.theme import selected_theme, show_theme
@@ -14,16 +14,15 @@ from goforest.enrichment.fdr import FDR_LEVEL
 
 page = open_page(
     "findings",
-    "What your genes have in common, beyond chance. Each theme stands for terms that share their genes.",
+    "The themes that your genes share, beyond chance.",
     "dataset",
 )
 dataset, findings = page.analysis.dataset, page.analysis.findings
 if findings is None:
     st.switch_page(f"pages/{selection.first_page(page.analysis)}.py", query_params=selection.current())
 
-background_key = choice_key(page, "with-background")
-with_background = st.session_state.get(background_key, False)
-labels = dataset.classes if with_background else dataset.foreground
+labels = page.offered_classes
+with_background = dataset.background in labels
 with_themes = [label for label in labels if len(findings.of_class(label).terms)]
 
 with st.container(key="findings", gap="xsmall"):
@@ -59,9 +58,10 @@ with st.container(key="findings", gap="xsmall"):
 for place, label in enumerate(labels):
     (show_unexplained if label in with_themes else show_nothing_passes)(page, findings.of_class(label), place)
 if dataset.background:
-    st.toggle(f"Also test the background class, {md(dataset.background)}", key=background_key)
+    st.toggle(f"Also test the background class, {md(dataset.background)}", key=page.background_key)
 st.caption(
     f"A term is significant at a false discovery rate (FDR) of {FDR_LEVEL:.0%}. Well-studied genes have more terms, so "
-    "each gene is compared with genes that are as well annotated. A theme's counts are those of its lead term."
+    "each gene is compared with genes that are as well annotated. A theme stands for significant terms that share "
+    "their genes, and has the name and the counts of its lead term."
 )
 page.credits()

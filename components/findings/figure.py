@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from components.explore.term import term_titles
 from components.shell import selection
 from components.shell.page import Page
 from components.widgets.text import md
@@ -23,11 +24,8 @@ def choice_key(page: Page, name: str) -> str:
 
 def choose_terms(label: str, terms: pd.DataFrame, placeholder: str, key: str) -> list[str]:
     """The IDs of those of `terms` that the user picks by name."""
-    titles = (terms["name"] + " (" + terms["term"] + ")").where(terms["name"] != "", terms["term"])
-    by_term = dict(zip(terms["term"], titles, strict=True))
-    return st.multiselect(
-        label, list(by_term), format_func=by_term.__getitem__, placeholder=placeholder, key=key
-    )
+    titles = term_titles(terms)
+    return [titles[title] for title in st.multiselect(label, list(titles), placeholder=placeholder, key=key)]
 
 
 def choose_themes(page: Page, findings: Findings, labels: list[str]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The genes behind the findings: as a table, a network or a heat map."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from components.widgets.text import md
 from goforest.data import Dataset
 from goforest.enrichment.findings import Findings
 from goforest.figures.diagrams.themes import PER_CLASS, fold_text
+from goforest.figures.file_names import file_name
 from goforest.figures.genes.heatmap import gene_heatmap
 from goforest.figures.genes.membership import MAX_GENES
 from goforest.figures.genes.network import gene_network
@@ -26,11 +26,14 @@ GENE_FIGURES: dict[str, Callable[[Dataset, str, pd.DataFrame, int], go.Figure]] 
     "Gene network": gene_network,
     "Heat map": gene_heatmap,
 }
-SCALES = {"Normal": 1.0, "Large": 1.3, "Poster": 1.7}
+ROWS = 6  # so that an open theme nearly fits on one screen
 MOST_GENES = 300  # beyond this, nobody reads their names
 _MEASURED = {
     "log_fold": Column(
-        "log₂ fold change", "As your input gave it.", lambda row: fold_text(row["log_fold"]), numeric=True
+        "log₂\u00a0fold\u00a0change",
+        "As your input gave it.",
+        lambda row: fold_text(row["log_fold"]),
+        numeric=True,
     ),
     "score": Column("Score", "The number by which your list was ranked.", ".3g"),
 }
@@ -40,7 +43,6 @@ class GeneChoice(NamedTuple):
     label: str
     terms: pd.DataFrame
     n_genes: int
-    scale: float
 
 
 def genes_table(page: Page, genes: pd.DataFrame, *, key: str, name: str) -> None:
@@ -51,7 +53,7 @@ def genes_table(page: Page, genes: pd.DataFrame, *, key: str, name: str) -> None
         key=key,
         pick="gene",
         on_pick=lambda gene: selection.go("genes", gene=gene),
-        page_size=8,
+        page_size=ROWS,
         about=name,
         name=name,
     )
@@ -87,17 +89,15 @@ def choose_genes(page: Page, findings: Findings, label: str) -> GeneChoice:
     n_genes = st.number_input(
         "Genes", 1, MOST_GENES, MAX_GENES, step=10, key=choice_key(page, "genes-number")
     )
-    size = st.segmented_control("Size", list(SCALES), default="Normal", required=True, key="genes-size")
     terms = found.terms[found.terms["term"].isin(picked)] if picked else found.leads.head(number)
-    return GeneChoice(label, terms, n_genes, SCALES[size])
+    return GeneChoice(label, terms, n_genes)
 
 
 def show_gene_figure(page: Page, title: str, choice: GeneChoice) -> None:
     """One of GENE_FIGURES. Its labels would collide if it were narrower, so it scrolls sideways."""
     figure = GENE_FIGURES[title](page.analysis.dataset, choice.label, choice.terms, choice.n_genes)
-    width, height = (round(choice.scale * length) for length in (figure.layout.width, figure.layout.height))
-    figure.update_layout(width=width, height=height)
-    st.html(f"<style>.st-key-gene-figure > * {{ min-width: {width}px; max-width: {width}px }}</style>")
-    name = re.sub(r"[^a-zA-Z0-9]+", "-", f"{title.lower()} {page.analysis.dataset.group} {choice.label}")
+    width = figure.layout.width
+    st.html(f"<style>.st-key-gene-figure > * {{ min-width: {width}px }}</style>")
+    name = file_name(page.analysis.dataset, choice.label, title.lower())
     with st.container(key="gene-figure"):
-        chart(figure, key=name, alt=f"{title} of the genes and their terms")
+        chart(figure, key="genes-and-terms", name=name, alt=f"{title} of the genes and their terms")

@@ -12,7 +12,7 @@ from components.widgets.text import md
 from goforest.data.members import class_genes
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings
-from goforest.figures.diagrams.themes import file_name
+from goforest.figures.file_names import file_name
 from goforest.phrases import count
 
 FEW_GENES, LARGE_SHARE = 50, 0.2
@@ -31,7 +31,7 @@ def show_unexplained(page: Page, found: ClassFindings, place: int) -> None:
                 "No theme's lead term is annotated to them. They may matter in ways that GO does not record."
             )
             genes = class_genes(dataset, found.label)
-            name = file_name(dataset, f"genes in no theme {found.label}")
+            name = file_name(dataset, found.label, "genes in no theme")
             genes_table(
                 page, genes[genes.index.isin(found.unexplained)], key=f"unexplained-{place}", name=name
             )

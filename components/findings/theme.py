@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from components.explore.term import pick_term, term_facts
 from components.explore.term_rules import find_rules
-from components.findings.genes import genes_table
+from components.findings.genes import ROWS, genes_table
 from components.shell import selection
 from components.shell.navigation import page_link
 from components.shell.page import Page
@@ -16,7 +16,7 @@ from components.widgets.text import md, show
 from goforest.data.members import genes_with
 from goforest.enrichment.findings import COLUMNS, Findings
 from goforest.enrichment.highlights import is_loose
-from goforest.figures.diagrams.themes import expected_text, file_name, theme_key
+from goforest.figures.diagrams.themes import expected_text, theme_key
 from goforest.figures.html.columns import needs_column, with_needs
 from goforest.figures.html.markup import class_chip, html, joined, probability, separate_id, term_tags
 from goforest.figures.html.tables import Column, Row
@@ -68,7 +68,7 @@ def _term(row: Row) -> Markup:
 
 def show_theme(page: Page, theme: pd.DataFrame) -> None:
     dataset, lead = page.analysis.dataset, theme.to_dict("records")[0]
-    theme = theme.assign(loose=is_loose(theme))
+    theme = theme.assign(loose=is_loose(theme)).sort_values("loose", kind="stable")
     chosen = theme[theme["term"] == page.term].to_dict("records")[0]
     with st.container(border=True, key="theme"):
         with st.container(horizontal=True):
@@ -90,14 +90,14 @@ def show_theme(page: Page, theme: pd.DataFrame) -> None:
                 pick="term",
                 selected=page.term,
                 on_pick=pick_term,
-                page_size=8,
+                page_size=ROWS,
                 about=(page.label, lead["term"]),
-                name=file_name(dataset, f"terms {page.label} {lead['name'] or lead['term']}"),
+                name=page.file_name("theme", lead["name"] or lead["term"]),
             )
         with right:
             genes, name = genes_with(dataset, page.label, chosen["feature"]), chosen["name"] or chosen["term"]
             st.markdown(f"**{count(len(genes), 'gene')}** with {md(name)}")
-            genes_table(page, genes, key="theme-genes", name=file_name(dataset, f"genes {page.label} {name}"))
+            genes_table(page, genes, key="theme-genes", name=page.file_name("genes", name))
         st.markdown("**The forest's view**")
         _forest_view(page, theme)
 

@@ -1,7 +1,6 @@
 """What every page starts with: its title, its analysis, and the selection checked against that analysis."""
 
 import functools
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NoReturn
@@ -18,6 +17,7 @@ from components.widgets.text import md, show
 from goforest.analysis import Analysis
 from goforest.analysis.terms import by_theme
 from goforest.errors import InputError
+from goforest.figures.file_names import file_name
 from goforest.figures.html.columns import shared_columns
 from goforest.figures.html.markup import html
 from goforest.figures.html.tables import Column
@@ -137,10 +137,7 @@ class Page:
 
     def file_name(self, *holds: str, of_class: bool = True) -> str:
         """For a download, without its suffix: the analysis, the group, the class, and what the file holds."""
-        dataset = self.analysis.dataset
-        parts = [dataset.name, dataset.group, self.label if of_class else "", *holds]
-        words = (re.sub(r"[^\w+]+", "-", part)[:40].strip("-") for part in parts)
-        return "_".join(filter(None, words))
+        return file_name(self.analysis.dataset, self.label if of_class else "", *holds)
 
     def credits(self) -> None:
         """The data's sources and release dates, for the foot of a page that shows results."""

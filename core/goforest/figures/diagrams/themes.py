@@ -1,6 +1,5 @@
 """The findings as one SVG figure: a row for each theme, with its counts, its FDR and its genes."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings, Findings
 from goforest.enrichment.highlights import highlights
 from goforest.figures.diagrams.svg import INK, framed, paper, text_length
+from goforest.figures.file_names import file_name
 from goforest.figures.html.markup import html, joined, probability
 from goforest.figures.style import class_colours
 from goforest.phrases import count
@@ -102,12 +102,6 @@ def themes_figure(findings: Findings, *, hint: str = "", **options: Any) -> Mark
 def theme_key(label: str, term: str) -> str:
     """What a click on a theme reports."""
     return f"{label} {term}"
-
-
-def file_name(dataset: Dataset, content: str) -> str:
-    """Without a suffix: what a file holds, and of which data."""
-    words = re.findall(r"\w+", f"{content} {dataset.group} {dataset.name}")
-    return "-".join(words)[:80]
 
 
 def _text(x: float, y: float, text: str, size: float = SMALL, style: str = "") -> Markup:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from components.explore.filters import choose_aspects, choose_significant
+from components.explore.filters import choose_aspects, choose_significant, choose_sources
 from components.explore.term import pick_term, term_bar, term_identity, term_picker
 from components.explore.themes import wants_themes
 from components.shell import selection
@@ -11,7 +11,14 @@ from components.widgets.table import table
 from components.widgets.text import md, show
 from components.widgets.view import diagram
 from goforest.analysis.genes import members_first
-from goforest.analysis.terms import Filter, annotated_genes, by_theme, ranked_by, relatives
+from goforest.analysis.terms import (
+    Filter,
+    annotated_genes,
+    by_theme,
+    one_from_each_theme,
+    ranked_by,
+    relatives,
+)
 from goforest.figures.diagrams.go_graph import MAX_NODES, go_graph, go_terms, term_card
 from goforest.figures.html.columns import gene_columns
 from goforest.figures.html.tables import Column
@@ -46,7 +53,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
             key="graph-measure",
             persist_state="session",
         )
-        aspects = choose_aspects(page, "graph-aspects")
+        sources, aspects = choose_sources(page, "graph-sources"), choose_aspects(page, "graph-aspects")
         significant = choose_significant(page)
         n_top = st.slider("Themes or top terms", 1, 40, 10, key="graph-top", persist_state="session")
         cap = st.slider(
@@ -59,22 +66,22 @@ with st.container(horizontal=True, vertical_alignment="center"):
             help="Top terms come first, then the ancestors where their lines meet.",
         )
 
-wanted = Filter(aspects=aspects, significant=significant)
+wanted = Filter(aspects=aspects, significant=significant, sources=sources)
 axis, rows = axes[measure], go_terms(wanted.apply(page.rankings))
-if themed:  # a theme is drawn as its lead term, unless the filters leave that out
-    ranked = by_theme(analysis, rows, "p").sort_values(
-        ["theme", "lead"], ascending=[True, False], kind="stable"
-    )
-    ranked = ranked.drop_duplicates("theme")
+if themed:
+    ranked = one_from_each_theme(by_theme(analysis, rows, "p"))
 else:
     ranked = ranked_by(rows, axis.rank)
 if ranked.empty:
-    message = "No GO term is ranked for this class. Choose another class, or loosen the choices under Graph."
-    dead_end(message, "train")
+    switch = ", switch to all terms" if themed else ""
+    message = f"No term of a hierarchy is left to draw. Choose another class{switch}, or loosen the choices under Graph."
+    dead_end(message, "rankings")
 top = ranked["term"].head(n_top).tolist()
 limits = ["that pass the test against chance"] if significant and "fdr" in page.rankings else []
 if aspects:
     limits.append(f"in {' or '.join(aspects)}")
+if sources:
+    limits.append(f"from {md(' or '.join(sources))}")
 if limits:
     st.caption(f"These are the top terms among those {', and '.join(limits)}. Change that under **Graph**.")
 if themed:
@@ -115,7 +122,7 @@ with left:
         on_pick=pick_term,
         about=page.term,
         name=page.file_name(page.term, "parents and children"),
-        empty="It has none in this release of GO.",
+        empty="It has none in this release." if page.term in ontology else "It is in no hierarchy.",
     )
 with right:
     st.subheader("Its genes", anchor=False)

@@ -20,7 +20,7 @@ from components.explore.trust import show_agreement, show_trust
 from components.shell.page import open_page
 from components.widgets.chart import chart
 from components.widgets.text import md
-from goforest.analysis.terms import best_of_themes, by_theme, ranked_by, without_count
+from goforest.analysis.terms import by_theme, one_from_each_theme, ranked_by, with_sources, without_count
 from goforest.figures.rankings import across_classes, rank_against_rank, shared_by_classes
 from goforest.importance.agreement import top_of
 from goforest.report.wording import describe_settling
@@ -50,13 +50,13 @@ def show_across_classes(key: str, side: str) -> None:
     top = top_of(rows["term"].nunique())
     st.markdown(
         f"**{shared_by_classes(rows, axis, len(colours), top)} of the top {top}** are the same for every class. "
-        f"Below, each class's best {'term of each theme' if themed else nouns.terms} and where every class ranks them."
+        f"Below, each class's {'first themes' if themed else f'best {nouns.terms}'} and where every class ranks them."
     )
-    rows, best = wanted.apply(rows), []
+    rows, best = wanted.apply(with_sources(analysis, rows)), []
     for label in colours:
         own = rows[rows["class"] == label]
         if themed and len(themes := by_theme(analysis, own, axis.rank)):
-            own = best_of_themes(themes, themes["theme"].nunique())
+            own = one_from_each_theme(themes)
         best.append(own.head(PER_CLASS))
     chart(
         across_classes(rows, pd.concat(best), axis, colours, nouns, page.term),

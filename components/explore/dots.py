@@ -10,7 +10,7 @@ from components.explore.measures import AXES, none_left, with_measures
 from components.explore.term import pick_term, term_titles
 from components.shell.page import Page
 from components.widgets.chart import chart
-from goforest.analysis.terms import best_of_themes
+from goforest.analysis.terms import one_from_each_theme
 from goforest.figures.rankings import dot_plot
 from goforest.importance.agreement import TOP
 
@@ -33,7 +33,9 @@ def choose_dots(page: Page, *, themed: bool) -> DotChoice:
             MOST_DOTS,
             None,
             placeholder="one a theme" if themed else str(TOP),
-            help="Each theme's best term comes first, then each one's second best." if themed else None,
+            help="The themes' lead terms come first, then each theme's best by the measure."
+            if themed
+            else None,
             key=filter_key(page, "dots-number"),
             width=190,
             persist_state="session",
@@ -57,7 +59,7 @@ def measure_dots(page: Page, key: str, listed: pd.DataFrame, choice: DotChoice, 
     if choice.terms:
         rows = with_measures(page.analysis, page.rankings[page.rankings["term"].isin(choice.terms)], key)
     elif "theme_name" in listed:
-        rows = best_of_themes(listed, choice.number or min(listed["theme"].nunique(), MOST_DOTS))
+        rows = one_from_each_theme(listed, choice.number).head(MOST_DOTS)
     else:
         rows = listed.head(choice.number or TOP)
     drawn = rows.dropna(subset=axis.rank).sort_values(axis.rank)

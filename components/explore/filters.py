@@ -7,6 +7,7 @@ import streamlit as st
 from components.shell.page import Page
 from components.widgets.text import md
 from goforest.analysis.terms import Filter
+from goforest.data.term_sources import term_sources
 from goforest.explain.similar import SIMILARITY
 
 _KEPT: dict[str, Any] = {"persist_state": "session"}
@@ -26,6 +27,17 @@ def choose_aspects(page: Page, name: str) -> tuple[str, ...]:
     about = "Biological process, molecular function, cellular component. With none chosen, all are shown."
     return tuple(
         st.pills("Aspects", present, selection_mode="multi", key=filter_key(page, name), help=about, **_KEPT)
+    )
+
+
+def choose_sources(page: Page, name: str) -> tuple[str, ...]:
+    present = [source for source in term_sources(page.analysis.dataset.features).unique() if source]
+    if len(present) < 2:
+        return ()
+    about = "With none chosen, all are shown."
+    key = filter_key(page, name)
+    return tuple(
+        st.pills("Sources", present, format_func=md, selection_mode="multi", key=key, help=about, **_KEPT)
     )
 
 
@@ -50,12 +62,12 @@ def choose_filter(page: Page) -> tuple[Filter, bool]:
         label_visibility="collapsed",
         **_KEPT,
     )
-    names = ("aspects", "least-size", "most-size", "least-support", "significant", "fold")
+    names = ("sources", "aspects", "least-size", "most-size", "least-support", "significant", "fold")
     active = sum(bool(st.session_state.get(filter_key(page, name))) for name in names)
     with st.popover(
         f"Filters ({active})" if active else "Filters", icon=":material/filter_list:", key="filters"
     ):
-        aspects = choose_aspects(page, "aspects")
+        sources, aspects = choose_sources(page, "sources"), choose_aspects(page, "aspects")
         blank: dict[str, Any] = {"min_value": 1, "value": None, "placeholder": "any", **_KEPT}
         with st.container(horizontal=True):
             least = st.number_input(
@@ -84,4 +96,4 @@ def choose_filter(page: Page) -> tuple[Filter, bool]:
         )
         if background := page.analysis.dataset.background:
             st.toggle(f"Offer the background class ({md(background)}) too", key=page.background_key, **_KEPT)
-    return Filter(search, aspects, least, most, support, significant), fold
+    return Filter(search, aspects, least, most, support, significant, sources), fold

@@ -15,7 +15,7 @@ from components.shell.progress import show_jobs, show_unsaved
 from components.shell.training import TRAINING, continue_training
 from components.widgets.text import md, show
 from goforest.analysis import Analysis
-from goforest.analysis.terms import by_theme
+from goforest.analysis.terms import by_theme, with_sources
 from goforest.errors import InputError
 from goforest.figures.file_names import file_name
 from goforest.figures.html.columns import shared_columns
@@ -65,7 +65,15 @@ class Page:
     @property
     def state(self) -> tuple[object, ...]:
         """A cache key for whatever follows from the analysis as it is now, and from the selected class."""
-        return self.entry.id, self.analysis.n_trees, tuple(self.analysis.results), self.version, self.label
+        analysis = self.analysis
+        return (
+            self.entry.id,
+            analysis.dataset.group,
+            analysis.n_trees,
+            tuple(analysis.results),
+            self.version,
+            self.label,
+        )
 
     @property
     def nouns(self) -> Nouns:
@@ -82,7 +90,7 @@ class Page:
     @functools.cached_property
     def rankings(self) -> pd.DataFrame:
         """The selected class's rankings."""
-        return self.analysis.class_rankings(self.label)
+        return with_sources(self.analysis, self.analysis.class_rankings(self.label))
 
     @functools.cached_property
     def has_themes(self) -> bool:

@@ -31,6 +31,11 @@ def bar(tab):
     return tab.page.locator(".st-key-term-bar")
 
 
+def all_terms(tab):
+    tab.main.get_by_text("All terms, as in the paper").click()
+    return tab.settle()
+
+
 def view(tab, name):
     tab.page.get_by_role("tab", name=name).click()
     return tab.settle()
@@ -55,7 +60,7 @@ def test_from_the_first_page_to_a_rule_and_the_go_graph(tab):
 
 def test_term_to_rule_to_gene_to_graph(tab, study):
     tab.open("rankings", analysis=study, **{"class": "down"}).page.get_by_role("radio", name="up").click()
-    expect(tab.rows("ranking-left").first).to_have_attribute("data-pick", PLANTED)
+    expect(all_terms(tab).rows("ranking-left").first).to_have_attribute("data-pick", PLANTED)
     term = tab.rows("ranking-left").nth(1).get_attribute("data-pick")
     tab.rows("ranking-left").nth(1).click()
     expect(bar(tab)).to_contain_text(term)
@@ -111,31 +116,56 @@ def test_the_chosen_theme_holds_for_a_link_to_another_page(tab):
 
 def test_filters_last_between_pages_but_not_into_another_analysis(tab, study, tmp_path):
     tab.open("rankings", analysis=study, **UP)
-    tab.page.get_by_role("button", name="Show those that pass").click()
-    expect(tab.main).to_contain_text("Filters (1)")
-    expect(tab.visit("GO context").main).to_contain_text("among those that pass the test")
-    save_analysis(with_test(trained(seed=1)), tmp_path / "other.goforest")
+    switch = all_terms(tab).page.get_by_role("switch", name="All terms")
+    tab.visit("GO context")
+    expect(switch).to_be_checked()
+    save_analysis(trained(seed=1), tmp_path / "other.goforest")
     tab.visit("Save and share").page.locator("input[type=file]").set_input_files(tmp_path / "other.goforest")
-    expect(tab.page.get_by_role("button", name="Show those that pass")).to_be_visible()
-    expect(tab.main).not_to_contain_text("Filters (1)")
-    expect(tab.visit("GO context").main).not_to_contain_text("among those that pass the test")
+    expect(tab.page).not_to_have_url(re.compile(study))
+    tab.settle().visit("Rankings").page.get_by_role("radio", name="up").click()
+    expect(switch).not_to_be_checked()
+
+
+def test_a_theme_opens_to_its_terms_in_both_tables(tab, study):
+    terms = trained().findings.of_class("up").terms.query("theme == 1")["term"]
+    heading = tab.open("rankings", analysis=study, **UP).rows("ranking-left").first
+    rows = tab.page.locator(", ".join(f'.st-key-table-ranking-right [data-pick="{term}"]' for term in terms))
+    folded = rows.count()
+    assert folded < len(terms)
+    heading.click()
+    expect(rows).to_have_count(len(terms))
+    heading.press("Enter")
+    expect(rows).to_have_count(folded)
 
 
 def test_back_returns_to_the_earlier_selection(tab, study):
-    tab.open("rankings", analysis=study, term="GO:0000007", **UP).rows("ranking-left").first.click()
+    tab.open("rankings", analysis=study, term="GO:0000007", **UP).rows("ranking-left").nth(1).click()
     expect(bar(tab)).to_contain_text(PLANTED)
     tab.settle().page.go_back()
     expect(bar(tab)).to_contain_text("GO:0000007")
 
 
 def test_dots_select_and_figures_download(tab, study):
-    second = tab.open("rankings", analysis=study, **UP).rows("ranking-left").nth(1).get_attribute("data-pick")
+    second = (
+        all_terms(tab.open("rankings", analysis=study, **UP))
+        .rows("ranking-left")
+        .nth(1)
+        .get_attribute("data-pick")
+    )
     dots = view(tab, "Dot plots").page.locator(".st-key-dots-left .scatterlayer .point")
     for place, term in ((1, second), (0, PLANTED), (1, second)):
         tab.settle().page.wait_for_timeout(500)
         dots.nth(place).click(force=True)
         expect(bar(tab)).to_contain_text(term)
-    assert b"process 20" in tab.download(tab.page.locator('[data-chart="dots-left"][data-format="svg"]'))
+    ring = "rgb(27, 138, 107)"
+    assert ring in tab.settle().page.locator(".st-key-dots-left .scatterlayer").inner_html()
+    tab.page.get_by_label("Figure width in mm").first.press_sequentially("127")
+    with tab.page.expect_download() as download:
+        tab.page.locator('[data-chart="dots-left"][data-format="svg"]').click()
+    svg = download.value.path().read_text(encoding="utf-8")
+    assert download.value.suggested_filename == "A-made-up-study_up_COMPACT+FV-score_dot-plot.svg"
+    assert all(part in svg for part in ("process 20", "Class up", 'width="480"'))
+    assert ring not in svg
     assert tab.download(tab.page.locator('[data-chart="dots-left"][data-format="png"]')).startswith(
         b"\x89PNG"
     )
@@ -148,7 +178,7 @@ def test_dots_select_and_figures_download(tab, study):
 
 
 def test_search_sorting_paging_and_another_measure(tab, study):
-    rows = tab.open("rankings", analysis=study, **UP).rows("ranking-left")
+    rows = all_terms(tab.open("rankings", analysis=study, **UP)).rows("ranking-left")
     table = trained().class_rankings("up").dropna(subset="rank")
     tab.page.locator(".st-key-table-ranking-left").get_by_role("button", name="Next").click()
     expect(rows.first).to_have_attribute("data-pick", table["term"].iloc[20])
@@ -228,7 +258,7 @@ def test_an_analysis_downloads_uploads_compares_and_is_deleted(tab, server, stud
     upload(saved[:-100])
     expect(tab.main).to_contain_text("damaged or is not a GO Forest analysis")
     upload(saved)
-    expect(tab.rows("ranking-left")).to_have_count(20)
+    expect(tab.page).not_to_have_title("Save and share · GO Forest")
     uploaded = tab.wait_for_jobs().selection["analysis"]
 
     tab.visit("Compare").page.locator(".st-key-other input").fill(f"{server.url}/rankings?analysis={study}")

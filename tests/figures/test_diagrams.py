@@ -85,4 +85,17 @@ def test_no_colour_of_an_fdr_can_be_taken_for_a_score():
 def test_a_dot_plot_of_one_term_has_room_for_its_colour_bar():
     figure = dot_plot(trained().class_rankings("up").head(1).assign(fdr=0.01), SCORE, "#000", GO_NOUNS)
     bar, margin = figure.data[0].marker.colorbar, figure.layout.margin
-    assert bar.y * (figure.layout.height - margin.t - margin.b) >= bar.len
+    legend_height = 110
+    assert figure.layout.height - margin.t - margin.b >= bar.len + legend_height
+
+
+def test_a_dots_area_is_the_classs_genes_and_tiny_fdrs_differ_in_colour():
+    rows = trained().class_rankings("up").head(4)
+    rows = rows.assign(annotated_in_class=[40, 10, 20, 5], fdr=[1e-30, 1e-8, 0.049, 0.051])
+    figure = dot_plot(rows, SCORE, "#000", GO_NOUNS)
+    marker = figure.data[0].marker
+    assert (marker.size / marker.size[0]) ** 2 == pytest.approx([1, 0.25, 0.5, 0.125])
+    places = (marker.color - marker.cmin) / (marker.cmax - marker.cmin)
+    end_of_grey = marker.colorscale[1][0]
+    assert 1 == places[0] > places[1] > places[2] > end_of_grey > places[3]
+    assert figure.layout.title.text == "Class up"

@@ -7,18 +7,8 @@ import pytest
 
 from components.shell.navigation import PAGES
 from goforest.analysis import Analysis, train
-from goforest.result import TEST, Result
-from goforest.stats.significance import run_test
 from tests.support.outcomes import numeric_table, twins_dataset
 from tests.support.samples import PLANTED, trained
-
-
-def test_the_rankings_say_first_when_nothing_passes(visitor):
-    meta, tables = run_test("decoy", trained().dataset, trained().settings)
-    nothing = Result(meta, tables | {"significance": tables["significance"].assign(fdr=0.5)})
-    visitor.open("rankings", analysis=visitor.add(trained().with_result(TEST.name("decoy"), nothing)))
-    alerts = [node for node in visitor.app.main if node.type in ("error", "warning", "info", "success")]
-    assert "No term passes" in alerts[0].value
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if name not in ("start", "data")])

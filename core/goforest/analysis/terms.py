@@ -8,6 +8,7 @@ import pandas as pd
 
 from goforest.analysis.state import Analysis
 from goforest.data import TOTAL
+from goforest.data.term_sources import HALLMARK, REACTOME, term_sources
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.explain.similar import representatives
 from goforest.forest._kernels.bits import unpack_rows
@@ -25,11 +26,14 @@ class Filter:
     most_size: int | None = None
     least_support: int | None = None
     significant: bool = False
+    sources: Collection[str] = ()
 
     def apply(self, rankings: pd.DataFrame) -> pd.DataFrame:
         kept = pd.Series(True, rankings.index)
         if self.aspects:
             kept &= rankings["aspect"].isin(list(self.aspects))
+        if self.sources:
+            kept &= rankings["source"].isin(list(self.sources))
         if self.least_size or self.most_size:
             kept &= rankings["annotated"].between(self.least_size or 0, self.most_size or np.inf)
         if self.least_support:
@@ -71,19 +75,33 @@ def by_theme(analysis: Analysis, rankings: pd.DataFrame, rank: str) -> pd.DataFr
     return rankings.join(about, on="feature", how="inner").sort_values(["theme", "loosely_tied", rank, "p"])
 
 
-def best_of_themes(themed: pd.DataFrame, n_terms: int) -> pd.DataFrame:
-    """From `by_theme`: the first term of every theme, then the second of each, until there are `n_terms`."""
-    return themed.iloc[np.argsort(themed.groupby("theme").cumcount().to_numpy(), kind="stable")[:n_terms]]
+def one_from_each_theme(themed: pd.DataFrame, n_terms: int | None = None) -> pd.DataFrame:
+    """From `by_theme`: every theme's lead, or its best term if the lead is filtered out.
+
+    With `n_terms`, the themes then give their next best in turn until there are that many.
+    """
+    themed = themed.sort_values(["theme", "lead"], ascending=[True, False])
+    turns = np.argsort(themed.groupby("theme").cumcount().to_numpy(), kind="stable")
+    return themed.iloc[turns[: n_terms or themed["theme"].nunique()]]
+
+
+def with_sources(analysis: Analysis, rows: pd.DataFrame) -> pd.DataFrame:
+    """Add each term's `source`, unless all terms are GO's or all are from one file."""
+    sources = term_sources(analysis.dataset.features)
+    known = set(sources.unique()) - {""}
+    if len(known) < 2 and not known & {REACTOME, HALLMARK}:
+        return rows
+    return rows.assign(source=rows["term"].map(sources))
 
 
 def with_members(analysis: Analysis, rows: pd.DataFrame, label: str) -> pd.DataFrame:
-    """For genes in classes, add to rows that have a `term` its size and its genes of the class."""
+    """For genes in classes, add to rows that have a `term` its size, its genes of the class and its source."""
     if analysis.findings is None:
         return rows
     prepared = analysis.prepared
     features = prepared.terms.get_indexer(rows["term"])
     counts = prepared.annotated[:, features]
-    return rows.assign(
+    return with_sources(analysis, rows).assign(
         annotated=pd.array(counts.sum(axis=0), "Int64"),
         annotated_in_class=pd.array(counts[prepared.code_of(label)], "Int64"),
         members=prepared.members(label)[features],

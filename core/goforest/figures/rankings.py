@@ -131,7 +131,7 @@ def _by_term(
     labels = [plain(_title(row), 36, 5) for row in rows.to_dict("records")]
     room = np.array([max(25, 16 * label.count("<br>") + 22) for label in labels])
     places, height = np.cumsum(room) - room / 2, max(int(room.sum()), legend_height)
-    fixed = {"showgrid": True, "fixedrange": True}
+    fixed = {"showgrid": True, "fixedrange": True, "ticklabelstandoff": 4}
     figure = finish(
         go.Figure(),
         height + 70,

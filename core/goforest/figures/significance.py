@@ -130,7 +130,7 @@ def evidence_figure(
         )
     ticks = {"tickvals": top.index, "ticktext": [plain(text, 42, 1) for text in names]}
     figure.update_yaxes(**ticks, range=[len(top) - 0.5, -0.5], zeroline=False, showgrid=True)
-    figure.update_xaxes(title=test.method.worded(nouns).statistic.name, zeroline=True)
+    figure.update_xaxes(title=test.method.worded(nouns).statistic.name, zeroline=True, rangemode="tozero")
     return finish(figure, 130 + 24 * len(top)), caption
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from goforest.analysis.reuse import differing_settings
 from goforest.analysis.state import Analysis
-from goforest.analysis.terms import ranked_by, without_count
+from goforest.analysis.terms import ranked_by, with_sources, without_count
 from goforest.data import Dataset
 from goforest.figures.rankings import SCORE, Axis
 from goforest.importance.agreement import top_of
@@ -38,12 +38,14 @@ def compare_rankings(
     """
     value, rank = axis.value, axis.rank
     a, b = (
-        ranked_by(without_count(analysis, analysis.class_rankings(label)), rank).set_index("term")
+        ranked_by(
+            without_count(analysis, with_sources(analysis, analysis.class_rankings(label))), rank
+        ).set_index("term")
         for analysis, label in ((first, first_class), (second, second_class))
     )
     about = pd.concat([a, b[~b.index.isin(a.index)]])
     genes = ["annotated_in_class", "members"] if "members" in a and "members" in b else []
-    about = about[["name", "aspect", "annotated", *genes]]
+    about = about.filter(["name", "source", "aspect", "annotated", *genes])
     if genes:
         about = about.assign(members_a=a["members"], members_b=b["members"])
     both = about.assign(rank_a=a[rank], rank_b=b[rank], value_a=a[value], value_b=b[value]).reset_index()

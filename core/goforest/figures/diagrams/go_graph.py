@@ -1,6 +1,5 @@
 """The top terms among the ancestors that connect them, drawn as QuickGO does: roots on top, arrows to parents."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,18 +10,19 @@ from markupsafe import Markup
 from plotly.colors import sample_colorscale
 
 from goforest.data import Ontology
+from goforest.data.term_sources import GO, REACTOME, source_of
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.figures.diagrams.svg import Box, LegendItem, Line, draw
 from goforest.figures.html.columns import members_cell
 from goforest.figures.html.markup import html, joined, number, probability, term_tags
 from goforest.figures.rankings import SCORE, Axis
 from goforest.figures.style import SCORE_SCALE
-from goforest.io.text import GO_ID
 
 MAX_NODES = 80  # more boxes than this cannot be read on a screen
-_QUICKGO = (
-    '<a href="https://www.ebi.ac.uk/QuickGO/term/{0}" target="_blank" rel="noreferrer">{0} in QuickGO</a>'
-)
+_PAGES = {
+    GO: ("QuickGO", "https://www.ebi.ac.uk/QuickGO/term/"),
+    REACTOME: ("Reactome", "https://reactome.org/content/detail/"),
+}
 LINES = {
     "is_a": (Line(arrow=True), "is a"),
     "part_of": (Line("#1f6fd1", arrow=True), "part of"),
@@ -144,12 +144,12 @@ def _box(term: str, row: Mapping[str, Any], axis: Axis, heat: float | None) -> B
 
 
 def go_terms(rankings: pd.DataFrame) -> pd.DataFrame:
-    """The rows whose feature is a GO term."""
-    return rankings[rankings["term"].str.fullmatch(GO_ID)]
+    """The rows whose feature has a place in the graph: the terms of GO, and the pathways of Reactome."""
+    return rankings[source_of(rankings["term"]).isin(list(_PAGES))]
 
 
 def term_card(term: Mapping[str, Any], ontology: Ontology) -> Markup:
-    """A term's name and definition, whether GO has retired it, and its QuickGO page."""
+    """A term's name and definition, whether GO has retired it, and its page in QuickGO or Reactome."""
     parts = [html("<h3>{} {}</h3>", term["name"] or term["term"], term_tags(term))]
     if term.get("retired"):
         successors = [
@@ -158,7 +158,10 @@ def term_card(term: Mapping[str, Any], ontology: Ontology) -> Markup:
         fate = f"It is replaced by {', '.join(successors)}." if successors else "No replacement is known."
         parts.append(html("<p><b>GO had retired this term by release {}.</b> {}</p>", ontology.release, fate))
     definition, link = term.get("definition") or "", Markup()
-    if re.fullmatch(GO_ID, term["term"]):
+    source = source_of(pd.Series([term["term"]])).item()
+    if source == GO:
         definition = definition or "This copy of GO has no definition of it."
-        link = html(_QUICKGO, term["term"])
+    if source in _PAGES:
+        anchor = '<a href="{2}{0}" target="_blank" rel="noreferrer">{0} in {1}</a>'
+        link = html(anchor, term["term"], *_PAGES[source])
     return joined([*parts, html("<p>{} {}</p>", definition, link)])

@@ -53,18 +53,18 @@ def members_cell(row: Row, most: int = NAMED_GENES) -> Markup:
 
 
 def _term(row: Row, *, with_genes: bool) -> Markup:
-    genes, share, tags = Markup(), "", [term_tags(row)]
-    if with_genes and "members" in row:
-        genes = html('<div class="members">{}</div>', members_cell(row))
-    elif with_genes:
-        share = _share(row, "in class")
+    tags = [term_tags(row)]
     if row.get("alike"):
         tags.append(html('<span class="tag" title="{}">+{} alike</span>', row["alike_names"], row["alike"]))
     if row.get("loosely_tied"):
         about = "Under half of its genes in the class are those of the theme's lead term."
         tags.append(html('<span class="tag" title="{}">loosely tied</span>', about))
-    name = row["name"] or row["term"]
-    return html("{}{}<small>{} {} {}</small>", name, genes, separate_id(row), joined(tags, " "), share)
+    name, identity = row["name"] or row["term"], joined([separate_id(row), *tags], " ")
+    if with_genes and "members" in row:
+        return html(
+            '{} <span class="id">{}</span><div class="members">{}</div>', name, identity, members_cell(row)
+        )
+    return html("{}<small>{} {}</small>", name, identity, _share(row, "in class") if with_genes else "")
 
 
 def _gene(row: Row) -> Markup:

@@ -54,8 +54,9 @@ def separate_id(row: Mapping[str, Any]) -> str:
 
 
 def term_tags(row: Mapping[str, Any]) -> Markup:
-    """A term's aspect, and whether it is retired."""
-    tags = [html('<span class="tag">{}</span>', row["aspect"])] if row.get("aspect") else []
+    """A term's source and aspect, and whether it is retired."""
+    known = [row[part] for part in ("source", "aspect") if pd.notna(row.get(part)) and row[part]]
+    tags = [html('<span class="tag">{}</span>', " ".join(known))] if known else []
     if row.get("retired"):
         tags.append(
             Markup('<span class="tag" title="GO has made this term obsolete or merged it.">retired</span>')

@@ -80,9 +80,9 @@ def table_html(
 
 
 def _heading(heading: Heading, n_columns: int) -> Markup:
-    arrow, control = "", Markup()
+    arrow = control = Markup()
     if heading.is_open is not None:
-        arrow = "▾ " if heading.is_open else "▸ "
+        arrow = html('<span class="arrow">{}</span>', "▾" if heading.is_open else "▸")
         template = ' data-open="{}" aria-expanded="{}" tabindex="0"'
         control = html(template, heading.section, str(heading.is_open).lower())
     return html(

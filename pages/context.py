@@ -68,14 +68,11 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 wanted = Filter(aspects=aspects, significant=significant, sources=sources)
 axis, rows = axes[measure], go_terms(wanted.apply(page.rankings))
-if themed:
-    ranked = one_from_each_theme(by_theme(analysis, rows, "p"))
-else:
-    ranked = ranked_by(rows, axis.rank)
+ranked = one_from_each_theme(by_theme(analysis, rows, "p")) if themed else ranked_by(rows, axis.rank)
 if ranked.empty:
     switch = ", switch to all terms" if themed else ""
-    message = f"No term of a hierarchy is left to draw. Choose another class{switch}, or loosen the choices under Graph."
-    dead_end(message, "rankings")
+    advice = f"Choose another class{switch}, or loosen the choices under Graph."
+    dead_end(f"No term of a hierarchy is left to draw. {advice}", "rankings")
 top = ranked["term"].head(n_top).tolist()
 limits = ["that pass the test against chance"] if significant and "fdr" in page.rankings else []
 if aspects:

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import networkx as nx
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from plotly.colors import hex_to_rgb

@@ -18,6 +18,7 @@ SHOWN = {
     "start": "study.csv",
     "data": "Input report of the open analysis",
     "train": "Grow 1,000 more trees",
+    "findings": "process 12",
     "rankings": TERM,
     "rules": "if it is annotated with",
     "context": "The definition of process 12.",

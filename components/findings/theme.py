@@ -13,6 +13,7 @@ from components.shell.page import Page
 from components.shell.training import TRAINING, continue_training
 from components.widgets.table import table
 from components.widgets.text import md, show
+from goforest.analysis.terms import with_sources
 from goforest.data.members import genes_with
 from goforest.enrichment.findings import COLUMNS, Findings
 from goforest.enrichment.highlights import is_loose
@@ -84,7 +85,7 @@ def show_theme(page: Page, theme: pd.DataFrame) -> None:
         with left:
             st.markdown(f"**{count(len(theme), 'significant term')}**")
             table(
-                theme[[*COLUMNS, "retired", "loose"]],
+                with_sources(page.analysis, theme[[*COLUMNS, "retired", "loose"]]),
                 term_columns(page),
                 key="theme-terms",
                 pick="term",

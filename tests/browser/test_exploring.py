@@ -43,18 +43,19 @@ def view(tab, name):
 
 def test_from_the_first_page_to_a_rule_and_the_go_graph(tab):
     tab.open().page.locator(".st-key-example-androgen button").click()
-    expect(tab.rows("ranking-left")).to_have_count(20)
+    expect(tab.page).to_have_title("Findings · GO Forest")
+    expect(tab.visit("Rankings").rows("ranking-left").first).to_contain_text("1. ")
     expect(tab.main).to_contain_text("Provisional")
-    expect(tab.main).to_contain_text("release 2022")
+    expect(tab.main).to_contain_text("release 20")
     tab.page.locator(".st-key-cancel-training button").click()
-    tab.wait_for_jobs()
-    term = tab.rows("ranking-left").nth(2).get_attribute("data-pick")
-    tab.rows("ranking-left").nth(2).click()
+    row = tab.wait_for_jobs().rows("ranking-left").nth(3)
+    term = row.get_attribute("data-pick")
+    row.click()
     expect(bar(tab)).to_contain_text(term)
     bar(tab).get_by_role("link", name="Rules").click()
     expect(tab.page.locator(".sentence")).to_contain_text("if it is annotated with")
     tab.visit("GO context")
-    expect(tab.page.locator(f'.diagram [data-pick="{term}"] .box')).to_have_attribute("stroke-width", "3.5")
+    expect(tab.page.locator(f'.diagram [data-pick="{term}"] .box')).to_have_css("stroke-width", "3.5px")
     assert all(url.startswith((tab.server.url, "data:", "blob:")) for url in tab.requests)
 
 

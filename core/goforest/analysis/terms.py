@@ -10,6 +10,7 @@ from goforest.analysis.state import Analysis
 from goforest.data import TOTAL
 from goforest.data.term_sources import HALLMARK, REACTOME, term_sources
 from goforest.enrichment.fdr import FDR_LEVEL
+from goforest.enrichment.highlights import is_loose
 from goforest.explain.similar import representatives
 from goforest.forest._kernels.bits import unpack_rows
 from goforest.stats.methods.adjusted import ADJUSTED
@@ -69,7 +70,7 @@ def by_theme(analysis: Analysis, rankings: pd.DataFrame, rank: str) -> pd.DataFr
     about = pd.DataFrame(
         {
             "theme_name": names.groupby(found["theme"]).transform("first"),
-            "loosely_tied": found["shared_with_lead"] < found["annotated_in_class"] / 2,
+            "loosely_tied": is_loose(found),
         }
     )
     return rankings.join(about, on="feature", how="inner").sort_values(["theme", "loosely_tied", rank, "p"])

@@ -22,7 +22,8 @@ from goforest.stats.subject import Features, Sample, make_sample, subject_of
 
 MOST_CLASSES = 10  # whole numbers with more distinct values are taken for measurements
 WELL_STUDIED = (
-    "A term can pass this test just because its genes are well studied. Only the decoy test allows for that."
+    "A term can pass this test just because its genes are well studied. "
+    "The adjusted test and the decoy test allow for that."
 )
 
 

@@ -9,7 +9,6 @@ from markupsafe import Markup
 
 from goforest.figures.diagrams.layout import GAP, Layout, Link, lay_out
 from goforest.figures.html.markup import html, joined
-from goforest.figures.style import ACCENT
 
 INK = "#1d2429"
 WIDTH, LINE, BETWEEN_LAYERS, MARGIN = 142, 14, 36, 8
@@ -130,13 +129,11 @@ def _text(text: str, y: float, style: str = "") -> Markup:
 
 def _frame(box: Box, width: int, height: int) -> Markup:
     return html(
-        '<rect class="box" width="{}" height="{}" rx="5" fill="{}" stroke="{}" stroke-width="{}" '
-        'stroke-dasharray="{}"/>',
+        '<rect class="{}" width="{}" height="{}" rx="5" fill="{}" stroke="#66727a" stroke-dasharray="{}"/>',
+        "box selected" if box.selected else "box",  # the page's style outlines it, so downloads do not
         width,
         height,
         box.fill,
-        ACCENT if box.selected else "#66727a",
-        3.5 if box.selected else 1,
         "4 3" if box.dashed else "none",
     )
 

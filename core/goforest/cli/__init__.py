@@ -14,7 +14,7 @@ from goforest.cli.interrupts import stopping_at_once
 from goforest.errors import InputError
 
 # Each command is the function of its name in the module of its name.
-COMMANDS = ["check", "rank", "evaluate", "importance", "test", "calibrate", "report"]
+COMMANDS = ["run", "findings", "check", "rank", "evaluate", "importance", "test", "calibrate", "report"]
 
 
 class Commands(click.Group):

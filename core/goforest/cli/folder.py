@@ -1,104 +1,108 @@
-"""The --out folder. It holds one analysis and that analysis's tables; what a run outdates goes to earlier-TIME."""
+"""The --out folder. It holds one analysis and that analysis's tables; what a run outdates goes to earlier-TIME.
 
-import functools
+Nothing here loads the forest's engine, which `goforest findings` does without.
+"""
+
 import itertools
 import json
 import shutil
-from collections.abc import Collection, Mapping
-from dataclasses import replace
+import zipfile
+import zlib
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import IO
+from typing import TYPE_CHECKING, Any
 
-import click
 import pandas as pd
 
-from goforest.analysis import Analysis, load_analysis
-from goforest.analysis.files import write_analysis
-from goforest.analysis.reuse import differing_settings, with_settings
-from goforest.cli.claiming import claim
+from goforest.cli.claiming import check_writable, claim
 from goforest.cli.data_options import protect_inputs
 from goforest.cli.interrupts import uninterrupted
-from goforest.cli.shared import ANALYSIS_FILE, GENES_FILE, INPUT_REPORT, REPORT_FILE
+from goforest.cli.shared import ANALYSIS_FILE, FINDINGS_FILE, GENES_FILE, GROUPS_FILE, INPUT_REPORT, RANKINGS_FILE, REPORT_FILE
 from goforest.data import Dataset
+from goforest.data.fingerprint import fingerprint
+from goforest.enrichment.findings import COLUMNS, Findings, findings_of_groups
 from goforest.errors import InputError
-from goforest.forest.settings import ForestSettings
 from goforest.io.export import to_tsv
 from goforest.io.writing import Content, blaming, write_whole
-from goforest.report.compare import same_data
-from goforest.report.wording import describe_dataset, describe_sources
-from goforest.result import CALIBRATION, EVALUATION, TEST, Result
-from goforest.stats.methods import METHODS
+from goforest.result import CALIBRATION, EVALUATION, TEST
 
-RANKINGS = "rankings.tsv"
-FOREST_TABLES = [RANKINGS, "importance.tsv", "agreement.tsv"]
+if TYPE_CHECKING:
+    from goforest.analysis import Analysis
+
+FOREST_TABLES = [RANKINGS_FILE, "importance.tsv", "agreement.tsv"]
 LATEST_TEST = "significance.tsv"
-TEST_TABLES = {TEST.name(method): f"significance-{method}.tsv" for method in METHODS}
 RESULT_TABLES = {
     EVALUATION: ["performance.tsv", "folds.tsv", "tuning.tsv", "tuned_rankings.tsv"],
     CALIBRATION: ["calibration.tsv"],
-    **{name: [LATEST_TEST, table] for name, table in TEST_TABLES.items()},
 }
-RESULT_FILES = list(
-    dict.fromkeys(itertools.chain(FOREST_TABLES, *RESULT_TABLES.values(), [REPORT_FILE, ANALYSIS_FILE]))
-)
+
+
+def significance_file(method: str) -> str:
+    return f"significance-{method}.tsv"
+
+
+def findings_tsv(by_group: Mapping[str, Findings], with_background: bool) -> bytes:
+    return to_tsv(pd.concat(found.table(with_background=with_background) for found in by_group.values()))
+
+
+def group_table(dataset: Dataset) -> pd.DataFrame:
+    """A row for each gene of each group."""
+    return pd.concat(
+        pd.DataFrame({"group": group.group, "gene": group.genes["gene"].to_numpy(), "class": group.y})
+        for group in dataset.groups.values() or [dataset]
+    )
 
 
 class Folder:
-    """`saved` is the folder's analysis, if it has one of this dataset. Nothing moves until a run has finished."""
+    """Nothing in it moves until a run has finished. `methods` are the tests whose tables the run may write."""
 
-    def __init__(self, path: Path, dataset: Dataset) -> None:
+    def __init__(self, path: Path, dataset: Dataset, methods: Iterable[str] = ()) -> None:
         self.path, self.dataset = path, dataset
-        protect_inputs(path, RESULT_FILES)
-        claim(path, RESULT_FILES)
+        self.result_files = [FINDINGS_FILE, *FOREST_TABLES, *itertools.chain(*RESULT_TABLES.values())]
+        self.result_files += [LATEST_TEST, *map(significance_file, methods), REPORT_FILE, ANALYSIS_FILE]
+        protect_inputs(path, self.result_files)
+        claim(path, self.result_files)
+        self.has_its_analysis = (path / ANALYSIS_FILE).exists() and self._recognise_analysis()
+
+    def _recognise_analysis(self) -> bool:
+        """Whether the saved analysis is of this dataset. The tables of its tests count as result files."""
+        manifest = _manifest(self.path / ANALYSIS_FILE)
+        if "fingerprint" not in manifest:  # it is damaged, or in the first format
+            saved = self.load()
+            groups = (group.dataset for group in saved.groups.values())
+            manifest = {"fingerprint": fingerprint(groups), "results": saved.results}
+        tests = {significance_file(method) for method in TEST.among(manifest["results"])}
+        self.result_files += sorted(tests & {path.name for path in self.path.iterdir()} - {*self.result_files})
+        return manifest["fingerprint"] == fingerprint(self.dataset.groups.values() or [self.dataset])
+
+    def load(self) -> "Analysis":
+        from goforest.analysis import load_analysis
+
         try:
-            saved = load_analysis(path / ANALYSIS_FILE) if (path / ANALYSIS_FILE).exists() else None
+            return load_analysis(self.path / ANALYSIS_FILE)
         except InputError as error:
             raise InputError(
-                f"{path / ANALYSIS_FILE}: {error} Or move it away, or choose another --out."
+                f"{self.path / ANALYSIS_FILE}: {error} Or move it away, or choose another --out."
             ) from error
-        self.saved = saved if saved and same_data(saved.dataset, dataset) else None
-        self._forest_dropped = False
 
-    def begin(self, settings: ForestSettings, unused: Collection[str] = ()) -> Analysis:
-        """The analysis to add to, as `with_settings` leaves it. Prints the dataset's sources and warnings."""
-        dataset = self.dataset
-        click.echo(f"{dataset.name}: {describe_dataset(dataset)}\n{describe_sources(dataset)}")
-        for warning in dataset.report.warnings if dataset.report else ():
-            click.echo(f"Warning: {warning}", err=True)
-        if self.saved is None:
-            return Analysis.of(dataset, settings)
-        analysis = with_settings(self.saved, settings, unused)
-        if self.saved.model is not analysis.model:  # its memory is needed for the next forest
-            self.saved, self._forest_dropped = replace(self.saved, model=None), True
-        return analysis
-
-    def save(self, analysis: Analysis, tables: Mapping[str, pd.DataFrame]) -> str:
-        """Write the analysis, and each table under its file name. Returns what to tell the user.
-
-        Call it before printing any result, since printing ends the command if its reader, such as `head`, has left.
-        """
-        files: dict[str, Content] = {
-            name: functools.partial(_write_table, table) for name, table in tables.items()
-        }
-        files[ANALYSIS_FILE] = functools.partial(write_analysis, analysis)
-        outdated, origin = None, ""
-        if self.saved and (outdated := self._outdated(self.saved, analysis)):
-            changes = differing_settings(self.saved, analysis.settings)
-            told = "; ".join(f"{name} was {old}, and is now {new}" for name, (old, new) in changes.items())
-            outdated, origin = [*outdated, REPORT_FILE], f"other settings{told and f' ({told})'}"
-        written = f"\n{self.write(files, outdated, origin)}Wrote {', '.join(files)} to {self.path}"
-        if (self.path / REPORT_FILE).exists():
-            written += f"\nRun `goforest report` again to bring {REPORT_FILE} up to date."
-        return written
+    def reserve_groups_file(self) -> None:
+        """groups.tsv is a likely name for a file of the user's own."""
+        protect_inputs(self.path, [GROUPS_FILE])
+        check_writable(self.path, [GROUPS_FILE])
+        if (self.path / GROUPS_FILE).exists() and not self._has_groups_file():
+            raise InputError(
+                f"{self.path / GROUPS_FILE} is not from GO Forest, and would be overwritten. Choose another --out."
+            )
 
     def write(self, files: Mapping[str, Content], outdated: list[str] | None = None, origin: str = "") -> str:
         """Write these files and set aside what is `outdated` or of other data, or else change nothing.
 
         Returns a line on what was set aside, or none.
         """
-        if self.saved is None:
+        if not self.has_its_analysis:
             outdated, origin = self._of_other_data(), "another analysis"
+            self.result_files = outdated
         told: list[str] = []
 
         def set_aside() -> None:
@@ -110,36 +114,33 @@ class Folder:
         return "".join(told)
 
     def _of_other_data(self) -> list[str]:
-        """The results, and what `check` wrote unless that is of this dataset."""
-        genes = self.path / GENES_FILE
+        """The results, but for the tables that need no analysis and are as this dataset would give them."""
+        names, genes = list(self.result_files), self.path / GENES_FILE
+        if not (self.path / ANALYSIS_FILE).exists() and self._has_its_findings():
+            names.remove(FINDINGS_FILE)
         checked = genes.exists() and (self.path / INPUT_REPORT).exists()
         if checked and genes.read_bytes() != to_tsv(self.dataset.gene_table()):
-            protect_inputs(self.path, [GENES_FILE])
-            return [*RESULT_FILES, GENES_FILE, INPUT_REPORT]
-        return RESULT_FILES
-
-    def _outdated(self, saved: Analysis, analysis: Analysis) -> list[str]:
-        """The tables that show a part of `saved` that `analysis` lacks, or has with other settings."""
-        lost = {
-            name: result
-            for name, result in saved.results.items()
-            if name not in analysis.results or _settings(result) != _settings(analysis.results[name])
-        }
-        names = [table for name in lost for table in RESULT_TABLES.get(name, [])]
-        if self._forest_dropped or (saved.model and saved.model is not analysis.model):
-            names += FOREST_TABLES
-        if saved.test and TEST.name(saved.test.method.name) in lost and self._rankings_have_fdr():
-            names.append(RANKINGS)
+            names += [GENES_FILE, INPUT_REPORT]
+        if self._has_groups_file() and (self.path / GROUPS_FILE).read_bytes() != to_tsv(group_table(self.dataset)):
+            names.append(GROUPS_FILE)
+        protect_inputs(self.path, names)
         return names
 
-    def _rankings_have_fdr(self) -> bool:
-        path = self.path / RANKINGS
-        return path.exists() and b"fdr" in path.read_bytes().partition(b"\n")[0].split()
+    def _has_its_findings(self) -> bool:
+        path, dataset = self.path / FINDINGS_FILE, self.dataset
+        if not path.exists() or not dataset.is_go_data or dataset.task != "classes":
+            return False
+        by_group, written = findings_of_groups(dataset), path.read_bytes()
+        return any(written == findings_tsv(by_group, with_background) for with_background in (False, True))
+
+    def _has_groups_file(self) -> bool:
+        path = self.path / GROUPS_FILE
+        return path.is_file() and path.read_bytes().startswith(b"group\tgene\tclass")
 
     def _set_aside(self, names: list[str], origin: str) -> str:
         """Move these to a new folder, with a copy of the other results, so that it is the whole earlier analysis."""
         moved = [name for name in dict.fromkeys(names) if (self.path / name).exists()]
-        copied = [name for name in RESULT_FILES if name not in moved and (self.path / name).exists()]
+        copied = [name for name in self.result_files if name not in moved and (self.path / name).exists()]
         if not moved and not copied:
             return ""
         stem = f"earlier-{datetime.now():%Y%m%d-%H%M%S}"
@@ -160,10 +161,11 @@ class Folder:
         )
 
 
-def _write_table(table: pd.DataFrame, file: IO[bytes]) -> None:
-    file.write(to_tsv(table))
-
-
-def _settings(result: Result) -> str:
-    """In a form that is the same for a result that was read from a file."""
-    return json.dumps(result.meta, default=lambda value: value.tolist())
+def _manifest(path: Path) -> dict[str, Any]:
+    """What an analysis file says of itself; nothing if it cannot be read."""
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open("manifest.json") as member:
+            manifest = json.loads(member.read(2**24))
+        return {"fingerprint": manifest["fingerprint"], "results": dict(manifest["results"])}
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, LookupError, TypeError, ValueError):
+        return {}

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 ANALYSIS_FILE, REPORT_FILE = "analysis.goforest", "report.html"
 GENES_FILE, INPUT_REPORT = "genes.tsv", "input-report"
+FINDINGS_FILE, RANKINGS_FILE, GROUPS_FILE = "findings.tsv", "rankings.tsv", "groups.tsv"
 
 Command = Callable[..., Any]
 
@@ -30,6 +31,9 @@ out_option = click.option(
     metavar="DIR",
     help="The folder to write to.",
 )
+background_option = click.option(
+    "--with-background", is_flag=True, help="Also show the background class, such as the unchanged genes."
+)
 
 
 def _mtry(_context: click.Context, _option: click.Parameter, text: str | None) -> int | str | None:
@@ -37,7 +41,7 @@ def _mtry(_context: click.Context, _option: click.Parameter, text: str | None) -
 
 
 _FOREST_OPTIONS: dict[str, dict[str, Any]] = {
-    "--trees": {"type": int, "metavar": "N", "help": f"Trees in the forest.  [default: {DEFAULT_TREES}]"},
+    "--trees": {"type": int, "metavar": "N", "help": f"Trees in each forest.  [default: {DEFAULT_TREES}; fewer for three or more groups]"},
     "--mtry": {
         "callback": _mtry,
         "metavar": "M",
@@ -104,6 +108,11 @@ def progress_bars() -> Iterator[Reporter]:
         yield report
 
 
+def of_group(report: Reporter, group: str) -> Reporter:
+    """A Reporter whose stages name this group, if the input has several."""
+    return lambda stage, done, total: report(f"{group}: {stage}" if group else stage, done, total)
+
+
 def feature_text(term: object, name: object) -> str:
     """A feature's ID and name, or the name alone if that holds the ID."""
     return str(name) if str(name).startswith(str(term)) else f"{term}  {name}".rstrip()
@@ -114,6 +123,6 @@ def saved_file(place: Path) -> Path:
     path = place / ANALYSIS_FILE if place.is_dir() else place
     if not path.exists():
         raise InputError(
-            f"There is no saved analysis at {path}. Make one with `goforest rank DATA --out DIR`."
+            f"There is no saved analysis at {path}. Make one with `goforest run DATA --out DIR`."
         )
     return path

@@ -9,7 +9,8 @@ import pandas as pd
 from goforest.errors import InputError
 
 _FORMULA = r"^(\s*(?:[=@]|[+-](?![\d.]*$)))"
-_EXCEL_ROWS = 1_048_575
+_EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_575, 32_767
+_CUT = " … [cut to fit an Excel cell; the TSV file has all]"
 
 
 def to_tsv(table: pd.DataFrame) -> bytes:
@@ -37,5 +38,17 @@ def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:
                 )
             sheet = writer.book.add_worksheet(name[:31])
             sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else 0)
-            table.to_excel(writer, sheet_name=name[:31], index=False, freeze_panes=(1, 0))
+            _fitting(table).to_excel(writer, sheet_name=name[:31], index=False, freeze_panes=(1, 0))
     return buffer.getvalue()
+
+
+def _fitting(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with any text that is too long for a cell cut, and marked as cut."""
+
+    def cut(value: object) -> object:
+        if not isinstance(value, str) or len(value) <= _EXCEL_CHARACTERS:
+            return value
+        kept = value[: _EXCEL_CHARACTERS - len(_CUT)]
+        return (kept.rpartition(";")[0] or kept) + _CUT  # half of a gene's symbol could be another gene's
+
+    return table.apply(lambda column: column.map(cut) if column.dtype.kind == "O" else column)

@@ -10,12 +10,13 @@ import click
 
 from goforest.cli.commands.test import OWN_SETTINGS, ListsMethods, method_name, test_options
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import out_option, progress_bars
+from goforest.cli.shared import of_group, out_option, progress_bars
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.forest.settings import ForestSettings
 from goforest.stats.options import Options
 
 if TYPE_CHECKING:
+    from goforest.analysis import Analysis
     from goforest.data import Dataset
 
 
@@ -56,24 +57,32 @@ def calibrate(
 
     By default each test runs smaller than in `goforest test`. Writes calibration.tsv and the saved analysis.
     """
-    from goforest.cli.folder import Folder
+    from goforest.cli.analysis_folder import AnalysisFolder
+    from goforest.report.tables import of_all_groups
     from goforest.phrases import duration
     from goforest.result import CALIBRATION
-    from goforest.stats.calibration import Calibration, run_study, study_seconds, usual_study
+    from goforest.stats.calibration import run_study, study_seconds, usual_study
     from goforest.stats.subject import subject_of
 
     dataset = load_data()
-    study = usual_study(subject_of(dataset), settings, methods or None, replicates, effects or None, options)
-    seconds = study_seconds(study)
-    folder = Folder(out, dataset)
+    studies = {
+        group.group: usual_study(subject_of(group), settings, methods or None, replicates, effects or None, options)
+        for group in dataset.groups.values() or [dataset]
+    }
+    seconds = sum(map(study_seconds, studies.values()))
+    folder = AnalysisFolder(out, dataset)
     analysis = folder.begin(settings, OWN_SETTINGS)
-    click.echo(
-        f"\n{study.replicates} replicates of each scenario, in roughly {duration(seconds)} of processor time."
-    )
+    counts = " or ".join(map(str, sorted({study.replicates for study in studies.values()})))
+    click.echo(f"\n{counts} replicates of each scenario, in roughly {duration(seconds)} of processor time.")
+
+    def calibrated(group: Analysis) -> Analysis:
+        result = run_study(studies[group.group], n_jobs=jobs, report=of_group(report, group.group))
+        return group.with_result(CALIBRATION, result)
+
     with progress_bars() as report:
-        result = run_study(study, n_jobs=jobs, report=report)
-    rates = Calibration.of(result).rates
-    written = folder.save(analysis.with_result(CALIBRATION, result), {"calibration.tsv": rates})
+        analysis = analysis.for_each_group(calibrated)
+    rates = of_all_groups(analysis, lambda group: group.calibration.rates if group.calibration else None)
+    written = folder.save(analysis, {"calibration.tsv": rates})
     click.echo(
         f"\nThe share of features with p at most {FDR_LEVEL}: type I error where the effect is 0, and else power."
     )

@@ -12,11 +12,14 @@ import click
 
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import forest_options, out_option, progress_bars
+from goforest.cli.shared import of_group, forest_options, out_option, progress_bars
 from goforest.evaluation.protocol import EVALUATION_TREES, Protocol
 from goforest.forest.settings import ForestSettings
 
 if TYPE_CHECKING:
+    import pandas as pd
+
+    from goforest.analysis import Analysis
     from goforest.data import Dataset
     from goforest.report.performance import Performance
 
@@ -57,7 +60,9 @@ def evaluate(
     """
     from goforest.analysis import require_classes, train
     from goforest.analysis.evaluation import run_evaluation
-    from goforest.cli.folder import Folder
+    from goforest.cli.analysis_folder import AnalysisFolder
+    from goforest.cli.printing import print_group
+    from goforest.report.tables import of_all_groups
     from goforest.evaluation.checkpoint import keeping_checkpoints
     from goforest.evaluation.cross_validation import check_request
     from goforest.evaluation.timing import TreeTimer
@@ -67,32 +72,45 @@ def evaluate(
 
     protocol, dataset = Protocol(folds, repeats, tune, compare), load_data()
     given = click.get_current_context().params
-    require_classes(dataset, "Evaluations")
-    check_request(dataset.y, dataset.X.shape[1], settings, protocol)
-    folder = Folder(out, dataset)
+    for data in dataset.groups.values() or [dataset]:
+        require_classes(data, "Evaluations")
+        check_request(data.y, data.X.shape[1], settings, protocol)
+    folder = AnalysisFolder(out, dataset)
     analysis = folder.begin(settings, protocol.unused_settings)
     if given["trees"] is None:
         settings = replace(settings, trees=EVALUATION_TREES)
     if tune and (given["trees"] or given["mtry"]):
         click.echo("Warning: --tune chooses the number of trees and mtry, so yours are not used.", err=True)
-    seconds = TreeTimer(analysis.matrix, analysis.codes).seconds(settings, protocol, jobs)
+    seconds = sum(
+        TreeTimer(group.matrix, group.codes).seconds(settings, protocol, jobs) for group in analysis.groups.values()
+    )
     click.echo(f"On this machine, the whole evaluation takes about {duration(seconds)}.", err=True)
-    with keeping_checkpoints(), progress_bars() as report:
-        result = run_evaluation(
-            analysis, settings, protocol, checkpoints=out / CHECKPOINTS, n_jobs=jobs, report=report
-        )
-        tables = {f"{name}.tsv": result.written(name) for name in ("performance", "folds")}
+    tables: dict[str, dict[str, pd.DataFrame]] = {}
+
+    def evaluated(group: Analysis) -> Analysis:
+        bars = of_group(report, group.group)
+        result = run_evaluation(group, settings, protocol, checkpoints=out / CHECKPOINTS, n_jobs=jobs, report=bars)
+        own = tables[group.group] = {f"{name}.tsv": result.written(name) for name in ("performance", "folds")}
         if tune:
-            final = replace(analysis.with_model(None), settings=result.best_settings)
+            final = replace(group.with_model(None), settings=result.best_settings)
             final = train(final, n_jobs=jobs, report=report)
-            tables |= {"tuning.tsv": result.tables["tuning"], "tuned_rankings.tsv": final.rankings_table()}
-            analysis = analysis if analysis.model else final
-        analysis = analysis.with_result(EVALUATION, result)
-        written = folder.save(analysis, tables)
+            own |= {"tuning.tsv": result.tables["tuning"], "tuned_rankings.tsv": final.rankings_table()}
+            group = group if group.model else final
+        return group.with_result(EVALUATION, result)
+
+    def stacked(file: str) -> pd.DataFrame:
+        return of_all_groups(analysis, lambda group: tables[group.group][file])
+
+    with keeping_checkpoints(), progress_bars() as report:
+        analysis = analysis.for_each_group(evaluated)
+        written = folder.save(analysis, {file: stacked(file) for file in tables[analysis.group]})
     with suppress(OSError):  # it still holds another unfinished run
         (out / CHECKPOINTS).rmdir()
-    shown = Performance(analysis)
-    click.echo(f"\n{shown.method()}\n\n{_as_text(shown)}\n{written}")
+    for name, group in analysis.groups.items():
+        print_group(name)
+        shown = Performance(group)
+        click.echo(f"\n{shown.method()}\n\n{_as_text(shown)}")
+    click.echo(written)
 
 
 def _as_text(shown: Performance) -> str:

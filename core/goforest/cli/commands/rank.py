@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING
 import click
 
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import feature_text, forest_options, out_option, progress_bars
+from goforest.cli.shared import RANKINGS_FILE, feature_text, forest_options, out_option, progress_bars
 from goforest.forest.settings import ForestSettings
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from goforest.analysis import Analysis
     from goforest.data import Dataset
     from goforest.phrases import Nouns
 
-SHOWN = 5
+SHOWN, THEMES = 5, 10
 
 
 @click.command()
@@ -39,38 +40,57 @@ def rank(
 
     Writes rankings.tsv and the saved analysis.
     """
-    from goforest.analysis import require_classes, train
-    from goforest.cli.folder import Folder
-    from goforest.figures.style import class_colours
+    from goforest.analysis import train
+    from goforest.cli.analysis_folder import AnalysisFolder, check_trainable
+    from goforest.cli.printing import print_group
+    from goforest.report.tables import of_all_groups
 
     dataset = load_data()
-    require_classes(dataset, "Rankings")
-    settings.mtry_for(dataset.X.shape[1])
-    folder = Folder(out, dataset)
+    check_trainable(dataset, settings, "Rankings")
+    folder = AnalysisFolder(out, dataset)
     analysis = folder.begin(settings)
     with progress_bars() as report:
         analysis = train(analysis, n_jobs=jobs, report=report)
-    table = analysis.rankings_table()
-    if rank_by == "precision":
-        table = table.assign(rank=table["precision_rank"]).sort_values(["class", "rank", "ipm_rank"])
-    written = folder.save(analysis, {"rankings.tsv": table})
-    for label in class_colours(dataset.y):
-        rows, settled = table[table["class"] == label], analysis.trained.settled[label][0]
-        shared = f"{settled.shared} of their top {settled.top} by {settled.measure}"
-        click.echo(f"\nClass {label} (the forest's halves share {shared})")
-        if len(top := rows.dropna(subset="rank").head(SHOWN)):
-            _print_top(top, dataset.nouns)
-        if not dataset.is_annotated:  # a score leaves out the numeric features
-            names = rows.nsmallest(SHOWN, "ipm_rank")["name"]
-            click.echo(f"  By IPM: {', '.join(names)}")
+    tables = {name: _ranked(group.rankings_table(), rank_by) for name, group in analysis.groups.items()}
+    written = folder.save(analysis, {RANKINGS_FILE: of_all_groups(analysis, lambda group: tables[group.group])})
+    for name, group in analysis.groups.items():
+        print_group(name)
+        for label in group.dataset.foreground:
+            _print_class(group, label, tables[name][tables[name]["class"] == label])
     click.echo(written)
 
 
-def _print_top(top: pd.DataFrame, nouns: Nouns) -> None:
+def _ranked(table: pd.DataFrame, rank_by: str) -> pd.DataFrame:
+    if rank_by == "score":
+        return table
+    return table.assign(rank=table["precision_rank"]).sort_values(["class", "rank", "ipm_rank"])
+
+
+def _print_class(analysis: Analysis, label: str, rows: pd.DataFrame) -> None:
+    dataset, settled = analysis.dataset, analysis.trained.settled[label][0]
+    shared = f"{settled.shared} of their top {settled.top} by {settled.measure}"
+    click.echo(f"\nClass {label} (the forest's halves share {shared})")
+    if analysis.findings:
+        in_themes = rows.dropna(subset="theme").drop_duplicates("theme").sort_values("theme")
+        click.echo("  The best term of each theme:" if len(in_themes) else "  No term is significant.")
+        _print_top(in_themes.head(THEMES), dataset.nouns, with_members=True)
+        click.echo("  The best of all terms:")
+    _print_top(rows.dropna(subset="rank").head(SHOWN), dataset.nouns)
+    if not dataset.is_annotated:  # a score leaves out the numeric features
+        click.echo(f"  By IPM: {', '.join(rows.nsmallest(SHOWN, 'ipm_rank')['name'])}")
+
+
+def _print_top(top: pd.DataFrame, nouns: Nouns, with_members: bool = False) -> None:
+    from goforest.cli.printing import print_members
+    from goforest.figures.html.markup import number, probability
+
     tested = "fdr" in top
-    click.echo(f"  score  precision  {nouns.genes:>5}{'    FDR' if tested else ''}  {nouns.term}")
-    for row in top.itertuples():
-        fdr = f"  {row.fdr:5.3f}" if tested else ""
-        click.echo(
-            f"  {row.score:5.3f}  {row.precision:9.3f}  {row.genes:5}{fdr}  {feature_text(row.term, row.name)}"
-        )
+    if len(top):
+        click.echo(f"  score  precision  {nouns.genes:>5}{'     FDR' if tested else ''}  {nouns.term}")
+    for row in top.to_dict("records"):
+        figures = f"  {number(row['score'], '.3f'):>5}  {number(row['precision'], '.3f'):>9}  {number(row['genes']):>5}"
+        if tested:
+            figures += f"  {probability(row['fdr']):>6}"
+        click.echo(f"{figures}  {feature_text(row['term'], row['name'])}")
+        if with_members:
+            print_members(row["members"], len(figures) + 2)

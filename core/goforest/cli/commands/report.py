@@ -5,13 +5,14 @@ from pathlib import Path
 import click
 
 from goforest.cli.interrupts import uninterrupted
-from goforest.cli.shared import REPORT_FILE, progress_bars, saved_file
+from goforest.cli.shared import background_option, REPORT_FILE, progress_bars, saved_file
 from goforest.io.writing import write_whole
 
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(exists=True, path_type=Path))
-def report(folder: Path) -> None:
+@background_option
+def report(folder: Path, with_background: bool) -> None:
     """Write one self-contained HTML report.
 
     DIR is the --out folder of another command, and the report is DIR/report.html. DIR may also be an analysis
@@ -29,10 +30,10 @@ def report(folder: Path) -> None:
         path = folder.with_name(f"{folder.stem}.report.html")
         check_writable(path.parent, [path.name])
     analysis = load_analysis(saved)
-    if analysis.model is None and analysis.dataset.task == "classes":
+    if analysis.dataset.task == "classes" and not all(group.model for group in analysis.groups.values()):
         with progress_bars() as bars:
-            analysis = train(analysis, report=bars)
-    page = render_report(analysis).encode()
+            analysis = analysis.for_each_group(lambda group: group if group.model else train(group, report=bars))
+    page = render_report(analysis, with_background=with_background).encode()
     with uninterrupted():
         write_whole(path.parent, {path.name: page})
     click.echo(f"Wrote {path}")

@@ -12,7 +12,7 @@ import click
 
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import feature_text, forest_options, out_option, progress_bars
+from goforest.cli.shared import of_group, feature_text, forest_options, out_option, progress_bars
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.forest.settings import CRITERIA, ForestSettings
 from goforest.stats.options import MAX_HOURS, Options
@@ -20,6 +20,7 @@ from goforest.stats.options import MAX_HOURS, Options
 if TYPE_CHECKING:
     import pandas as pd
 
+    from goforest.analysis import Analysis
     from goforest.data import Dataset
 
 SHOWN = 10
@@ -107,7 +108,7 @@ def test_options(command: Callable[..., Any]) -> Callable[..., Any]:
     "--method",
     type=method_name,
     metavar="NAME",
-    help="One of the methods below.  [default: decoy for GO data, xforest for a table]",
+    help="One of the methods below.  [default: adjusted for GO data, xforest for a table]",
 )
 @click.option(
     "--dry-run", is_flag=True, help="Only show the test's cost and the smallest p-value that it can reach."
@@ -127,35 +128,47 @@ def test(
     The outcome may be classes, a number or a survival time. Writes significance.tsv and the saved analysis. Each
     method's table also stays as significance-METHOD.tsv.
     """
-    from goforest.cli.folder import LATEST_TEST, TEST_TABLES, Folder
+    from goforest.cli.analysis_folder import AnalysisFolder
+    from goforest.cli.folder import LATEST_TEST, significance_file
+    from goforest.cli.printing import print_group
+    from goforest.report.tables import methods_run, significance_table
     from goforest.result import TEST
     from goforest.stats.significance import default_for, plan_test, run_plan
     from goforest.stats.subject import subject_of
 
     dataset = load_data()
-    sample = subject_of(dataset)
-    plan = plan_test(method or default_for(sample), sample, settings, options)
-    about, nouns = plan.method, dataset.nouns
-    outline = f"{about.label}. Null hypothesis: {about.null_hypothesis}\n{plan.cost()} {plan.reach()}"
-    outline += "".join(f"\nNote: {caution}" for caution in plan.cautions)
+    samples = {group.group: subject_of(group) for group in dataset.groups.values() or [dataset]}
+    method = method or default_for(samples[dataset.group])
+    plans = {name: plan_test(method, sample, settings, options) for name, sample in samples.items()}
+    about = plans[dataset.group].method
+    outline = f"{about.label}. Null hypothesis: {about.null_hypothesis}"
+    for name, plan in plans.items():
+        outline += f"\n{f'{name}: ' if name else ''}{plan.cost()} {plan.reach()}"
+    for caution in dict.fromkeys(caution for plan in plans.values() for caution in plan.cautions):
+        outline += f"\nNote: {caution}"
     if dry_run:
         click.echo(outline)
         return
-    folder = Folder(out, dataset)
+    folder = AnalysisFolder(out, dataset)
     analysis = folder.begin(settings, OWN_SETTINGS)
     click.echo(f"\n{outline}")
+
+    def tested(group: Analysis) -> Analysis:
+        name = group.group
+        result = run_plan(plans[name], samples[name], n_jobs=jobs, report=of_group(report, name))
+        return group.with_result(TEST.name(about.name), result)
+
     with progress_bars() as report:
-        result = run_plan(plan, sample, n_jobs=jobs, report=report)
-    analysis = analysis.with_result(TEST.name(about.name), result)
-    tables = {
-        TEST_TABLES[TEST.name(name)]: test.named(dataset.features) for name, test in analysis.tests.items()
-    }
-    table = tables[TEST_TABLES[TEST.name(about.name)]]
-    written = folder.save(analysis, {LATEST_TEST: table} | tables)
-    for label, rows in table.groupby("class"):
-        verdict = analysis.tests[about.name].verdict(rows, nouns)
-        click.echo(f"\nClass {label}: {verdict}" if label else f"\n{verdict}")
-        _print_top(rows.dropna(subset="p").head(SHOWN), nouns.term)
+        analysis = analysis.for_each_group(tested)
+    tables = {significance_file(name): significance_table(analysis, name) for name in methods_run(analysis)}
+    written = folder.save(analysis, {LATEST_TEST: tables[significance_file(about.name)]} | tables)
+    for name, group in analysis.groups.items():
+        print_group(name)
+        outcome, nouns = group.tests[about.name], group.dataset.nouns
+        for label, rows in outcome.named(group.dataset.features).groupby("class"):
+            verdict = outcome.verdict(rows, nouns)
+            click.echo(f"\nClass {label}: {verdict}" if label else f"\n{verdict}")
+            _print_top(rows.dropna(subset="p").head(SHOWN), nouns.term)
     click.echo(written)
 
 

@@ -1,0 +1,65 @@
+"""`goforest run`."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from goforest.cli.data_options import data_options
+from goforest.cli.shared import (
+    FINDINGS_FILE,
+    GROUPS_FILE,
+    RANKINGS_FILE,
+    REPORT_FILE,
+    background_option,
+    forest_options,
+    out_option,
+    progress_bars,
+)
+from goforest.forest.settings import ForestSettings
+
+if TYPE_CHECKING:
+    from goforest.data import Dataset
+
+
+@click.command()
+@data_options
+@out_option
+@background_option
+@forest_options()
+def run(
+    load_data: Callable[[], Dataset], out: Path, with_background: bool, settings: ForestSettings, jobs: int
+) -> None:
+    """Do the whole job: findings, a forest's rankings and a report.
+
+    Writes findings.tsv, rankings.tsv, groups.tsv, report.html and the saved analysis.
+    """
+    from goforest.analysis import train
+    from goforest.cli.analysis_folder import AnalysisFolder, check_trainable
+    from goforest.cli.folder import group_table
+    from goforest.cli.printing import print_findings
+    from goforest.report.page import render_report
+    from goforest.report.tables import findings_table, rankings_table
+
+    dataset = load_data()
+    check_trainable(dataset, settings, "Findings and rankings")
+    folder = AnalysisFolder(out, dataset)
+    folder.reserve_groups_file()
+    analysis = folder.begin(settings)
+    with progress_bars() as report:
+        analysis = train(analysis, n_jobs=jobs, report=report)
+    tables = {
+        FINDINGS_FILE: findings_table(analysis, with_background=with_background),
+        RANKINGS_FILE: rankings_table(analysis),
+        GROUPS_FILE: group_table(dataset),
+    }
+    written = folder.save(analysis, tables, render_report(analysis, with_background=with_background))
+    if by_group := {name: group.findings for name, group in analysis.groups.items() if group.findings}:
+        print_findings(by_group, with_background)
+    else:
+        click.echo("\nAn ordinary table has no themes. `goforest test` says which of its features matter.")
+    click.echo(f"{written}\nRead {out / REPORT_FILE}, or explore with: goforest --open {shlex.quote(str(out))}")

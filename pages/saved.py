@@ -58,7 +58,7 @@ def show_current(page: Page) -> None:
             lambda: render_report(analysis).encode(),
         ),
         "All tables": (
-            f"An Excel workbook of the rankings, the {page.nouns.genes} and every test that has run.",
+            f"An Excel workbook of any findings, the rankings, the {page.nouns.genes} and every test that has run.",
             "tables.xlsx",
             lambda: to_excel(result_tables(analysis)),
         ),

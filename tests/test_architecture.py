@@ -12,6 +12,7 @@ MAX_MODULES = 16
 # It runs independent forests for every layer that grows them, so it counts as lying just above the engine.
 PARALLEL = "goforest.stats.parallel."
 ORDER = [
+    "api",
     "cli",
     "server",
     "report",

@@ -10,7 +10,9 @@ _HOMES = {
     "ForestClassifier": "goforest.forest.classifier",
     "ForestRegressor": "goforest.forest.regressor",
     "InputError": "goforest.errors",
+    "Results": "goforest.api.results",
     "SurvivalForest": "goforest.forest.regressor",
+    "analyze": "goforest.api.results",
     "compact_fv": "goforest.importance.compact_fv",
     "conditional_importance": "goforest.importance.conditional",
     "decoy_significance": "goforest.stats.decoy",
@@ -29,6 +31,8 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:  # a type checker sees these names and no others
+    from goforest.api.results import Results as Results
+    from goforest.api.results import analyze as analyze
     from goforest.errors import InputError as InputError
     from goforest.evaluation.cross_validation import evaluate as evaluate
     from goforest.forest.classifier import ForestClassifier as ForestClassifier

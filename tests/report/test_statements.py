@@ -1,18 +1,22 @@
 """What the comparison, the report and the methods paragraph say is so."""
 
+import io
 import re
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from goforest.analysis import Analysis, train
 from goforest.analysis.evaluation import run_evaluation
 from goforest.analysis.terms import relatives
+from goforest.data.ends import with_ends
 from goforest.evaluation.protocol import Protocol
 from goforest.figures.rankings import IPM, SCORE
 from goforest.forest.settings import ForestSettings
 from goforest.importance.registry import MEASURES
+from goforest.io.export import to_excel
 from goforest.report import compare
 from goforest.report.methods import methods_paragraph
 from goforest.report.page import render_report
@@ -116,3 +120,29 @@ def test_the_methods_give_each_forests_own_settings():
     assert "stopped early" not in methods_paragraph(
         with_test(analysis, "hapfelmeier-ulm", trees=5, permutations=10)
     )
+
+
+def test_the_report_and_the_workbook_open_with_the_findings():
+    analysis = trained()
+    titles = re.findall(r"<h2>(.*?)</h2>", render_report(analysis))
+    assert titles[:2] == ["Findings", "Class up"]
+    assert next(iter(result_tables(analysis))) == "findings"
+
+
+def test_the_methods_describe_the_test_that_was_used():
+    dataset = trained().dataset
+    of_classes = methods_paragraph(Analysis.of(dataset))
+    of_scores = methods_paragraph(Analysis.of(with_ends(replace(dataset, y=np.linspace(-1, 1, 900)))))
+    for phrase in ("hypergeometric", "Heyse", "logistic"):
+        assert (phrase in of_classes, phrase in of_scores) == (True, False)
+    assert "normal scores" in of_scores
+    assert "strata" not in methods_paragraph(Analysis.of(numeric_table()))
+
+
+def test_genes_that_overflow_an_excel_cell_are_cut_between_two_symbols_and_it_says_so():
+    genes = [f"GENE{n}" for n in range(9000)]
+    table = pd.DataFrame({"members": [";".join(genes), "A;B", None], "p": 0.5})
+    long, short, _ = pd.read_excel(io.BytesIO(to_excel({"terms": table})))["members"]
+    kept, _, remark = long.partition(" … ")
+    assert kept.split(";") == genes[: kept.count(";") + 1]
+    assert (32_000 < len(long) <= 32_767, "cut" in remark, short) == (True, True, "A;B")

@@ -22,6 +22,7 @@ from goforest.analysis.state import Analysis
 from goforest.data import Dataset
 from goforest.data.storage import dataset_from_parts, dataset_to_parts
 from goforest.errors import InputError
+from goforest.fingerprint import fingerprint
 from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import Trees, are_well_formed
 from goforest.io.writing import write_whole
@@ -71,7 +72,7 @@ def write_analysis(analysis: Analysis, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w") as archive:
         first, *others = (_write_group(archive, groups, place) for place in range(len(groups)))
         manifest = {"format": FORMAT, "created": analysis.created, "versions": dict(analysis.versions)}
-        manifest |= first | {"groups": others}
+        manifest |= first | {"groups": others, "fingerprint": fingerprint(each.dataset for each in groups)}
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1, default=lambda value: value.tolist()))
 
 

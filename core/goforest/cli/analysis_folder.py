@@ -18,6 +18,7 @@ from goforest.cli.folder import FOREST_TABLES, LATEST_TEST, RESULT_TABLES, Folde
 from goforest.cli.printing import print_dataset
 from goforest.cli.shared import ANALYSIS_FILE, RANKINGS_FILE, REPORT_FILE
 from goforest.data import Dataset
+from goforest.data.ends import with_ends
 from goforest.forest.settings import ForestSettings
 from goforest.io.export import to_tsv
 from goforest.io.writing import Content
@@ -30,7 +31,7 @@ TABLES_OF = RESULT_TABLES | {TEST.name(name): [LATEST_TEST, significance_file(na
 def check_trainable(dataset: Dataset, settings: ForestSettings, what: str) -> None:
     """Refuse now, if any group cannot have this forest."""
     for group in dataset.groups.values() or [dataset]:
-        require_classes(group, what)
+        require_classes(with_ends(group), what)
         settings.mtry_for(group.X.shape[1])
 
 

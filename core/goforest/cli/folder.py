@@ -18,11 +18,20 @@ import pandas as pd
 from goforest.cli.claiming import check_writable, claim
 from goforest.cli.data_options import protect_inputs
 from goforest.cli.interrupts import uninterrupted
-from goforest.cli.shared import ANALYSIS_FILE, FINDINGS_FILE, GENES_FILE, GROUPS_FILE, INPUT_REPORT, RANKINGS_FILE, REPORT_FILE
+from goforest.cli.shared import (
+    ANALYSIS_FILE,
+    FINDINGS_FILE,
+    GENES_FILE,
+    GROUPS_FILE,
+    INPUT_REPORT,
+    RANKINGS_FILE,
+    REPORT_FILE,
+)
 from goforest.data import Dataset
-from goforest.data.fingerprint import fingerprint
-from goforest.enrichment.findings import COLUMNS, Findings, findings_of_groups
+from goforest.data.ends import with_ends
+from goforest.enrichment.findings import Findings, findings_of_groups
 from goforest.errors import InputError
+from goforest.fingerprint import fingerprint
 from goforest.io.export import to_tsv
 from goforest.io.writing import Content, blaming, write_whole
 from goforest.result import CALIBRATION, EVALUATION, TEST
@@ -46,19 +55,11 @@ def findings_tsv(by_group: Mapping[str, Findings], with_background: bool) -> byt
     return to_tsv(pd.concat(found.table(with_background=with_background) for found in by_group.values()))
 
 
-def group_table(dataset: Dataset) -> pd.DataFrame:
-    """A row for each gene of each group."""
-    return pd.concat(
-        pd.DataFrame({"group": group.group, "gene": group.genes["gene"].to_numpy(), "class": group.y})
-        for group in dataset.groups.values() or [dataset]
-    )
-
-
 class Folder:
     """Nothing in it moves until a run has finished. `methods` are the tests whose tables the run may write."""
 
     def __init__(self, path: Path, dataset: Dataset, methods: Iterable[str] = ()) -> None:
-        self.path, self.dataset = path, dataset
+        self.path, self.loaded, self.dataset = path, dataset, with_ends(dataset)
         self.result_files = [FINDINGS_FILE, *FOREST_TABLES, *itertools.chain(*RESULT_TABLES.values())]
         self.result_files += [LATEST_TEST, *map(significance_file, methods), REPORT_FILE, ANALYSIS_FILE]
         protect_inputs(path, self.result_files)
@@ -73,7 +74,9 @@ class Folder:
             groups = (group.dataset for group in saved.groups.values())
             manifest = {"fingerprint": fingerprint(groups), "results": saved.results}
         tests = {significance_file(method) for method in TEST.among(manifest["results"])}
-        self.result_files += sorted(tests & {path.name for path in self.path.iterdir()} - {*self.result_files})
+        self.result_files += sorted(
+            tests & {path.name for path in self.path.iterdir()} - {*self.result_files}
+        )
         return manifest["fingerprint"] == fingerprint(self.dataset.groups.values() or [self.dataset])
 
     def load(self) -> "Analysis":
@@ -119,9 +122,11 @@ class Folder:
         if not (self.path / ANALYSIS_FILE).exists() and self._has_its_findings():
             names.remove(FINDINGS_FILE)
         checked = genes.exists() and (self.path / INPUT_REPORT).exists()
-        if checked and genes.read_bytes() != to_tsv(self.dataset.gene_table()):
+        if checked and genes.read_bytes() != to_tsv(self.loaded.gene_table()):
             names += [GENES_FILE, INPUT_REPORT]
-        if self._has_groups_file() and (self.path / GROUPS_FILE).read_bytes() != to_tsv(group_table(self.dataset)):
+        if self._has_groups_file() and (self.path / GROUPS_FILE).read_bytes() not in (
+            to_tsv(dataset.group_table()) for dataset in (self.dataset, self.loaded)
+        ):
             names.append(GROUPS_FILE)
         protect_inputs(self.path, names)
         return names
@@ -167,5 +172,14 @@ def _manifest(path: Path) -> dict[str, Any]:
         with zipfile.ZipFile(path) as archive, archive.open("manifest.json") as member:
             manifest = json.loads(member.read(2**24))
         return {"fingerprint": manifest["fingerprint"], "results": dict(manifest["results"])}
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, LookupError, TypeError, ValueError):
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+        EOFError,
+        RuntimeError,
+        LookupError,
+        TypeError,
+        ValueError,
+    ):
         return {}

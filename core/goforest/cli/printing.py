@@ -15,7 +15,7 @@ from goforest.enrichment.findings import ClassFindings, Findings
 from goforest.enrichment.highlights import highlights
 from goforest.figures.html.markup import probability
 from goforest.phrases import count, some
-from goforest.report.data import describe_dataset, describe_sources
+from goforest.report.data import describe_dataset, describe_groups, describe_sources, input_warnings
 
 THEMES, THEMES_OF_A_GROUP, GENES = 10, 5, 10  # how many are printed
 WIDEST = 110
@@ -23,11 +23,9 @@ WIDEST = 110
 
 def print_dataset(dataset: Dataset) -> None:
     """Its size, its sources and its warnings."""
-    groups = dataset.groups
-    size = f"{count(len(groups), 'group')}: {some(groups, 12)}" if groups else describe_dataset(dataset)
+    size = describe_groups(dataset.groups) if dataset.groups else describe_dataset(dataset)
     click.echo(f"{dataset.name}: {size}\n{describe_sources(dataset)}")
-    reports = [group.report for group in groups.values() or [dataset] if group.report]
-    for warning in dict.fromkeys(warning for report in reports for warning in report.warnings):
+    for warning in input_warnings(dataset):
         click.echo(f"Warning: {warning}", err=True)
 
 

@@ -41,7 +41,11 @@ def _mtry(_context: click.Context, _option: click.Parameter, text: str | None) -
 
 
 _FOREST_OPTIONS: dict[str, dict[str, Any]] = {
-    "--trees": {"type": int, "metavar": "N", "help": f"Trees in each forest.  [default: {DEFAULT_TREES}; fewer for three or more groups]"},
+    "--trees": {
+        "type": int,
+        "metavar": "N",
+        "help": f"Trees in each forest.  [default: {DEFAULT_TREES}; fewer for three or more groups]",
+    },
     "--mtry": {
         "callback": _mtry,
         "metavar": "M",

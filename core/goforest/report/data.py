@@ -1,9 +1,11 @@
 """A dataset in plain words. `goforest findings` prints these, so they need nothing of the forest."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from goforest.data import Dataset
-from goforest.phrases import count
+from goforest.phrases import count, some
 
 
 def describe_dataset(dataset: Dataset) -> str:
@@ -12,6 +14,16 @@ def describe_dataset(dataset: Dataset) -> str:
         return f"{size}; outcome {dataset.outcome}"
     sizes = dict(zip(*np.unique(dataset.y, return_counts=True), strict=True))
     return f"{size}; classes {', '.join(f'{label} ({sizes[label]:,})' for label in dataset.classes)}"
+
+
+def describe_groups(names: Collection[str]) -> str:
+    return f"{count(len(names), 'group')}: {some(names, 12)}"
+
+
+def input_warnings(dataset: Dataset) -> list[str]:
+    """Those of every group, each once."""
+    reports = [group.report for group in dataset.groups.values() or [dataset] if group.report]
+    return list(dict.fromkeys(warning for report in reports for warning in report.warnings))
 
 
 def describe_sources(dataset: Dataset) -> str:

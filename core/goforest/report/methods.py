@@ -6,21 +6,42 @@ from typing import Any
 
 from goforest.analysis.reuse import settings_in_effect
 from goforest.analysis.state import Analysis
+from goforest.enrichment import strata, themes
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.evaluation.protocol import TUNED_TREES, mtry_grid
 from goforest.evaluation.result import Evaluation
 from goforest.importance.compact_fv import PRIOR_WEIGHT_PER_TREE
 from goforest.importance.registry import MEASURES
 from goforest.phrases import count
+from goforest.report.data import describe_dataset, describe_sources
 from goforest.report.performance import Performance
-from goforest.report.wording import SETTING_NAMES, describe_dataset, describe_sources, setting_text
+from goforest.report.wording import SETTING_NAMES, setting_text
 from goforest.stats.calibration import Calibration
 from goforest.stats.methods import METHODS
+from goforest.stats.methods.adjusted import ADJUSTED
 from goforest.stats.methods.base import Significance
 
 
 def methods_paragraph(analysis: Analysis) -> str:
-    """The data, then the forest, other measures, the evaluation, the tests and their calibration, if there are any."""
+    """The data and the findings, then the forest, other measures, the evaluation, the tests and their calibration."""
+    return " ".join(_statements(analysis))
+
+
+def methods_of_groups(analysis: Analysis) -> list[str]:
+    """A paragraph on what was done in every group, and one for each group with what is particular to it."""
+    if len(analysis.groups) == 1:
+        return [methods_paragraph(analysis)]
+    statements = {name: _statements(group) for name, group in analysis.groups.items()}
+    common = [text for text in statements[analysis.group] if all(text in own for own in statements.values())]
+    opening = f"Each of {len(statements)} groups was analysed on its own, with no correction across groups."
+    particular = {name: [text for text in own if text not in common] for name, own in statements.items()}
+    return [
+        " ".join([opening, *common]),
+        *(f"Group {name}: {' '.join(own)}" for name, own in particular.items() if own),
+    ]
+
+
+def _statements(analysis: Analysis) -> list[str]:
     dataset = analysis.dataset
     parts = [
         describe_sources(dataset),
@@ -28,14 +49,68 @@ def methods_paragraph(analysis: Analysis) -> str:
         f"The dataset had {describe_dataset(dataset)}.",
         f"It was analysed with GO Forest {analysis.versions.get('goforest', '')}.",
     ]
+    if analysis.findings:
+        is_ranked = "score" in dataset.genes
+        parts += [_adjusted_test(is_ranked), _themes(is_ranked)]
     if analysis.model:
-        parts += [_forest(analysis), _measures(analysis)]
+        parts += [*_forest(analysis), _measures(analysis)]
     if analysis.evaluation:
         parts.append(_evaluation(analysis, analysis.evaluation))
-    parts += [_test(analysis, test) for test in analysis.tests.values()]
+    tests = [
+        test for name, test in analysis.tests.items() if not (name == ADJUSTED.name and analysis.findings)
+    ]
+    parts += [_test(analysis, test) for test in tests]
     if analysis.calibration:
         parts.append(_calibration(analysis, analysis.calibration))
-    return " ".join(filter(None, parts))
+    return list(filter(None, parts))
+
+
+def _adjusted_test(is_ranked: bool) -> str:
+    text = (
+        "To allow for how well studied they are, genes were divided into strata by their number of annotations, from "
+        f"the top down: each stratum spanned a factor of {strata.WIDTH:g}, or more if it needed that to hold "
+        f"{strata.FEWEST_GENES} genes. Strata were divided again by the number of tested terms (a factor of "
+        f"{strata.SECOND_WIDTH:g}; {strata.SECOND_FEWEST} genes). "
+    )
+    if is_ranked:
+        text += (
+            "Scores were replaced by van der Waerden's normal scores of their ranks within each stratum. Towards each "
+            "end of the list, a term's sum of these was compared with the sums of genes drawn with replacement from "
+            "the same strata, by the saddlepoint approximation. "
+        )
+        fdr = "within each end by the method of Benjamini and Hochberg (1995)"
+    else:
+        text += (
+            "A term's count of a class's genes was compared, one-sided, with the sum of its hypergeometric counts in "
+            "the strata, by the saddlepoint approximation (r*, corrected for continuity); p was 1 unless the count "
+            "was above its expectation both with and without strata. "
+        )
+        fdr = "within each class by the method of Heyse (2011) for discrete tests, taking each term's count as binomial"
+    return (
+        f"{text}Where the strata lowered the bar, the larger of this p-value and the unstratified one was used. "
+        f"P-values were adjusted {fdr}. No term's false discovery rate (FDR) was let fall below that of its class as "
+        "a whole, which is the class's smallest FDR, adjusted across the classes other than the background "
+        f"(Benjamini and Hochberg 1995). Terms with an FDR of at most {FDR_LEVEL:.0%} were significant."
+    )
+
+
+def _themes(is_ranked: bool) -> str:
+    model = (
+        "the residuals of a linear model of the normal scores on the leads so far"
+        if is_ranked
+        else "a logistic model of the class on the strata and the leads so far"
+    )
+    return (
+        "Significant terms were grouped into themes, whose lead terms were chosen stepwise among those with at most "
+        f"{themes.BROADEST_LEAD:.0%} of all genes (or up to {themes.NARROW} genes). Each candidate was tested again "
+        f"against {model}, its p-value kept at or above its first. It could enter if the leads then held an FDR of "
+        f"{FDR_LEVEL:.0%} among themselves, and at least {themes.OWN_GENES} and {themes.OWN_SHARE:.0%} of its genes "
+        f"of the class were in no lead. Of these, the one with the largest −ln p / size^{themes.SPECIFICITY:g} "
+        f"entered, this being multiplied by {themes.PROCESS_BONUS:g} for a biological process. A lead was dropped if, "
+        f"given the others, it had fewer than {themes.OWN_GENES} genes of its own, or failed that FDR with p above "
+        f"{themes.STAY_P:g}. Every other significant term joined the lead with the most similar genes of the class "
+        "(by cosine similarity)."
+    )
 
 
 def _listed(settings: Mapping[str, Any]) -> str:
@@ -53,21 +128,22 @@ def _listed(settings: Mapping[str, Any]) -> str:
     return ", ".join(parts)
 
 
-def _forest(analysis: Analysis) -> str:
+def _forest(analysis: Analysis) -> tuple[str, str]:
     settings, nouns = analysis.settings, analysis.dataset.nouns
     grown = settings_in_effect(settings, analysis.dataset.X.shape[1]) | {"trees": analysis.n_trees}
     sampling = ", from which draws were deleted at random until all classes were as small as the smallest"
     return (
         f"A random forest (Breiman 2001) was grown ({_listed(grown)}). Each tree was grown on a bootstrap sample of "
         f"the {nouns.genes}{sampling if settings.undersample else ''}, with splits chosen by "
-        f"{'Gini impurity' if settings.criterion == 'gini' else 'information gain'}. For each {nouns.term} and class, "
+        f"{'Gini impurity' if settings.criterion == 'gini' else 'information gain'}.",
+        f"For each {nouns.term} and class, "
         f"COMPACT+FV (Fabris et al. 2018) counted the out-of-bag {nouns.genes} covered by the root-to-leaf rules that "
         f"need the {nouns.term} and predict the class (coverage), and those of them that are in the class (hits). "
         f"{nouns.terms.capitalize()} were ranked by (hits + m × prior) / (coverage + m), where prior is the class's "
         f"share of {nouns.genes} and m = {PRIOR_WEIGHT_PER_TREE * analysis.n_trees:.4g}. Intervals for precision "
         f"(hits / coverage) come from a Bayesian bootstrap over {nouns.genes}. The Intervention in Prediction Measure "
         f"(Epifanio 2017) was averaged over each {nouns.gene}'s out-of-bag trees, then over the {nouns.genes} of each "
-        "class."
+        "class.",
     )
 
 

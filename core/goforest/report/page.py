@@ -4,35 +4,38 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import jinja2
+import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from goforest.analysis.state import Analysis
-from goforest.analysis.terms import ranked_by
+from goforest.analysis.terms import best_of_themes, by_theme, ranked_by, without_count
 from goforest.explain.groups import partners, term_rules
 from goforest.explain.paths import rule_path
 from goforest.figures.calibration import calibration_section
 from goforest.figures.diagrams.go_graph import go_graph, go_terms
 from goforest.figures.diagrams.rules import sentence
+from goforest.figures.diagrams.themes import file_name
 from goforest.figures.html.columns import ranking_columns, shared_columns
 from goforest.figures.html.markup import asset, html, joined
-from goforest.figures.html.tables import table_html
+from goforest.figures.html.tables import Column, Heading, table_html
 from goforest.figures.inputs import count_columns
 from goforest.figures.rankings import IPM, SCORE, dot_plot
 from goforest.figures.significance import significance_section
 from goforest.figures.style import class_colours
 from goforest.importance.agreement import TOP
-from goforest.report.methods import methods_paragraph
+from goforest.report.data import describe_dataset, describe_groups, describe_sources
+from goforest.report.findings import findings_parts
+from goforest.report.methods import methods_of_groups
 from goforest.report.performance import performance_section
+from goforest.report.summary import summary_table
 from goforest.report.verdict import forest_verdict
 from goforest.report.wording import (
     class_title,
-    describe_dataset,
     describe_discoveries,
     describe_forest,
     describe_settling,
-    describe_sources,
 )
 
 GRAPH_TERMS, RULE_TERMS = 10, 5
@@ -49,30 +52,52 @@ REFERENCES = {
 GO_REFERENCE = {
     "10.1038/75556": "Ashburner M, et al. (2000). Gene Ontology: tool for the unification of biology. Nature Genetics.",
 }
+FINDINGS_REFERENCES = [
+    (
+        "10.1111/j.2517-6161.1995.tb02031.x",
+        "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful "
+        "approach to multiple testing. Journal of the Royal Statistical Society B.",
+    ),
+    (
+        "",
+        "Heyse JF (2011). A false discovery rate procedure for categorical data. In Recent Advances in Biostatistics: "
+        "False Discovery Rates, Survival Analysis, and Related Topics, 43–58. World Scientific.",
+    ),
+]
 
 Part: TypeAlias = str | go.Figure
 """A paragraph, some Markup, or a figure."""
 
 
 class Section(NamedTuple):
+    group: str  # empty for a section about all groups
     title: str
     body: Markup
 
 
-def render_report(analysis: Analysis) -> str:
-    summary = [describe_dataset(analysis.dataset)]
-    if analysis.model:
-        summary.append(describe_forest(analysis))
+def render_report(analysis: Analysis, *, with_background: bool = False) -> str:
+    """Every group's findings, rankings and tests. The background class has a part only if it is asked for."""
+    groups, dataset = analysis.groups, analysis.dataset
+    sections: list[tuple[str, str, Sequence[Part]]] = []
+    if len(groups) > 1:
+        summary = [describe_groups(groups)]
+        sections.append(("", "Findings", [summary_table(analysis)] if analysis.findings else []))
+    else:
+        summary = _summary(analysis)
+    for name, group in groups.items():
+        sections += [(name, title, parts) for title, parts in _sections(group, with_background)]
+    sections.append(("", "Methods", _methods_parts(analysis)))
+    references = [*REFERENCES.items(), *(GO_REFERENCE.items() if dataset.is_go_data else ())]
     template = jinja2.Environment(autoescape=True).from_string(asset("report.html"))
     return template.render(
         name=analysis.dataset.name,
         summary=summary,
-        provisional=bool(analysis.model) and analysis.is_provisional,
+        provisional=any(group.model and group.is_provisional for group in groups.values()),
         sources=describe_sources(analysis.dataset),
         sections=[
-            Section(title, joined(map(_markup, parts))) for title, parts in _sections(analysis) if parts
+            Section(group, title, joined(map(_markup, parts))) for group, title, parts in sections if parts
         ],
-        references=REFERENCES | (GO_REFERENCE if analysis.dataset.is_go_data else {}),
+        references=references + (FINDINGS_REFERENCES if analysis.findings else []),
         versions=analysis.versions,
         created=analysis.created[:10],
         style=Markup(asset("style.css")),
@@ -81,9 +106,19 @@ def render_report(analysis: Analysis) -> str:
     )
 
 
-def _sections(analysis: Analysis) -> Iterator[tuple[str, Sequence[Part]]]:
-    dataset = analysis.dataset
-    for label in class_colours(dataset.y) if analysis.model else ():
+def _summary(analysis: Analysis) -> list[str]:
+    return [describe_dataset(analysis.dataset), *([describe_forest(analysis)] if analysis.model else [])]
+
+
+def _sections(analysis: Analysis, with_background: bool) -> Iterator[tuple[str, Sequence[Part]]]:
+    """Those of one group."""
+    dataset, labels = analysis.dataset, []
+    if dataset.task == "classes":
+        labels = dataset.classes if with_background else dataset.foreground
+    if analysis.findings:
+        about = [f"{'. '.join(_summary(analysis))}."] if analysis.group else []
+        yield "Findings", [*about, *findings_parts(analysis.findings, labels)]
+    for label in labels if analysis.model else ():
         yield f"Class {class_title(dataset, label)}", list(_class_parts(analysis, label))
     yield "Performance", performance_section(analysis)
     for test in analysis.tests.values():
@@ -91,12 +126,15 @@ def _sections(analysis: Analysis) -> Iterator[tuple[str, Sequence[Part]]]:
     if analysis.calibration:
         yield "Calibration", calibration_section(analysis.calibration)
     yield "Input", list(_input_parts(analysis))
-    methods = [methods_paragraph(analysis)]
+
+
+def _methods_parts(analysis: Analysis) -> list[Part]:
+    methods: list[Part] = [*methods_of_groups(analysis)]
     if analysis.model:
-        explained = shared_columns(dataset.nouns, *EXPLAINED_COLUMNS).values()
+        explained = shared_columns(analysis.dataset.nouns, *EXPLAINED_COLUMNS).values()
         items = joined(html("<dt>{}</dt><dd>{}</dd>", column.label, column.help) for column in explained)
         methods.append(html("<h3>The columns</h3><dl>{}</dl>", items))
-    yield "Methods", methods
+    return methods
 
 
 def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
@@ -106,18 +144,30 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
     for text, sound in ((discoveries, passing), (verdict.text, verdict.level == "good")):
         yield text if sound else html('<p class="notice">{}</p>', text)
     yield describe_settling(analysis, label)
-    tops = {axis: ranked_by(rankings, axis.rank).head(TOP) for axis in (SCORE, IPM)}
+    rankings = without_count(analysis, rankings)
+    tops = {axis: _top_terms(analysis, rankings, axis.rank) for axis in (SCORE, IPM)}
     tables = (
-        html("<div><h3>By {}</h3>{}</div>", axis.title, table_html(top, ranking_columns(axis, top, nouns)))
+        html(
+            "<div><h3>By {}</h3>{}</div>", axis.title, _ranking_table(top, ranking_columns(axis, top, nouns))
+        )
         for axis, top in tops.items()
     )
+    if "theme_name" in tops[SCORE]:
+        yield "The tables show each theme's best significant terms. # is a term's place among all terms."
     yield html('<div class="pair wide-left">{}</div>', joined(tables))
-    yield html(
-        '<div class="pair">{}</div>',
-        joined(_markup(dot_plot(top, axis, colours[label], nouns)) for axis, top in tops.items() if len(top)),
+    dots = (
+        dot_plot(ranked_by(top, axis.rank), axis, colours[label], nouns).update_layout(
+            meta=file_name(analysis.dataset, f"dot plot {axis.value} {label}")
+        )
+        for axis, top in tops.items()
+        if len(top)
     )
-    yield html("<h3>The best rule of each top {}</h3>", nouns.term)
-    for row in tops[SCORE].head(RULE_TERMS).itertuples():
+    yield html('<div class="pair">{}</div>', joined(map(_markup, dots)))
+    best_terms, by_themes = tops[SCORE], "theme_name" in tops[SCORE]
+    if by_themes:
+        best_terms = best_terms.drop_duplicates("theme")
+    yield html("<h3>The best rule of each {}</h3>", "theme's best term" if by_themes else f"top {nouns.term}")
+    for row in best_terms.dropna(subset="rank").head(RULE_TERMS).itertuples():
         found = term_rules(analysis.fitted, row.feature, code)
         best = found.groups.iloc[0]
         text = sentence(rule_path(analysis.fitted, int(best["rule"])), names, colours, nouns, row.feature)
@@ -128,10 +178,32 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
         if joiners := "; ".join(names[feature] for feature in partners(found)["feature"].head(3)):
             group += f" In other rules it is most often joined by: {joiners}."
         yield html('<div class="rule">{}<small>{}</small></div>', text, group)
-    top = go_terms(ranked_by(rankings, "rank"))["term"].head(GRAPH_TERMS).tolist()
+    drawn = rankings[rankings["lead"] == 1].sort_values("theme") if by_themes else ranked_by(rankings, "rank")
+    top = go_terms(drawn)["term"].head(GRAPH_TERMS).tolist()
     if analysis.dataset.ontology and top:
-        graph = go_graph(analysis.dataset.ontology, rankings, top, name=f"go-graph-{code + 1}")
-        yield html("<h3>The top terms in GO</h3>{}", graph)
+        graph = go_graph(
+            analysis.dataset.ontology, rankings, top, name=file_name(analysis.dataset, f"GO graph {label}")
+        )
+        yield html("<h3>The {} in GO</h3>{}", "themes" if by_themes else "top terms", graph)
+
+
+def _top_terms(analysis: Analysis, rankings: pd.DataFrame, rank: str) -> pd.DataFrame:
+    """The best terms of each theme, theme by theme. Where there is none, the best of all terms."""
+    themed = by_theme(analysis, rankings, rank)
+    if themed.empty:
+        return ranked_by(rankings, rank).head(TOP)
+    return best_of_themes(themed, TOP).sort_values("theme", kind="stable")
+
+
+def _ranking_table(top: pd.DataFrame, columns: dict[str, Column]) -> Markup:
+    if "theme_name" not in top:
+        return table_html(top, columns)
+    firsts = top.reset_index(drop=True).drop_duplicates("theme")
+    headings = {
+        place: Heading(html("<b>{}. {}</b>", row["theme"], row["theme_name"]), "", None)
+        for place, row in zip(firsts.index, firsts.to_dict("records"), strict=True)
+    }
+    return table_html(top, columns, headings=headings)
 
 
 def _input_parts(analysis: Analysis) -> Iterator[Part]:
@@ -151,7 +223,11 @@ def _markup(part: Part) -> Markup:
             "displaylogo": False,
             "responsive": True,
             "modeBarButtons": [["toImage"]],
-            "toImageButtonOptions": {"format": "svg"},
+            "toImageButtonOptions": {
+                "format": "svg",
+                "filename": part.layout.meta or "figure",
+            },
         }
-        return Markup(part.to_html(full_html=False, include_plotlyjs=False, config=config))
+        drawn = Markup(part.to_html(full_html=False, include_plotlyjs=False, config=config))
+        return html('<div class="scroll">{}</div>', drawn) if part.layout.width else drawn
     return part if isinstance(part, Markup) else html("<p>{}</p>", part)

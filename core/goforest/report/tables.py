@@ -26,7 +26,8 @@ def findings_table(analysis: Analysis, *, with_background: bool = False) -> pd.D
     if analysis.findings is None:
         return pd.DataFrame(columns=COLUMNS)
     return of_all_groups(
-        analysis, lambda group: group.findings.table(with_background=with_background) if group.findings else None
+        analysis,
+        lambda group: group.findings.table(with_background=with_background) if group.findings else None,
     )
 
 

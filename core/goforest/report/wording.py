@@ -11,9 +11,10 @@ from goforest.analysis.terms import annotated_genes
 from goforest.data import TOTAL, Dataset
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings
-from goforest.figures.style import class_colours
 from goforest.forest.settings import ForestSettings
 from goforest.phrases import Nouns, count
+from goforest.report.data import describe_dataset as describe_dataset
+from goforest.report.data import describe_sources as describe_sources
 from goforest.stats.methods import METHODS
 
 SETTING_NAMES = {
@@ -39,23 +40,6 @@ def class_title(dataset: Dataset, label: str) -> str:
     """A class's label, with what it stands for where that is known."""
     meaning = dataset.class_names.get(label)
     return f"{label}: {meaning}" if meaning else label
-
-
-def describe_dataset(dataset: Dataset) -> str:
-    size = f"{count(dataset.X.shape[0], dataset.nouns.gene)}, {count(dataset.X.shape[1], 'feature')}"
-    if dataset.task != "classes":
-        return f"{size}; outcome {dataset.outcome}"
-    sizes = dict(zip(*np.unique(dataset.y, return_counts=True), strict=True))
-    return f"{size}; classes {', '.join(f'{label} ({sizes[label]:,})' for label in class_colours(dataset.y))}"
-
-
-def describe_sources(dataset: Dataset) -> str:
-    """Where the data came from, with release dates and credits."""
-    details = (
-        (s, "; ".join(filter(None, [s.release and f"release {s.release}", s.credit])))
-        for s in dataset.sources
-    )
-    return " ".join(f"{s.role}: {s.name}{f' ({detail})' if detail else ''}." for s, detail in details)
 
 
 def describe_forest(analysis: Analysis) -> str:

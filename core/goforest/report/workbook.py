@@ -17,7 +17,10 @@ def result_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
             analysis, lambda group: group.evaluation.tables["performance"] if group.evaluation else None
         ),
         "other measures": tables.measures_table(analysis),
-        **{TEST.name(name): tables.significance_table(analysis, name) for name in tables.methods_run(analysis)},
+        **{
+            TEST.name(name): tables.significance_table(analysis, name)
+            for name in tables.methods_run(analysis)
+        },
         "calibration": tables.of_all_groups(
             analysis, lambda group: group.calibration.rates if group.calibration else None
         ),

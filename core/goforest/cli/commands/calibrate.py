@@ -58,15 +58,17 @@ def calibrate(
     By default each test runs smaller than in `goforest test`. Writes calibration.tsv and the saved analysis.
     """
     from goforest.cli.analysis_folder import AnalysisFolder
-    from goforest.report.tables import of_all_groups
     from goforest.phrases import duration
+    from goforest.report.tables import of_all_groups
     from goforest.result import CALIBRATION
     from goforest.stats.calibration import run_study, study_seconds, usual_study
     from goforest.stats.subject import subject_of
 
     dataset = load_data()
     studies = {
-        group.group: usual_study(subject_of(group), settings, methods or None, replicates, effects or None, options)
+        group.group: usual_study(
+            subject_of(group), settings, methods or None, replicates, effects or None, options
+        )
         for group in dataset.groups.values() or [dataset]
     }
     seconds = sum(map(study_seconds, studies.values()))

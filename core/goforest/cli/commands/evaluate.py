@@ -12,7 +12,7 @@ import click
 
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import of_group, forest_options, out_option, progress_bars
+from goforest.cli.shared import forest_options, of_group, out_option, progress_bars
 from goforest.evaluation.protocol import EVALUATION_TREES, Protocol
 from goforest.forest.settings import ForestSettings
 
@@ -62,17 +62,18 @@ def evaluate(
     from goforest.analysis.evaluation import run_evaluation
     from goforest.cli.analysis_folder import AnalysisFolder
     from goforest.cli.printing import print_group
-    from goforest.report.tables import of_all_groups
+    from goforest.data.ends import with_ends
     from goforest.evaluation.checkpoint import keeping_checkpoints
     from goforest.evaluation.cross_validation import check_request
     from goforest.evaluation.timing import TreeTimer
     from goforest.phrases import duration
     from goforest.report.performance import Performance
+    from goforest.report.tables import of_all_groups
     from goforest.result import EVALUATION
 
     protocol, dataset = Protocol(folds, repeats, tune, compare), load_data()
     given = click.get_current_context().params
-    for data in dataset.groups.values() or [dataset]:
+    for data in map(with_ends, dataset.groups.values() or [dataset]):
         require_classes(data, "Evaluations")
         check_request(data.y, data.X.shape[1], settings, protocol)
     folder = AnalysisFolder(out, dataset)
@@ -82,14 +83,17 @@ def evaluate(
     if tune and (given["trees"] or given["mtry"]):
         click.echo("Warning: --tune chooses the number of trees and mtry, so yours are not used.", err=True)
     seconds = sum(
-        TreeTimer(group.matrix, group.codes).seconds(settings, protocol, jobs) for group in analysis.groups.values()
+        TreeTimer(group.matrix, group.codes).seconds(settings, protocol, jobs)
+        for group in analysis.groups.values()
     )
     click.echo(f"On this machine, the whole evaluation takes about {duration(seconds)}.", err=True)
     tables: dict[str, dict[str, pd.DataFrame]] = {}
 
     def evaluated(group: Analysis) -> Analysis:
         bars = of_group(report, group.group)
-        result = run_evaluation(group, settings, protocol, checkpoints=out / CHECKPOINTS, n_jobs=jobs, report=bars)
+        result = run_evaluation(
+            group, settings, protocol, checkpoints=out / CHECKPOINTS, n_jobs=jobs, report=bars
+        )
         own = tables[group.group] = {f"{name}.tsv": result.written(name) for name in ("performance", "folds")}
         if tune:
             final = replace(group.with_model(None), settings=result.best_settings)

@@ -26,12 +26,13 @@ def findings(load_data: Callable[[], Dataset], out: Path, with_background: bool)
     """
     from goforest.cli.folder import Folder, findings_tsv
     from goforest.cli.printing import print_dataset, print_findings
+    from goforest.data.ends import with_ends
     from goforest.enrichment.findings import findings_of_groups
 
     dataset = load_data()
-    by_group = findings_of_groups(dataset)
+    by_group = findings_of_groups(with_ends(dataset))
     folder = Folder(out, dataset)
-    print_dataset(dataset)
+    print_dataset(folder.dataset)
     set_aside = folder.write({FINDINGS_FILE: findings_tsv(by_group, with_background)})
     print_findings(by_group, with_background)
     click.echo(f"\n{set_aside}Wrote {FINDINGS_FILE} to {out}")

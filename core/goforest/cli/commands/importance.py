@@ -12,7 +12,14 @@ from click.core import ParameterSource
 
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import RANKINGS_FILE, of_group, feature_text, forest_options, out_option, progress_bars
+from goforest.cli.shared import (
+    RANKINGS_FILE,
+    feature_text,
+    forest_options,
+    of_group,
+    out_option,
+    progress_bars,
+)
 from goforest.forest.settings import ForestSettings
 from goforest.importance.registry import MEASURES
 
@@ -58,7 +65,9 @@ def importance(
     dataset = load_data()
     check_trainable(dataset, settings, "Importance measures")
     folder, source = AnalysisFolder(out, dataset), click.get_current_context().get_parameter_source
-    if folder.saved and all(source(field.name) is not ParameterSource.COMMANDLINE for field in fields(settings)):
+    if folder.saved and all(
+        source(field.name) is not ParameterSource.COMMANDLINE for field in fields(settings)
+    ):
         print_dataset(dataset)
         analysis = folder.saved
     else:

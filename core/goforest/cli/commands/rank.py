@@ -52,7 +52,9 @@ def rank(
     with progress_bars() as report:
         analysis = train(analysis, n_jobs=jobs, report=report)
     tables = {name: _ranked(group.rankings_table(), rank_by) for name, group in analysis.groups.items()}
-    written = folder.save(analysis, {RANKINGS_FILE: of_all_groups(analysis, lambda group: tables[group.group])})
+    written = folder.save(
+        analysis, {RANKINGS_FILE: of_all_groups(analysis, lambda group: tables[group.group])}
+    )
     for name, group in analysis.groups.items():
         print_group(name)
         for label in group.dataset.foreground:

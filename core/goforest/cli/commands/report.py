@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from goforest.cli.interrupts import uninterrupted
-from goforest.cli.shared import background_option, REPORT_FILE, progress_bars, saved_file
+from goforest.cli.shared import REPORT_FILE, background_option, progress_bars, saved_file
 from goforest.io.writing import write_whole
 
 
@@ -32,7 +32,9 @@ def report(folder: Path, with_background: bool) -> None:
     analysis = load_analysis(saved)
     if analysis.dataset.task == "classes" and not all(group.model for group in analysis.groups.values()):
         with progress_bars() as bars:
-            analysis = analysis.for_each_group(lambda group: group if group.model else train(group, report=bars))
+            analysis = analysis.for_each_group(
+                lambda group: group if group.model else train(group, report=bars)
+            )
     page = render_report(analysis, with_background=with_background).encode()
     with uninterrupted():
         write_whole(path.parent, {path.name: page})

@@ -40,7 +40,6 @@ def run(
     """
     from goforest.analysis import train
     from goforest.cli.analysis_folder import AnalysisFolder, check_trainable
-    from goforest.cli.folder import group_table
     from goforest.cli.printing import print_findings
     from goforest.report.page import render_report
     from goforest.report.tables import findings_table, rankings_table
@@ -55,11 +54,13 @@ def run(
     tables = {
         FINDINGS_FILE: findings_table(analysis, with_background=with_background),
         RANKINGS_FILE: rankings_table(analysis),
-        GROUPS_FILE: group_table(dataset),
+        GROUPS_FILE: folder.dataset.group_table(),
     }
     written = folder.save(analysis, tables, render_report(analysis, with_background=with_background))
     if by_group := {name: group.findings for name, group in analysis.groups.items() if group.findings}:
         print_findings(by_group, with_background)
     else:
         click.echo("\nAn ordinary table has no themes. `goforest test` says which of its features matter.")
-    click.echo(f"{written}\nRead {out / REPORT_FILE}, or explore with: goforest --open {shlex.quote(str(out))}")
+    click.echo(
+        f"{written}\nRead {out / REPORT_FILE}, or explore with: goforest --open {shlex.quote(str(out))}"
+    )

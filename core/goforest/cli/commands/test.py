@@ -12,7 +12,7 @@ import click
 
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.data_options import data_options
-from goforest.cli.shared import of_group, feature_text, forest_options, out_option, progress_bars
+from goforest.cli.shared import feature_text, forest_options, of_group, out_option, progress_bars
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.forest.settings import CRITERIA, ForestSettings
 from goforest.stats.options import MAX_HOURS, Options

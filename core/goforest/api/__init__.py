@@ -1,0 +1,1 @@
+"""`goforest.analyze`: one call for scripts and notebooks."""

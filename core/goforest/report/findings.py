@@ -1,0 +1,65 @@
+"""The findings in the report."""
+
+from collections.abc import Iterator, Sequence
+
+import plotly.graph_objects as go
+
+from goforest.data.members import SEPARATOR
+from goforest.enrichment.fdr import FDR_LEVEL
+from goforest.enrichment.findings import ClassFindings, Findings
+from goforest.enrichment.highlights import is_loose
+from goforest.figures.diagrams.themes import PER_CLASS, expected_text, file_name, themes_figure
+from goforest.figures.genes.heatmap import gene_heatmap
+from goforest.figures.genes.network import gene_network
+from goforest.figures.html.columns import shared_columns
+from goforest.figures.html.markup import html, joined
+from goforest.figures.html.tables import Column, table_html
+from goforest.phrases import GO_NOUNS, count
+
+WIDTH = 1140
+TERMS_OF_A_THEME = 15
+HOW_TO_READ = (
+    f"A term is significant if it has more of a class's genes than equally well annotated genes would give, at a "
+    f"false discovery rate (FDR) of {FDR_LEVEL:.0%}. Significant terms that tell of the same genes form a theme, which "
+    "is named after its lead term."
+)
+
+
+def findings_parts(findings: Findings, labels: Sequence[str]) -> Iterator[str | go.Figure]:
+    """The themes as a figure, and then each class's with their terms and genes."""
+    yield themes_figure(findings, labels=labels, width=WIDTH)
+    yield HOW_TO_READ
+    for found in map(findings.of_class, labels):
+        if found.terms.empty:
+            if len(found.nearest):
+                yield html("<h3>The terms that come nearest for {}, but do not pass</h3>", found.label)
+                yield table_html(found.nearest, _columns())
+            continue
+        yield html("<h3>The themes of {}</h3>", found.label)
+        yield joined(_themes(found))
+        for name, draw in {"gene network": gene_network, "heat map": gene_heatmap}.items():
+            figure = draw(findings.dataset, found.label, found.leads.head(PER_CLASS))
+            yield figure.update_layout(meta=file_name(findings.dataset, f"{name} {found.label}"))
+
+
+def _columns() -> dict[str, Column]:
+    about = "How many of the term's genes would be in the class by chance, given how well annotated they are."
+    expected = Column("Expected", about, lambda row: expected_text(row["expected"]), numeric=True)
+    shared = shared_columns(GO_NOUNS, "name", "members", "fdr")
+    return {"name": shared["name"], "members": shared["members"], "expected": expected, "fdr": shared["fdr"]}
+
+
+def _themes(found: ClassFindings) -> Iterator[str]:
+    for theme, terms in found.terms.assign(loosely_tied=is_loose(found.terms)).groupby("theme"):
+        lead, hidden = terms.iloc[0], len(terms) - TERMS_OF_A_THEME
+        rest = html("<p>The table of findings has {}.</p>", count(hidden, "more term")) if hidden > 0 else ""
+        yield html(
+            '<details><summary>{}. <b>{}</b> <span class="soft">{}, {}</span></summary><p><i>{}</i></p>{}{}</details>',
+            theme,
+            lead["name"] or lead["term"],
+            count(lead["annotated_in_class"], "gene"),
+            count(len(terms), "term"),
+            lead["members"].replace(SEPARATOR, ", "),
+            table_html(terms.head(TERMS_OF_A_THEME), _columns()),
+            rest,
+        )

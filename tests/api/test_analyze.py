@@ -134,7 +134,7 @@ def test_one_file_one_workbook_and_one_report_hold_all_groups(tmp_path):
     result = analyze(grouped_dataset(), trees=10)
     result.save(tmp_path / "a.goforest"), result.save(tmp_path / "a.xlsx"), result.report(tmp_path / "a.html")
     assert [group.n_trees for group in load_analysis(tmp_path / "a.goforest").groups.values()] == [10] * 3
-    sheets = pd.read_excel(tmp_path / "a.xlsx", sheet_name=None)
+    sheets = pd.read_excel(tmp_path / "a.xlsx", sheet_name=None, engine="calamine")
     assert list(sheets) == ["findings", "rankings", "genes", "methods"]
     for name in ("findings", "rankings", "genes"):
         assert sheets[name]["group"].unique().tolist() == result.groups

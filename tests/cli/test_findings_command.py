@@ -88,9 +88,9 @@ def test_findings_stay_with_results_of_the_same_data_and_no_others(run):
         assert run(f"{line} {DATA}").exit_code == 0
     assert not list(Path("out").glob("earlier-*"))
     run(f"findings --drop {PLANTED} {DATA}")
-    assert files() == {"findings.tsv"}
+    assert files() == {"findings.tsv", "groups.tsv"}  # the genes and their classes are the same
     run(f"{RANK} {DATA}")
-    assert files() == {"rankings.tsv", "analysis.goforest"}
+    assert files() == {"rankings.tsv", "groups.tsv", "analysis.goforest"}
     assert len(list(Path("out").glob("earlier-*/findings.tsv"))) == 2
 
 
@@ -109,7 +109,7 @@ def test_an_ordinary_table_has_rankings_but_no_findings(run, tmp_path):
 
 def test_every_command_handles_every_group(run, given):
     given(dataset := grouped_dataset())
-    calibrate = "calibrate --method adjusted --replicates 1"
+    calibrate = "calibrate --method adjusted --replicates 2"
     for line in [
         "findings",
         "run --trees 20",
@@ -120,7 +120,7 @@ def test_every_command_handles_every_group(run, given):
         calibrate,
     ]:
         result = run(f"{line} --out out")
-        assert result.exit_code == 0
+        assert result.exit_code == 0, result.stderr
         assert all(name in result.stdout.split("\n", 1)[1] for name in GROUPS), line
     assert not list(Path("out").glob("earlier-*"))
     for path in Path("out").glob("*.tsv"):

@@ -142,7 +142,7 @@ def test_the_methods_describe_the_test_that_was_used():
 def test_genes_that_overflow_an_excel_cell_are_cut_between_two_symbols_and_it_says_so():
     genes = [f"GENE{n}" for n in range(9000)]
     table = pd.DataFrame({"members": [";".join(genes), "A;B", None], "p": 0.5})
-    long, short, _ = pd.read_excel(io.BytesIO(to_excel({"terms": table})))["members"]
+    long, short, _ = pd.read_excel(io.BytesIO(to_excel({"terms": table})), engine="calamine")["members"]
     kept, _, remark = long.partition(" … ")
     assert kept.split(";") == genes[: kept.count(";") + 1]
     assert (32_000 < len(long) <= 32_767, "cut" in remark, short) == (True, True, "A;B")

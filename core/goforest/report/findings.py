@@ -8,7 +8,8 @@ from goforest.data.members import SEPARATOR
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings, Findings
 from goforest.enrichment.highlights import is_loose
-from goforest.figures.diagrams.themes import PER_CLASS, expected_text, file_name, themes_figure
+from goforest.figures.diagrams.themes import PER_CLASS, expected_text, themes_figure
+from goforest.figures.file_names import file_name
 from goforest.figures.genes.heatmap import gene_heatmap
 from goforest.figures.genes.network import gene_network
 from goforest.figures.html.columns import shared_columns

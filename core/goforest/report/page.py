@@ -16,7 +16,7 @@ from goforest.explain.paths import rule_path
 from goforest.figures.calibration import calibration_section
 from goforest.figures.diagrams.go_graph import go_graph, go_terms
 from goforest.figures.diagrams.rules import sentence
-from goforest.figures.diagrams.themes import file_name
+from goforest.figures.file_names import file_name
 from goforest.figures.html.columns import ranking_columns, shared_columns
 from goforest.figures.html.markup import asset, html, joined
 from goforest.figures.html.tables import Column, Heading, table_html

@@ -11,7 +11,14 @@ import click
 
 from goforest.cli.data_options import data_options, protect_inputs
 from goforest.cli.interrupts import uninterrupted
-from goforest.cli.shared import ANALYSIS_FILE, GENES_FILE, INPUT_REPORT, out_option
+from goforest.cli.shared import (
+    ANALYSIS_FILE,
+    FINDINGS_FILE,
+    GENES_FILE,
+    GROUPS_FILE,
+    INPUT_REPORT,
+    out_option,
+)
 from goforest.errors import InputError
 from goforest.io.notes import Note
 from goforest.io.writing import write_whole
@@ -20,7 +27,6 @@ from goforest.phrases import Nouns, count, some
 if TYPE_CHECKING:
     from goforest.data import Dataset, InputReport
 
-GROUPS_FILE = "groups.tsv"
 FAILED_CHECK = "failed-check"  # in place of input-report, which is of the folder's results
 # These are likely names for a user's own files, so ours are known by how their headers end.
 _HEADERS = {GENES_FILE: b"terms\tsymbol\tname", GROUPS_FILE: b"group\tgene\tclass"}
@@ -84,7 +90,7 @@ def check(load_data: Callable[[], Dataset], out: Path) -> None:
             raise InputError(
                 f"{out / name} is not from GO Forest, and would be overwritten. Choose another --out."
             )
-    if (out / ANALYSIS_FILE).exists():
+    if (out / ANALYSIS_FILE).exists() or (out / FINDINGS_FILE).exists():
         from goforest.cli.folder import Folder
 
         click.echo(Folder(out, dataset).write(files), nl=False)

@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from goforest.analysis import Analysis
-from goforest.analysis.terms import best_of_themes, by_theme, ranked_by, without_count
+from goforest.analysis.terms import by_theme, one_from_each_theme, ranked_by, without_count
 from goforest.enrichment.findings import Findings
 from goforest.errors import InputError
 from goforest.figures.diagrams.go_graph import go_graph, go_terms
@@ -88,7 +88,7 @@ class Plots:
         terms: Terms = 15,
         by: Literal["score", "precision", "ipm"] = "score",
     ) -> go.Figure:
-        """The forest's best terms of each theme, or of all terms if none is significant. It needs the forest."""
+        """Each theme's lead and best terms, or of all terms if none is significant. It needs the forest."""
         if by not in _AXES:
             raise InputError(f"Terms can be drawn by {some(_AXES)}, not by {by}.")
         analysis, label = self._class(group, label)
@@ -96,7 +96,9 @@ class Plots:
         rows = without_count(analysis, analysis.class_rankings(label))
         if isinstance(terms, int):
             themed = by_theme(analysis, rows, axis.rank).dropna(subset=axis.rank)
-            rows = best_of_themes(themed, terms) if len(themed) else ranked_by(rows, axis.rank).head(terms)
+            rows = (
+                one_from_each_theme(themed, terms) if len(themed) else ranked_by(rows, axis.rank).head(terms)
+            )
         else:
             rows = _named(rows, terms)
         dataset = analysis.dataset

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from goforest.analysis.state import Analysis
-from goforest.analysis.terms import best_of_themes, by_theme, ranked_by, without_count
+from goforest.analysis.terms import by_theme, one_from_each_theme, ranked_by, without_count
 from goforest.explain.groups import partners, term_rules
 from goforest.explain.paths import rule_path
 from goforest.figures.calibration import calibration_section
@@ -153,7 +153,7 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
         for axis, top in tops.items()
     )
     if "theme_name" in tops[SCORE]:
-        yield "The tables show each theme's best significant terms. # is a term's place among all terms."
+        yield "The tables show each theme's lead and its best other terms. # is a term's place among all terms."
     yield html('<div class="pair wide-left">{}</div>', joined(tables))
     dots = (
         dot_plot(ranked_by(top, axis.rank), axis, colours[label], nouns).update_layout(
@@ -166,7 +166,7 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
     best_terms, by_themes = tops[SCORE], "theme_name" in tops[SCORE]
     if by_themes:
         best_terms = best_terms.drop_duplicates("theme")
-    yield html("<h3>The best rule of each {}</h3>", "theme's best term" if by_themes else f"top {nouns.term}")
+    yield html("<h3>The best rule of each {}</h3>", "theme's lead" if by_themes else f"top {nouns.term}")
     for row in best_terms.dropna(subset="rank").head(RULE_TERMS).itertuples():
         found = term_rules(analysis.fitted, row.feature, code)
         best = found.groups.iloc[0]
@@ -188,11 +188,11 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
 
 
 def _top_terms(analysis: Analysis, rankings: pd.DataFrame, rank: str) -> pd.DataFrame:
-    """The best terms of each theme, theme by theme. Where there is none, the best of all terms."""
+    """Each theme's lead and best terms, theme by theme. Where there is none, the best of all terms."""
     themed = by_theme(analysis, rankings, rank)
     if themed.empty:
         return ranked_by(rankings, rank).head(TOP)
-    return best_of_themes(themed, TOP).sort_values("theme", kind="stable")
+    return one_from_each_theme(themed, TOP).sort_values("theme", kind="stable")
 
 
 def _ranking_table(top: pd.DataFrame, columns: dict[str, Column]) -> Markup:

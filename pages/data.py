@@ -2,18 +2,26 @@
 
 import streamlit as st
 
-from components.inputs.draft import kept
+from components.inputs.draft import kept, remember
 from components.inputs.faults import GENE_CONTROLS, MATRIX_CONTROLS, faults
 from components.inputs.report import show_report
 from components.inputs.restore import keep_draft, restore_draft
 from components.inputs.sources import SOURCES
 from components.shell.page import begin_page
 from components.shell.training import start_analysis
+from components.shell.warmup import with_findings
 from components.widgets.buttons import button, forget_click
 from components.widgets.text import md
 from goforest.analysis.model import EncodedDataset
+from goforest.data import Dataset
 from goforest.data.report import UnusableInputError
+from goforest.phrases import count
 from goforest.report.wording import describe_dataset, describe_sources
+
+
+def prepared(dataset: Dataset) -> EncodedDataset:
+    return remember("findings", (dataset,), lambda: with_findings(dataset), "Testing the terms")
+
 
 page = begin_page("data", "Bring your genes as you have them, and see what became of each.")
 
@@ -54,14 +62,19 @@ with st.container(key="input-report"):
     if not (make_dataset and dataset):
         forget_click("continue")
     if dataset:
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
-            st.markdown(f"**{md(dataset.name)}**  \n{md(describe_dataset(dataset))}", width="stretch")
+        bar = "next-step" if make_dataset else "open-dataset"
+        with st.container(horizontal=True, vertical_alignment="center", border=True, key=bar):
+            warnings = sum(note.warning for note in report.notes) if report else 0
+            badge = f" :orange-badge[{count(warnings, 'warning')} in the report]" if warnings else ""
+            st.markdown(f"**{md(dataset.name)}**{badge}  \n{md(describe_dataset(dataset))}", width="stretch")
             step = "Show the findings" if dataset.is_go_data else "Continue to training"
             if dataset.task != "classes":
                 step = "Continue to testing"
             if make_dataset and button(step, key="continue", type="primary", icon=":material/arrow_forward:"):
-                start_analysis(EncodedDataset(dataset))
+                start_analysis(prepared(dataset))
     if report:
         show_report(report, dataset, dataset.nouns if dataset else nouns)
     if dataset:
         st.caption(md(describe_sources(dataset)))
+if make_dataset and dataset:
+    prepared(dataset)  # while the user reads the report

@@ -55,10 +55,18 @@ with st.container(key="findings", gap="xsmall"):
             if len(theme):
                 show_theme(page, theme)
 
-for place, label in enumerate(labels):
-    (show_unexplained if label in with_themes else show_nothing_passes)(page, findings.of_class(label), place)
+    for place, label in enumerate(labels):
+        if label in with_themes:
+            show_unexplained(page, findings.of_class(label), place)
+        else:
+            show_nothing_passes(page, findings.of_class(label), place)
+
 if dataset.background:
-    st.toggle(f"Also test the background class, {md(dataset.background)}", key=page.background_key)
+    st.toggle(
+        f"Also test the background ({md(dataset.background)})",
+        key=page.background_key,
+        persist_state="session",
+    )
 st.caption(
     f"A term is significant at a false discovery rate (FDR) of {FDR_LEVEL:.0%}. Well-studied genes have more terms, so "
     "each gene is compared with genes that are as well annotated. A theme stands for significant terms that share "

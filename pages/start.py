@@ -37,8 +37,18 @@ begin_page(
     title="What do your genes have in common?",
 )
 
+with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    st.markdown(
+        "**Bring your own genes.** Paste a list, or upload a table of classes or a DESeq2, edgeR or limma result. "
+        "Any species works.",
+        width="stretch",
+    )
+    st.button(
+        "Load genes", type="primary", icon=":material/upload_file:", on_click=selection.go, args=("data",)
+    )
+
 wanted = None
-*cards, own = st.columns(len(EXAMPLES) + 1, border=True)
+cards = st.columns(len(EXAMPLES), border=True)
 for card, (name, example) in zip(cards, EXAMPLES.items(), strict=True):
     with card:
         st.caption("Example")
@@ -50,18 +60,9 @@ for card, (name, example) in zip(cards, EXAMPLES.items(), strict=True):
             if st.button(
                 "Run this example",
                 key=f"example-{name}",
-                type="secondary" if example.needs_download else "primary",
                 icon=":material/play_arrow:",
             ):
                 wanted = name
-with own:
-    st.caption("Your data")
-    st.subheader("Bring your own genes", anchor=False)
-    st.markdown(
-        "Paste a gene list, or upload a table of classes or a DESeq2, edgeR or limma result. Any species works."
-    )
-    with st.container(height="stretch", vertical_alignment="bottom"):
-        st.button("Load genes", icon=":material/upload_file:", on_click=selection.go, args=("data",))
 
 with st.container():
     if wanted:

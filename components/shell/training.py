@@ -28,7 +28,6 @@ def start_analysis(prepared: EncodedDataset) -> NoReturn:
     """Make a dataset the selected analysis, and open its first page. Behind findings, the forest starts to grow."""
     analysis = Analysis(prepared)
     if analysis.findings:
-        analysis.findings.table()  # now, while no saving or training competes for the processor
         continue_training(entry := add_own(analysis), head_start=HEAD_START)
     else:
         (entry := add_own(analysis)).start_saving("Saving the dataset")

@@ -7,24 +7,29 @@ from contextlib import suppress
 
 from goforest.analysis.model import EncodedDataset
 from goforest.analysis.warmup import exercise_engine
-from goforest.data import EXAMPLES, load_example
+from goforest.data import EXAMPLES, Dataset, load_example
 from goforest.data.downloads import paper_is_downloaded
 from goforest.errors import InputError
 
-_loading = threading.Lock()
+_loading = {name: threading.Lock() for name in EXAMPLES}
 
 
-@functools.cache
-def _load(name: str) -> EncodedDataset:
-    prepared = EncodedDataset(load_example(name))
+def with_findings(dataset: Dataset) -> EncodedDataset:
+    """Work out the findings before any saving or training competes for the processor."""
+    prepared = EncodedDataset(dataset)
     if prepared.findings:
         prepared.findings.table()
     return prepared
 
 
+@functools.cache
+def _load(name: str) -> EncodedDataset:
+    return with_findings(load_example(name))
+
+
 def example(name: str) -> EncodedDataset:
     """An example, with its findings, loaded once for all users."""
-    with _loading:
+    with _loading[name]:
         return _load(name)
 
 

@@ -32,10 +32,8 @@ def test_genage_worm_genes_from_upload_to_rankings(tab, shared):
     unmatched = tab.download(tab.page.locator(".st-key-unmatched-tsv button"))
     assert len(pd.read_csv(io.BytesIO(unmatched), sep="\t")) == 101
 
-    click(tab, "Continue to training")
-    expect(tab.page).to_have_title("Train · GO Forest")
-    tab.settle().wait_for_jobs()
-    tab.page.locator(".st-key-train button").click()
+    click(tab, "Show the findings")
+    expect(tab.page).to_have_title("Findings · GO Forest")
     expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("9,000 trees")
     tab.visit("Rankings")
     expect(tab.main.locator("tbody tr").first).to_contain_text("GO:")
@@ -43,7 +41,7 @@ def test_genage_worm_genes_from_upload_to_rankings(tab, shared):
 
     tab.visit("Data")  # the files and choices are still there
     expect(report(tab)).to_contain_text("Pro-Longevity (258), Anti-Longevity (500)")
-    expect(report(tab).get_by_role("button", name="Continue to training")).to_be_visible()
+    expect(report(tab).get_by_role("button", name="Show the findings")).to_be_visible()
 
 
 def test_a_pasted_list_stays_text_and_stays_private(new_tab):
@@ -61,7 +59,7 @@ def test_a_pasted_list_stays_text_and_stays_private(new_tab):
 
     paste(tab, ["TP53", "EGFR"])
     expect(report(tab)).to_contain_text("Too small to learn from")
-    assert report(tab).get_by_role("button", name="Continue to training").count() == 0
+    assert report(tab).get_by_role("button", name="Show the findings").count() == 0
 
 
 def test_a_de_result_with_thresholds_and_a_matrix(tab, tmp_path):

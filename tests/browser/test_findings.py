@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import pandas as pd
 from playwright.sync_api import expect
 
-GLYCOLYSIS = "HK1 HK2 GPI PFKL PFKM PFKP ALDOA ALDOC TPI1 GAPDH PGK1 PGAM1 ENO1 ENO2 PKM LDHA".split()
-REPLICATION = "MCM2 MCM3 MCM4 MCM5 MCM6 MCM7 CDC45 GINS1 GINS2 POLA1 POLE PCNA RFC2 RFC4 ORC1 CDT1".split()
+GLYCOLYSIS = "HK1 HK2 GPI PFKL PFKM PFKP ALDOA ALDOC TPI1 GAPDH PGK1 PGAM1 ENO1 ENO2 PKM LDHA"
+REPLICATION = "MCM2 MCM3 MCM4 MCM5 MCM6 MCM7 CDC45 GINS1 GINS2 POLA1 POLE PCNA RFC2 RFC4 ORC1 CDT1"
 COUNT_CLICKS = "window.clicks = 0; addEventListener('pointerdown', () => window.clicks++, true)"
 
 
@@ -15,7 +15,9 @@ def test_six_clicks_lead_from_a_pasted_list_to_a_saved_figure_and_a_table_with_g
     page = tab.page
     tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
     tab.open().page.evaluate(COUNT_CLICKS)
-    page.evaluate("text => navigator.clipboard.writeText(text)", "\n".join(GLYCOLYSIS + REPLICATION))
+    page.evaluate(
+        "text => navigator.clipboard.writeText(text)", f"{GLYCOLYSIS} {REPLICATION}".replace(" ", "\n")
+    )
     page.get_by_role("button", name="Load genes").click()
     tab.main.locator("textarea").click()
     page.keyboard.press("Control+V")
@@ -33,7 +35,7 @@ def test_six_clicks_lead_from_a_pasted_list_to_a_saved_figure_and_a_table_with_g
     assert table.value.suggested_filename == "findings.tsv"
     leads = pd.read_csv(table.value.path(), sep="\t").query("lead == 1")["members"].str.split(";")
     for planted in (GLYCOLYSIS, REPLICATION):
-        assert max(len(set(genes) & set(planted)) for genes in leads) >= 10
+        assert max(len(set(genes) & set(planted.split())) for genes in leads) >= 10
 
     theme.click()
     expect(tab.rows("theme-genes").first).to_be_in_viewport()

@@ -169,6 +169,6 @@ def test_pasted_genes_outlast_a_reload_in_that_browser_alone(tab, new_tab):
     expect(new_tab().open("data").main.locator("textarea")).to_have_value("")
 
     type_in(tab.settle(), "Class name", "renamed", "textbox")
-    click(tab, "Continue to training", SLOW)
-    expect(tab.page).to_have_title("Train · GO Forest")
-    expect(tab.main).to_contain_text("classes renamed")
+    click(tab, "Show the findings", SLOW)
+    expect(tab.page).to_have_title("Findings · GO Forest")
+    expect(tab.page.locator(".st-key-findings")).to_contain_text("renamed")

@@ -22,8 +22,8 @@ def test_a_link_reads_and_a_double_click_on_it_makes_one_copy(tab, server):
     assert (selected["analysis"] != shared, selected["class"], selected["term"]) == (True, "up", PLANTED)
     assert saved(server, tab).n_trees == 1200
     expect(tab.visit("Save and share").rows("shelf")).to_have_count(1)
-    button(tab.open("rankings", analysis=shared), "Test these terms against chance").click()
-    expect(button(tab, "Show those that pass")).to_be_visible()
+    button(tab.open("train", analysis=shared), "Grow 1,000 more trees").click()
+    expect(button(tab, "Grow 1,200 more trees")).to_be_enabled()
     assert tab.wait_for_jobs().selection["analysis"] not in (shared, selected["analysis"])
     assert path.read_bytes() == before
 

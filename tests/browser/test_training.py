@@ -57,7 +57,7 @@ def test_analyses_reopen_after_the_server_is_killed(new_tab, new_server):
     own_server.kill()
     own_server.start()
     tab.open().rows("shelf").click()
-    expect(tab.rows("ranking-left")).to_have_count(20)
+    expect(tab.page.locator(".st-key-findings .diagram")).to_contain_text("process 20")
     expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("seed 3")
 
 
@@ -90,7 +90,7 @@ def test_the_command_serves_on_localhost_and_opens_a_saved_analysis(tab, tmp_pat
             url = next(line for line in process.stdout if "GO Forest is at" in line).split()[-1]
             assert url.startswith("http://localhost:")
             tab.page.goto(url)
-            expect(tab.rows("ranking-left")).to_have_count(20)
+            expect(tab.page.locator(".st-key-findings .diagram")).to_contain_text("process 20")
             assert list(tab.settle().selection) == ["analysis"]
             expect(tab.visit("Start").rows("shelf")).to_have_count(1)
         finally:

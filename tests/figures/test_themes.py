@@ -18,9 +18,16 @@ def test_it_stands_alone_with_no_letters_under_12_pixels(width):
     root = ElementTree.fromstring(themes_svg(Findings(tricky_dataset()), width=width))
     assert root.get("width") == str(width)
     assert min(float(part.get("font-size", 12)) for part in root.iter()) >= 12
-    assert {part.tag.removeprefix(SVG) for part in root.iter()} <= set(
-        "svg g rect path circle text tspan title".split()
-    )
+    assert {part.tag.removeprefix(SVG) for part in root.iter()} <= {
+        "svg",
+        "g",
+        "rect",
+        "path",
+        "circle",
+        "text",
+        "tspan",
+        "title",
+    }
 
 
 def test_a_bar_is_to_its_tick_as_observed_is_to_expected():
@@ -41,15 +48,17 @@ def test_highlights_skip_terms_that_repeat_are_loose_or_are_broad():
     terms = [
         ("lead", "abcdefgh", 40),
         ("the lead again", "abcdefg", 30),
-        ("a part", "abc", 10),
         ("that part again", "abc", 12),
+        ("a part", "abc", 10),
+        ("sharper", "abcdefgh", 8),
+        ("a", "de", 11),
         ("loose", "axyz", 10),
         ("broad", "efgh", 900),
         ("another part", "fgh", 10),
     ]
     theme = pd.DataFrame(
-        {"term": name, "name": name, "members": ";".join(genes), "annotated": size}
+        {"term": name, "name": name, "members": ";".join(genes), "annotated": size, "p": 1e-5}
         | {"annotated_in_class": len(genes), "shared_with_lead": len(set(genes) & set("abcdefgh"))}
         for name, genes, size in terms
     )
-    assert highlights(theme, 2000) == ["a part", "another part"]
+    assert highlights(theme, 2000) == ["sharper", "a part", "another part"]

@@ -22,4 +22,4 @@ def test_a_result_that_leaves_things_open_is_asked_about(visitor):
     assert "down (20)" in visitor.choose("Scale of the effect", "Natural log").text
     assert "up (30)" in visitor.text
     assert "there are no hits to learn from" in visitor.set("number_input", "Log2 fold change", 3).text
-    assert "Continue to training" not in visitor.text
+    assert "Show the findings" not in visitor.text

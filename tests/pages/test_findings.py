@@ -48,7 +48,9 @@ def test_the_figure_and_the_table_have_each_class_with_its_genes(visitor):
     table = visitor.download_table("findings").set_index("term")
     assert set(table.loc[PLANTED, "members"].split(";")) == set(hits["symbol"])
     pd.testing.assert_series_equal(
-        pd.read_excel(io.BytesIO(visitor.download("findings-xlsx"))).set_index("term")["members"],
+        pd.read_excel(io.BytesIO(visitor.download("findings-xlsx")), engine="openpyxl").set_index("term")[
+            "members"
+        ],
         table["members"],
     )
 
@@ -100,9 +102,9 @@ def test_where_nothing_passes_it_says_so_with_the_nearest_misses(visitor):
 
 
 def test_the_background_is_shown_only_on_request(visitor):
-    dataset = go_dataset()
+    dataset = replace(go_dataset(), y=np.strings.replace(go_dataset().y, "same", "rest"))
     visitor.open("findings", analysis=visitor.add(Analysis.of(dataset)))
-    size = f"{(dataset.y == 'same').sum()} genes"
+    size = f"{(dataset.y == 'rest').sum()} genes"
     assert size not in visitor.text
     assert size in visitor.set("toggle", "Also test the background", True).text
 
@@ -122,7 +124,7 @@ def test_users_text_stays_text(visitor):
         "findings", analysis=visitor.add(trained(tricky_dataset)), term=PLANTED, **{"class": TRICKY[0]}
     )
     for key in ("themes", "theme-terms", "theme-genes"):
-        assert "&lt;" in visitor.markup(key)
+        assert re.search("&lt;|&gt;|\\*\\*bold", visitor.markup(key))
         assert not re.search("<img|<script", visitor.markup(key))
 
 

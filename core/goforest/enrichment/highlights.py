@@ -1,11 +1,16 @@
 """The terms that say most about a theme besides its lead, whose name alone can hide what the theme holds."""
 
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
 from goforest.data.members import SEPARATOR
-from goforest.enrichment.themes import BROADEST_LEAD, NARROW
+from goforest.enrichment.themes import BROADEST_LEAD, NARROW, SPECIFICITY
 
 ALIKE = 0.7  # two terms say the same if they share this much of their genes of the class (Jaccard)
+SHARPER = 0.5  # of another term's size
 
 
 def is_loose(terms: pd.DataFrame) -> pd.Series:
@@ -13,19 +18,25 @@ def is_loose(terms: pd.DataFrame) -> pd.Series:
     return terms["shared_with_lead"] < terms["annotated_in_class"] / 2
 
 
-def highlights(theme: pd.DataFrame, n_genes: int, limit: int = 3) -> list[str]:
+def highlights(theme: pd.DataFrame, n_genes: int, limit: int = 4) -> list[str]:
     """The names of a theme's strongest terms that are tied to its lead, but repeat neither it nor each other.
 
     theme: its rows of `ClassFindings.terms`. n_genes: in the dataset.
     """
-    lead, others = theme.iloc[0], theme.iloc[1:]
+    theme = theme.assign(name=theme["name"].where(theme["name"] != "", theme["term"]))
+    others = theme.iloc[1:]
     telling = others[~is_loose(others) & (others["annotated"] <= max(BROADEST_LEAD * n_genes, NARROW))]
-    said, names = [set(lead["members"].split(SEPARATOR))], []
-    for name, members in zip(
-        telling["name"].where(telling["name"] != "", telling["term"]), telling["members"], strict=True
-    ):
-        genes = set(members.split(SEPARATOR))
-        if len(names) < limit and all(len(genes & other) < ALIKE * len(genes | other) for other in said):
-            said.append(genes)
-            names.append(name)
-    return names
+    appeal = -np.log(telling["p"].clip(np.finfo(float).tiny)) / telling["annotated"] ** SPECIFICITY
+    said = theme.iloc[:1].to_dict("records")
+    for term in telling.loc[appeal.sort_values(ascending=False, kind="stable").index].to_dict("records"):
+        if len(said) <= limit and not any(_repeats(term, earlier) for earlier in said):
+            said.append(term)
+    return [term["name"] for term in said[1:]]
+
+
+def _repeats(term: Mapping[Any, Any], earlier: Mapping[Any, Any]) -> bool:
+    """A much smaller term with the same genes is no repeat: it names them more sharply."""
+    genes, before = (set(one["members"].split(SEPARATOR)) for one in (term, earlier))
+    same_genes = len(genes & before) >= ALIKE * len(genes | before)
+    no_new_word = set(term["name"].split()) <= set(earlier["name"].split())
+    return no_new_word or (same_genes and term["annotated"] > SHARPER * earlier["annotated"])

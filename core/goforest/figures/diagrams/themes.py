@@ -64,7 +64,7 @@ def themes_svg(
         for found in classes
     ]
     most = max(max(leads["annotated_in_class"], default=1) for leads in shown)
-    genes = width - MARGIN - round(0.31 * width) if width >= GENES_BESIDE else None
+    genes = width - MARGIN - round(0.29 * width) if width >= GENES_BESIDE else None
     end = genes - 22 if genes else width - MARGIN
     columns = _Columns(width, end - BAR - COUNTS - FDR, genes, BAR / most)
     parts, y = [], 4.0
@@ -161,7 +161,7 @@ def _class_head(
     else:
         summary += f" · no term passes at FDR {FDR_LEVEL:.0%}"
     meaning = dataset.class_names.get(found.label)
-    title = f"{found.label}: {meaning}" if meaning else found.label
+    title = " · ".join(filter(None, [dataset.group, f"{found.label}: {meaning}" if meaning else found.label]))
     return html(
         '<g transform="translate(0 {0})"><rect x="4" y="2" width="{1}" height="26" rx="5" fill="{2}" opacity="0.13"/>'
         '<circle cx="{3}" cy="15" r="5.5" fill="{2}"/><text x="{4}" y="20" font-size="15"><tspan font-weight="700">'
@@ -183,9 +183,11 @@ def _row(
     name, room = lead["name"] or lead["term"], columns.bar - MARGIN - 10
     lines = [(line, NAME, BOLD) for line in _wrap(name, room, NAME)]
     if also:
-        while len(also) > 1 and not _fits(f"also {' · '.join(also)}", room, SMALL):
-            also = also[:-1]
-        lines.append((_cut(f"also {' · '.join(also)}", room, SMALL), SMALL, SOFT))
+        others = f"also {also[0]}"
+        for other in also[1:]:
+            if _fits(f"{others} · {other}", room, SMALL):
+                others += f" · {other}"
+        lines.append((_cut(others, room, SMALL), SMALL, SOFT))
     if columns.genes:
         genes_x, genes_line = columns.genes, 0
         named = _gene_lines(genes, columns.width - MARGIN - columns.genes, 2)

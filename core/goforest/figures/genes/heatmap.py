@@ -44,7 +44,7 @@ def gene_heatmap(dataset: Dataset, label: str, terms: pd.DataFrame, max_genes: i
             "tickvals": np.arange(n_genes),
             "ticktext": [plain(symbol) for symbol in symbols],
             "tickangle": -90,
-            "tickfont": {"size": 11},
+            "tickfont": {"size": 12},
             "range": [-0.6, n_genes - 0.4],
         },
         yaxis=axis

@@ -12,7 +12,7 @@ from goforest.figures.style import FAINT, GREY, finish, plain
 from goforest.phrases import count
 
 WIDTH, LEGEND, TOP, STEP = 820, 80, 40, 6  # pixels
-GENE_LETTER, TERM_LETTER = 8.2, 7.2  # on the wide side; symbols are mostly capitals
+GENE_LETTER, TERM_LETTER = 8.9, 7.2  # on the wide side; symbols are mostly capitals
 # Dark enough for white text, and neither the red nor the blue of a fold change.
 TERM_COLOURS = ["#1b7f63", "#7b4ea3", "#8a6d1a", "#b0407a", "#4d5d6c", "#56791f"]
 
@@ -50,7 +50,7 @@ def gene_network(dataset: Dataset, label: str, terms: pd.DataFrame, max_genes: i
         mode="markers+text",
         text=symbols,
         textposition="top center",
-        textfont={"size": 11},
+        textfont={"size": 12},
         marker=shown.marker(np.arange(n_genes)) | {"size": 13, "line": {"color": GREY, "width": 0.8}},
         hovertext=[shown.about(gene) for gene in range(n_genes)],
         hoverinfo="text",

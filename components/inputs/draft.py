@@ -80,12 +80,16 @@ def paste(label: str, name: str, placeholder: str, help: str) -> str:
     return text
 
 
-def sheet_picker(file: InputFile, name: str) -> str | None:
-    """A choice of sheet, if the file is a workbook with several."""
+def sheet_picker(file: InputFile, name: str, together: bool = False) -> str | None:
+    """A choice of sheet, if the file is a workbook with several. With `together`, it may be left open."""
 
     def read() -> tuple[list[str], int]:
         sheets = workbook_sheets(file) if kind_of(file) == "workbook" else {}
         return list(sheets), list(sheets).index(table_sheets(sheets)[0]) if sheets else 0
 
     sheets, first = remember(f"sheets-{name}", (file,), read)
+    if together:
+        return st.selectbox(
+            "Sheet", sheets, None, placeholder="All, each on its own", **kept(f"sheets-{name}", file)
+        )
     return st.selectbox("Sheet", sheets, first, **kept(f"sheet-{name}", file)) if len(sheets) > 1 else None

@@ -1,5 +1,7 @@
 """Pasted or uploaded gene lists, and the background that they are compared with."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from components.inputs.draft import kept, paste, remember, sheet_picker, upload
@@ -10,6 +12,7 @@ from goforest.data.labels.gene_lists import (
     read_gene_list,
     read_pasted_list,
 )
+from goforest.data.labels.groups import ListsAs, split_lists
 from goforest.data.labels.list_text import GeneList
 from goforest.data.labels.records import Labels
 from goforest.data.labels.universe import Background
@@ -21,6 +24,11 @@ _EXAMPLE = "TP53\nENSG00000012048\n1956, P01106"
 _HOW_TO_PASTE = (
     "Symbols, synonyms or database IDs, in any mix, separated by lines, spaces, commas or semicolons."
 )
+_LISTS_AS: dict[str, ListsAs | None] = {
+    "Automatic": None,
+    "Each with the background, as groups": "groups",
+    "With each other, as classes": "classes",
+}
 _BACKGROUNDS = {
     None: "Automatic",
     "protein-coding": "All other protein-coding genes",
@@ -89,9 +97,27 @@ def gene_lists(annotations: Annotations | None) -> Labels | None:
                 icon=":material/remove:",
                 type="tertiary",
             )
-    if not lists:
+    if not lists or annotations is None:
         return None
-    return remember("lists", (lists,), lambda: labels_from_lists(lists, " and ".join(lists)))
+    labels = remember("lists", (lists,), lambda: labels_from_lists(lists, " and ".join(lists)))
+    return lists_as_picker(labels, annotations)
+
+
+def lists_as_picker(labels: Labels, annotations: Annotations) -> Labels:
+    """For several lists, the choice between groups and classes."""
+    if not labels.are_lists or labels.groups or labels.values.nunique() < 2:
+        return labels
+    choice = st.selectbox(
+        "Compare the lists",
+        list(_LISTS_AS),
+        help="Groups keep the genes that they share; classes lose them. Automatic makes groups of lists that overlap.",
+        **kept("lists-as"),
+    )
+    return remember(
+        "lists-as",
+        (labels, annotations, choice),
+        lambda: replace(split_lists(labels, annotations, _LISTS_AS[choice]), are_lists=False),
+    )
 
 
 def background_picker(annotations: Annotations | None, kind: str) -> Background | None:

@@ -1,20 +1,73 @@
 """The input report."""
 
+from collections.abc import Sequence
+
+import pandas as pd
 import streamlit as st
 
 from components.widgets.chart import chart
 from components.widgets.table import table
 from components.widgets.text import md
 from goforest.data import Dataset, InputReport
-from goforest.data.report import GENE_STATUSES
+from goforest.data.report import GENE_STATUSES, notes_in_common
+from goforest.figures.html.tables import Column
 from goforest.figures.inputs import annotation_count_figure, count_columns, gene_columns, term_columns
+from goforest.io.notes import Note
 from goforest.phrases import Nouns
+from goforest.report.wording import describe_dataset
+
+_GROUP_COLUMNS = {
+    "group": Column("Group", "A comparison of its own. Click one for its report."),
+    "dataset": Column("Dataset", "What is left of the group to learn from."),
+    "lost": Column("Left out", "Identifiers and rows that are not in the dataset.", ",.0f"),
+}
 
 
 def show_report(report: InputReport, dataset: Dataset | None, nouns: Nouns) -> None:
     """What became of the genes and terms. Without a dataset, this explains why there is none."""
-    for warning in report.warnings:
-        st.warning(md(warning), icon=":material/warning:")
+    if dataset and dataset.groups:
+        _groups(dataset)
+    else:
+        _comparison(report, dataset, nouns)
+
+
+@st.fragment
+def _groups(dataset: Dataset) -> None:
+    """A row for each group, and the report of the one that is picked."""
+    groups, state = dataset.groups, st.session_state
+    reports = {name: group.report for name, group in groups.items() if group.report}
+    common = notes_in_common(reports.values())
+    _warn(common)
+    rows = [
+        (name, describe_dataset(groups[name]), (report.genes["status"] != "used").sum())
+        for name, report in reports.items()
+    ]
+    picked = state["report-group"] if state.get("report-group") in reports else dataset.group
+    table(
+        pd.DataFrame(rows, columns=list(_GROUP_COLUMNS)),
+        _GROUP_COLUMNS,
+        key="input-groups",
+        pick="group",
+        selected=picked,
+        on_pick=lambda name: state.update({"report-group": name}),
+        page_size=12,
+        sortable=False,
+        download=False,
+    )
+    st.subheader(f"Group {md(picked)}", anchor=False)
+    _comparison(reports[picked], groups[picked], dataset.nouns, common)
+
+
+def _warn(notes: Sequence[Note]) -> None:
+    for note in notes:
+        if note.warning:
+            st.warning(md(note.text), icon=":material/warning:")
+
+
+def _comparison(
+    report: InputReport, dataset: Dataset | None, nouns: Nouns, said: Sequence[Note] = ()
+) -> None:
+    _warn([note for note in report.notes if note not in said])
     counts = report.shown_counts(nouns).reset_index()
     table(counts, count_columns(counts), key="class-counts", sortable=False)
 

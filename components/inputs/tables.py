@@ -2,27 +2,30 @@
 
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import streamlit as st
 
 from components.inputs.draft import kept, paste, remember, sheet_picker, upload
 from components.inputs.faults import TABLE_CONTROLS
+from components.inputs.lists import lists_as_picker
 from components.widgets.text import md, show
 from goforest.data.annotations.records import Annotations
 from goforest.data.classes import MAX_CLASSES
-from goforest.data.labels.columns import class_columns, column_identifiers, gene_columns
+from goforest.data.labels.columns import class_columns, gene_columns
 from goforest.data.labels.differential import (
     NONE,
     Columns,
     choose_columns,
-    group_column,
     survey,
 )
+from goforest.data.labels.formats.comparisons import stacking_columns
 from goforest.data.labels.formats.results import is_result, rival_class_column
-from goforest.data.labels.label_table import LabelOptions
+from goforest.data.labels.label_table import LabelOptions, LabelTable
+from goforest.data.labels.markers import MARKER_LOG_FOLD, is_marker_table, marker_columns
 from goforest.data.labels.records import Labels
+from goforest.data.labels.sources import like_sheets
 from goforest.data.labels.statistics import number_columns
 from goforest.data.labels.tables import labels_from_table
 from goforest.data.labels.thresholds import FDR, LOG_FOLD
@@ -76,7 +79,7 @@ def preview_and_filter(table: Table, name: str, conditions: list[Condition]) -> 
 
 def label_table(annotations: Annotations | None) -> Labels | None:
     file = upload(
-        "A table of genes and classes, or a result of DESeq2, edgeR, limma, MAGeCK or the like",
+        "A table of genes and classes, a ranked list, or a result of DESeq2, edgeR, limma, Seurat, scanpy or the like",
         "labels",
         "CSV, TSV, Excel or Parquet, as you have it: title rows and extra columns do no harm.",
     )
@@ -85,14 +88,21 @@ def label_table(annotations: Annotations | None) -> Labels | None:
         if not text.strip():
             return None
         file = remember("pasted", (text,), lambda: InputFile("pasted table", text.encode(errors="replace")))
-    sheet = sheet_picker(file, "labels")
-    whole = remember("table", (file, sheet), lambda: read_table(file, sheet=sheet))
+    book = None
+    with suppress(InputError):  # one sheet's fault must not keep the user from choosing another
+        book = remember("like-sheets", (file,), lambda: like_sheets(file))
+    sheet = sheet_picker(file, "labels", together=book is not None)
+    whole = (
+        book
+        if book and not sheet
+        else remember("table", (file, sheet), lambda: read_table(file, sheet=sheet))
+    )
     about = (file, sheet)
     table = preview_and_filter(whole, "labels", _organism_filter(whole, about))
     if annotations is None:
         return None
 
-    genes, classes, by_statistics, usual, tool = remember(
+    genes, classes, by_statistics, usual, tool, has_markers = remember(
         "guesses", (table, annotations), lambda: _guess(table, annotations)
     )
     if tool:
@@ -118,32 +128,37 @@ def label_table(annotations: Annotations | None) -> Labels | None:
     if outcome == _ONE_LIST:
         options["one_list"] = True
     elif outcome == _BY_STATISTICS or (not outcome and by_statistics and usual):
-        table = _one_group(table, [options["gene_column"]] if options["gene_column"] else genes, about)
-        options |= _result_options(table, about)
+        options |= _result_options(table, about, has_markers)
     elif column := outcome or (classes[0] if len(classes) == 1 and not by_statistics else None):
         options |= {"outcome": outcome, "task": task_picker(table, column, about)}
     read = partial(labels_from_table, table, annotations, LabelOptions(**options))
-    return remember("labels", read.args, read, "Matching")
+    return lists_as_picker(remember("labels", read.args, read, "Matching"), annotations)
 
 
-def _guess(
-    table: Table, annotations: Annotations
-) -> tuple[list[str], list[str], bool, str | None, str | None]:
+class _Guess(NamedTuple):
     """The likely gene columns and class columns, whether the table is a result, the classes that it gets
-    unasked, and the tool that made it."""
+    unasked, the tool that made it, and whether it holds the markers of several clusters."""
+
+    genes: list[str]
+    classes: list[str]
+    by_statistics: bool
+    usual: str | None
+    tool: str | None
+    has_markers: bool
+
+
+def _guess(table: Table, annotations: Annotations) -> _Guess:
     genes, (tool, (first, *_)) = gene_columns(table, annotations), survey(table)
-    classes, by_statistics = class_columns(table, genes), is_result(table, genes)
+    stacking = stacking_columns(LabelTable(table, annotations, LabelOptions()))
+    has_markers = bool(stacking or table.sheets) and is_marker_table(table, *stacking[:1])
+    one = table.take(np.arange(len(table)), stacking) if stacking else table
+    classes, by_statistics = class_columns(one, genes), has_markers or is_result(one, genes)
     if by_statistics:
-        usual = None if rival_class_column(table, genes) else "up, down or unchanged"
+        usual = "up, down or unchanged" if has_markers or not rival_class_column(one, genes) else None
     else:
         usual = classes[0] if len(classes) == 1 else None if classes else "one class"
-    return (
-        genes,
-        classes,
-        by_statistics,
-        usual,
-        tool if first.effects and (first.fdrs or first.p_values) else None,
-    )
+    is_whole = first.effects and (first.fdrs or first.p_values)
+    return _Guess(genes, classes, by_statistics, usual, tool if is_whole else None, has_markers)
 
 
 def task_picker(table: Table, column: str, about: Any) -> Any:
@@ -179,30 +194,18 @@ def _organism_filter(table: Table, about: Any) -> list[Condition]:
     return []
 
 
-def _one_group(table: Table, genes: list[str], about: Any) -> Table:
-    """The rows of the chosen comparison, if several are stacked."""
-
-    def find() -> str | None:
-        return group_column(table, column_identifiers(table, genes)[0])
-
-    if not (column := remember("group-column", (table, genes), find)):
-        return table
-    groups = [name for name in table.text(column).unique() if name]
-    group = st.selectbox(
-        f"Group, from the column {md(column)}", groups, None, placeholder="Choose one", **kept("group", about)
-    )
-    if group is None:
-        raise Question(f"Which group do you want? The column {column} has {len(groups)}.")
-    return remember("group", (table, column, group), lambda: table.where([(column, "=", group)]))
-
-
-def _result_options(table: Table, about: Any) -> dict[str, Any]:
+def _result_options(table: Table, about: Any, has_markers: bool) -> dict[str, Any]:
     """The effect, its scale, the FDR and the thresholds. The boxes are drawn before anything is asked."""
     keys = [kept(name, about) for name in ("effect-column", "fdr-column", "scale")]
     chosen = [st.session_state.get(key["key"]) for key in keys]
+    contrasts = remember("contrasts", (table,), lambda: survey(table).contrasts)
 
     def choose() -> Columns:
-        return remember("result-columns", (table, *chosen), lambda: choose_columns(table, *chosen))
+        effect, fdr, scale = chosen
+        if len(contrasts) > 1 and not (effect or fdr):  # the first stands for them all
+            effect = contrasts[0].effects[0]
+        read = partial(marker_columns if has_markers else choose_columns, table, effect, fdr, scale)
+        return remember("result-columns", read.args, read)
 
     numbers = [*remember("number-columns", (table,), lambda: number_columns(table)), NONE]
     automatic = ["", "", ""]
@@ -213,6 +216,8 @@ def _result_options(table: Table, about: Any) -> dict[str, Any]:
             ", ".join(columns.fdrs or columns.p_values),
             _SCALES[columns.scale],
         ]
+        if len(contrasts) > 1 and not any(chosen[:2]):
+            automatic[:2] = ["each comparison's own"] * 2
     left, right = st.columns(2)
     offers = [(left, numbers, str), (right, numbers, str), (left, list(_SCALES), _SCALES.__getitem__)]
     for box, (option, help) in enumerate(_RESULT_HELP.items()):
@@ -221,10 +226,10 @@ def _result_options(table: Table, about: Any) -> dict[str, Any]:
         chosen[box] = side.selectbox(
             TABLE_CONTROLS[option], choices, None, wording, placeholder=hint, help=help, **keys[box]
         )
-    return dict(zip(_RESULT_HELP, chosen, strict=True)) | _thresholds(choose())
+    return dict(zip(_RESULT_HELP, chosen, strict=True)) | _thresholds(choose(), has_markers)
 
 
-def _thresholds(columns: Columns) -> dict[str, float]:
+def _thresholds(columns: Columns, has_markers: bool) -> dict[str, float]:
     left, right = st.columns(2)
     thresholds = {}
     if columns.fdrs or columns.p_values:
@@ -236,10 +241,10 @@ def _thresholds(columns: Columns) -> dict[str, float]:
         help = "In either direction, whatever the column's own scale. 1 is a doubling or a halving."
         thresholds["de_log_fold"] = right.number_input(
             "Log2 fold change of at least",
-            value=LOG_FOLD,
+            value=MARKER_LOG_FOLD if has_markers else LOG_FOLD,
             step=0.25,
             format="%g",
             help=help,
-            **kept("log-fold"),
+            **kept("marker-log-fold" if has_markers else "log-fold"),
         )
     return thresholds

@@ -6,7 +6,9 @@ from goforest.data import load_dataset
 from goforest.errors import InputError
 
 USUAL = {"up": 60, "down": 40, "unchanged": 300}
-# The file, its options, and either the size of each class or what the refusal must say.
+OTHER = {"up": 30, "down": 90, "unchanged": 280}
+# The file, its options, and either the size of each class (by group, if there are several) or
+# what the refusal must say.
 CASES = [
     ("list_uneven_lines.txt", {}, {"list_uneven_lines": 60}),
     ("list_ten_a_line.txt", {}, {"list_ten_a_line": 60}),
@@ -23,13 +25,13 @@ CASES = [
     ("phytozome_labels.csv", {"annotations": "phytozome_annotation_info.txt"}, USUAL),
     ("twelve_clusters.csv", {}, {str(cluster): 40 for cluster in range(12)}),
     ("clusters_in_columns.csv", {}, {str(cluster): 50 for cluster in range(4)}),
-    ("seurat_all_markers.csv", {}, "Which group.* column cluster has 4"),
+    ("seurat_all_markers.csv", {}, {"0": {"up": 70}, "1": {"up": 70}, "2": {"up": 60}, "3": {"up": 60}}),
     ("seurat_all_markers.csv", {"where": ["cluster=0"]}, {"up": 70}),
-    ("scanpy_groups.csv", {}, "Which group.* column group has 3"),
+    ("scanpy_groups.csv", {}, dict.fromkeys(["B cell", "T cell", "NK"], USUAL)),
     ("scanpy_groups.csv", {"where": ["group=NK"]}, USUAL),
-    ("contrasts_stacked.csv", {}, "Which group.* column contrast has 2"),
-    ("contrasts_stacked.csv", {"where": ["contrast=B"]}, {"up": 30, "down": 90, "unchanged": 280}),
-    ("contrasts_side_by_side.csv", {}, "Which comparison.* A-ctl_log2FC, B-ctl_log2FC"),
+    ("contrasts_stacked.csv", {}, {"A": USUAL, "B": OTHER}),
+    ("contrasts_stacked.csv", {"where": ["contrast=B"]}, OTHER),
+    ("contrasts_side_by_side.csv", {}, {"A-ctl": USUAL, "B-ctl": OTHER}),
     ("contrasts_side_by_side.csv", {"de_effect_column": "A-ctl_log2FC"}, USUAL),
 ]
 LEFT_OUT = {"cuffdiff_gene_exp.diff": ("no outcome", 100), "geo2r_probes.tsv": ("several genes", 20)}
@@ -40,6 +42,11 @@ def cases(shared):
     return shared.parent / "cases"
 
 
+def matched_rows(dataset):
+    rows = dataset.report.genes
+    return rows[rows["status"].isin(["used", "unannotated"]) & (rows["class"] != "background")]
+
+
 @pytest.mark.parametrize(("name", "options", "expected"), CASES, ids=[case[0] for case in CASES])
 def test_each_case_gives_its_stated_result(cases, name, options, expected):
     if "annotations" in options:
@@ -48,14 +55,27 @@ def test_each_case_gives_its_stated_result(cases, name, options, expected):
         with pytest.raises(InputError, match=expected):
             load_dataset(labels=cases / name, **options)
         return
-    rows = load_dataset(labels=cases / name, **options).report.genes
-    matched = rows[rows["status"].isin(["used", "unannotated"]) & (rows["class"] != "background")]
-    assert matched["class"].value_counts().to_dict() == expected
+    dataset = load_dataset(labels=cases / name, **options)
+    rows, matched = dataset.report.genes, matched_rows(dataset)
+    sizes = {
+        name: matched_rows(one)["class"].value_counts().to_dict() for name, one in dataset.groups.items()
+    }
+    assert (sizes or matched["class"].value_counts().to_dict()) == expected
     if name in LEFT_OUT:
         status, number = LEFT_OUT[name]
         assert (rows["status"] == status).sum() == number
     if name == "approved_symbols.txt":
         assert matched["symbol"].tolist() == matched["gene"].tolist()
+
+
+def test_each_sheet_of_the_palmer_workbook_keeps_all_its_genes(shared):
+    book = shared / "labels/palmer_TablesS3-S6_Overexpressed.xlsx"
+    groups = load_dataset(labels=book).groups
+    assert [name.rpartition(".")[2] for name in groups] == ["All", "Brain", "Heart", "Muscle"]
+    for sheet, group in groups.items():
+        alone = load_dataset(labels=book, sheet=sheet)
+        assert set(matched_rows(group)["gene"]) == set(matched_rows(alone)["gene"])
+    assert sum("C1QA" in set(matched_rows(group)["gene"]) for group in groups.values()) >= 2
 
 
 def test_genotypes_are_three_categories(cases):

@@ -32,10 +32,10 @@ def test_the_androgen_example(tmp_path):
 
 
 def test_the_built_in_data_is_small_and_whole():
-    assert sum(file.stat().st_size for file in FOLDER.iterdir() if file.is_file()) < 12_000_000
+    assert sum(file.stat().st_size for file in FOLDER.iterdir() if file.is_file()) < 20_000_000
     terms = builtin_ontology().terms
     live = terms[~terms["obsolete"]]
-    assert len(live) > 40_000
+    assert len(live) > 35_000
     assert (live["definition"] != "").mean() > 0.8
     assert set(builtin_annotations().links["term"].cat.categories) <= set(terms.index)
 

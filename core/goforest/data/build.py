@@ -65,6 +65,8 @@ def build_dataset(
     notes, left_out = list(labels.notes), list(labels.left_out)
     if len(names) < len(parts):
         notes.append(Note(f"Kept {len(names)} of the {len(parts)} groups: {some(names.values(), 12)}."))
+    if renamed := [f"{old} to {new}" for old, new in names.items() if old != new]:
+        notes.append(Note(f"Groups were renamed: {some(renamed, 12)}."))
     groups, faults = {}, []
     for old, name in names.items():
         own = replace(parts[old], source=labels.source)

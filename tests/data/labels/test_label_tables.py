@@ -86,7 +86,7 @@ def test_unmarked_rows_are_the_background_of_one_marked_class(study):
 
 
 def test_what_cannot_be_told_is_asked(study):
-    book = study.write("l.xlsx", workbook(one=FRAME, two=FRAME[:30]))
+    book = study.write("l.xlsx", workbook(one=FRAME, two=FRAME[:30].assign(note="x")))
     with pytest.raises(InputError, match=r"several sheets.*one, two"):
         study.load(labels=book)
     assert len(study.load(labels=book, sheet="Two").y) == 30
@@ -171,8 +171,8 @@ def test_a_short_first_line_of_genes_is_no_title(study):
 def test_fold_changes_are_never_taken_for_a_plain_list(study):
     one = result("mean A_vs_B.logFC A_vs_B.p A_vs_B.FDR")
     assert set(study.load(labels=study.write("de.csv", one)).y) == {"up", "down", "unchanged"}
-    with pytest.raises(InputError, match=r"Which comparison.*logFC_A, logFC_B"):
-        study.load(labels=study.write("de.csv", result("logFC_A logFC_B FDR_A FDR_B")))
+    both = study.load(labels=study.write("de.csv", result("logFC_A logFC_B FDR_A FDR_B")))
+    assert list(both.groups) == ["A", "B"]
 
 
 def test_a_far_stray_cell_is_refused_before_it_fills_the_memory(study):

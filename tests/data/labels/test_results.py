@@ -99,11 +99,6 @@ def test_rows_that_cuffdiff_did_not_test_are_left_out(study):
             {"de_effect_column": "logFC"},
         ),
         ({"logFC": LOG2, "FDR": FDR, "class": list("pq") * 20}, "a column class", {"de_fdr": 0.05}),
-        (
-            {"A logFC": -LOG2, "A FDR": 1 - FDR, "B logFC": LOG2, "B FDR": FDR},
-            "Which comparison.*A logFC, B logFC",
-            {"de_effect_column": "B logFC"},
-        ),
     ],
 )
 def test_what_a_result_leaves_open_is_asked_and_can_be_answered(study, columns, question, answer):
@@ -138,17 +133,21 @@ def test_folds_without_their_signs_are_not_all_up(study):
 @pytest.mark.parametrize("column", ["contrast", "cluster", "what was compared"])
 def test_stacked_comparisons_are_never_pooled(study, column):
     table = pd.concat([PLAIN.assign(logFC=-LOG2, **{column: "A"}), PLAIN.assign(**{column: "B"})])
-    for options in ({}, {"de_effect_column": "logFC"}, {"task": "numbers"}, {"outcome": "logFC"}):
-        with pytest.raises(InputError, match=f"Its column {column} has 2: A, B"):
-            load(study, table, **options)
+    for options in ({}, {"de_effect_column": "logFC"}):
+        groups = load(study, table, de_log_fold=1, **options).groups
+        assert study.classes(groups["B"]) == dict(zip(GENES, USUAL, strict=True))
+        assert study.classes(groups["A"])["G0"] == "down"
+    for options in ({"task": "numbers"}, {"outcome": "logFC"}):
+        groups = load(study, table, **options).groups
+        assert (study.classes(groups["A"])["G0"], study.classes(groups["B"])["G0"]) == (-1.2, 1.2)
     dataset = load(study, table, where=[f"{column}=B"])
     assert dataset.y.tolist() == USUAL
     assert f"{column} = B" in " ".join(dataset.methods)
 
 
-def test_markers_of_several_clusters_are_not_one_class(study):
+def test_clusters_of_the_genes_of_one_result_are_not_groups(study):
     with pytest.raises(InputError, match="Its column cluster has 2: 0, 1"):
-        load(study, frame({"avg_log2FC": 2.0, "p_val_adj": 1e-9, "cluster": [0, 1] * 15}, GENES[:30]))
+        load(study, PLAIN.assign(cluster=[0, 1] * 20))
 
 
 @pytest.mark.parametrize(

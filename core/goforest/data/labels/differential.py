@@ -26,6 +26,7 @@ Scale = Literal["log2", "ln", "log10", "linear"]
 SCALES: tuple[Scale, ...] = get_args(Scale)
 NONE = "none"  # in place of a column that the result lacks
 MAGECK = "MAGeCK"
+SINGLE_CELL_TOOLS = ("Seurat", "scanpy")
 
 UNKNOWN_TOOL = "a differential test"
 # Each tool by the key of a column that gives it away.
@@ -128,11 +129,16 @@ def group_column(table: Table, genes: pd.Series) -> str | None:
     is_stacked = repeats >= stray_repeats(len(genes))
     for column in [*called, *(table.columns[:LEADING_COLUMNS] if is_stacked else [])]:
         cells = table.text(column)
-        if not 1 < cells.nunique() <= min(_MAX_GROUPS, len(cells) / _FEWEST_IN_GROUP) or holds_calls(
-            table, column
-        ):
+        # A table of top markers may have only two or three for each cluster.
+        is_cluster = column in called and survey(table).tool in SINGLE_CELL_TOOLS
+        most = len(cells) if is_cluster else min(_MAX_GROUPS, len(cells) / _FEWEST_IN_GROUP)
+        if not 1 < cells.nunique() <= most or holds_calls(table, column):
             continue
-        if holds_numbers(table, column) and not cells.str.fullmatch(r"\d*(\.0)?").all():
+        if (
+            column not in called
+            and holds_numbers(table, column)
+            and not cells.str.fullmatch(r"\d*(\.0)?").all()
+        ):
             continue
         left = pd.DataFrame({"gene": genes, "group": cells})[named].duplicated().sum()
         if column in called or left <= repeats / 100:  # it explains 99% of the repeats

@@ -31,12 +31,16 @@ def natural_order(names: Iterable[str]) -> list[str]:
     return [next(alike[shape]) for shape in shapes.values()]
 
 
+def check_group_count(groups: int, name: str) -> None:
+    if groups > MAX_GROUPS:
+        raise InputError(f"{name} has {groups:,} groups; the limit is {MAX_GROUPS}.")
+
+
 def grouped(
     groups: Mapping[str, Labels], name: str, notes: Sequence[Note], left_out: Sequence[LeftOut] = ()
 ) -> Labels:
     """The labels of a whole input. `notes` and `left_out` are those that belong to no one group."""
-    if len(groups) > MAX_GROUPS:
-        raise InputError(f"{name} has {len(groups):,} groups; the limit is {MAX_GROUPS}.")
+    check_group_count(len(groups), name)
     groups = {group: groups[group] for group in natural_order(groups)}
     first = next(iter(groups.values()))
     source = first.source._replace(name=name)
@@ -64,6 +68,7 @@ def split_lists(labels: Labels, annotations: Annotations, lists_as: ListsAs | No
         return labels
     if not lists_as and not (labels.are_lists and _overlap(labels, annotations)):
         return labels
+    check_group_count(len(names), labels.source.name)
     why = "Each list is" if lists_as else "The lists overlap, so each is"
     text = (
         f"{why} a group: it is compared with the background, and keeps the genes that it shares with others."

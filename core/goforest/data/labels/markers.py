@@ -9,7 +9,15 @@ import pandas as pd
 
 from goforest.data.class_order import MANY_GENES
 from goforest.data.classes import UNCHANGED
-from goforest.data.labels.differential import NONE, UNKNOWN_TOOL, Columns, Scale, choose_columns, survey
+from goforest.data.labels.differential import (
+    NONE,
+    SINGLE_CELL_TOOLS,
+    UNKNOWN_TOOL,
+    Columns,
+    Scale,
+    choose_columns,
+    survey,
+)
 from goforest.data.labels.label_table import LabelTable
 from goforest.data.labels.records import REST, Labels
 from goforest.data.labels.statistics import has_test_statistics, holds_numbers
@@ -29,7 +37,7 @@ def is_marker_table(table: Table, group_column: str = "") -> bool:
     """Whether a table of several groups holds markers: by its tool, or else by its column of clusters."""
     tool = survey(table).tool
     if tool != UNKNOWN_TOOL:
-        return tool in ("Seurat", "scanpy")
+        return tool in SINGLE_CELL_TOOLS
     if _score_column(table) and "names" in table.columns:  # scanpy, after a method without p-values
         return True
     return bool(
@@ -40,35 +48,35 @@ def is_marker_table(table: Table, group_column: str = "") -> bool:
 def marker_reader(clusters: Sequence[LabelTable]) -> Callable[[LabelTable], Labels]:
     """What reads each of these clusters. The background depends on all of them."""
     n_genes = pd.concat([cluster.genes for cluster in clusters]).nunique()
-    lists_all = min(len(cluster.table) for cluster in clusters) >= NEARLY_ALL * n_genes
-    if lists_all:
-        rest, compared = UNCHANGED, "The other tested genes were called unchanged."
-    elif n_genes >= MANY_GENES:
-        rest = REST
-        compared = "Its background was, by default, the other genes of the table, which these cells express."
-    else:
-        rest = REST
-        compared = (
-            f"The table names only {n_genes:,} genes, too few to stand for those expressed, so its background "
-            "was, by default, all other annotated genes."
-        )
+    same_genes = min(len(cluster.table) for cluster in clusters) >= NEARLY_ALL * n_genes
 
     def read(given: LabelTable) -> Labels:
         calls = _call_markers(given)
-        others = np.where(calls.tested, rest, "")
+        is_whole = same_genes and not calls.hits_only
+        others = np.where(calls.tested, UNCHANGED if is_whole else REST, "")
         classes = pd.Series(np.select(list(calls.hits.values()), list(calls.hits), others), dtype="str")
         statistics = calls.rows.assign(detail=np.where(calls.tested, "", "not tested"))
-        sentences = ["Each group was read as a cluster's markers.", calls.rule, compared]
-        labels = given.labels(
-            classes,
-            [Note(" ".join(sentences))],
-            sentences,
-            statistics=statistics,
-            wants_background=not lists_all,
-        )
-        return replace(labels, names_background=not lists_all and n_genes >= MANY_GENES)
+        sentences = [
+            "Each group was read as a cluster's markers.",
+            calls.rule,
+            _rest_wording(is_whole, n_genes),
+        ]
+        notes = [Note(" ".join(sentences))]
+        labels = given.labels(classes, notes, sentences, statistics=statistics, wants_background=not is_whole)
+        return replace(labels, names_background=n_genes >= MANY_GENES)
 
     return read
+
+
+def _rest_wording(is_whole: bool, n_genes: int) -> str:
+    if is_whole:
+        return "The other tested genes were called unchanged."
+    if n_genes >= MANY_GENES:
+        return "The default background was the other genes of the table, which these cells express."
+    return (
+        f"The table named only {n_genes:,} genes, too few to stand for those expressed, so the default "
+        "background was all other annotated genes."
+    )
 
 
 def _score_column(table: Table) -> str | None:

@@ -22,14 +22,19 @@ def open_labels(labels: Any, sheet: str | None = None) -> Table:
     if not isinstance(labels, FileLike):
         return read_table(_as_file(labels), sheet=sheet)
     file = InputFile.of(labels)
-    sheets = read_sheets(file) if sheet is None else {}
+    return (like_sheets(file) if sheet is None else None) or read_table(file, sheet=sheet)
+
+
+def like_sheets(file: InputFile) -> Table | None:
+    """A workbook's sheets that are laid out alike, if there is one such set."""
+    sheets = read_sheets(file)
     kinds: dict[object, list[str]] = {}
     for name, table in sheets.items():
         if layout := _layout(table):
             kinds.setdefault(layout, []).append(name)
     alike = [names for names in kinds.values() if len(names) > 1]
     if len(alike) != 1:
-        return read_table(file, sheet=sheet)
+        return None
     others = [name for name in sheets if name not in alike[0]]
     notes = (
         [Note(f"Sheets that are laid out otherwise were not read: {some(others, 12)}.", True)]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from goforest.data.labels.columns import measured_columns
 from goforest.data.labels.differential import GROUP, Contrast, group_column, stray_repeats, survey
-from goforest.data.labels.groups import group_left_out, grouped, natural_order
+from goforest.data.labels.groups import check_group_count, group_left_out, grouped, natural_order
 from goforest.data.labels.label_table import LabelTable
 from goforest.data.labels.markers import is_marker_table, marker_reader
 from goforest.data.labels.records import Labels
@@ -38,6 +38,7 @@ def read_comparisons(given: LabelTable, read_one: Reader) -> Labels | None:
             names = names + " / " + unify_spellings(table.text(column))
         left_out += [LeftOut(gene, "no outcome", "its group is empty") for gene in given.genes[unnamed]]
         codes, spellings = pd.factorize(names.mask(unnamed))
+        check_group_count(len(spellings), table.name)
         parts = {
             name: given.part(np.flatnonzero(codes == code), columns) for code, name in enumerate(spellings)
         }

@@ -9,7 +9,6 @@ from components.findings.theme import selected_theme, show_theme
 from components.shell import selection
 from components.shell.page import open_page
 from components.widgets.table import download_buttons
-from components.widgets.text import md
 from goforest.enrichment.fdr import FDR_LEVEL
 
 page = open_page(
@@ -63,7 +62,7 @@ with st.container(key="findings", gap="xsmall"):
 
 if dataset.background:
     st.toggle(
-        f"Also test the background ({md(dataset.background)})",
+        "Also test the background class",
         key=page.background_key,
         persist_state="session",
     )

@@ -14,6 +14,7 @@ from goforest.enrichment.findings import Findings
 from goforest.figures.diagrams.themes import PER_CLASS, WIDTH, theme_key, themes_figure
 
 WIDTHS = {"Slide": WIDTH, "Wide slide": 1280, "Page of a paper": 680}
+KEPT: dict[str, Any] = {"persist_state": "session"}  # so that a choice outlasts a look at another figure
 FEWEST = 4  # themes of each class at first, however many classes share the screen
 
 
@@ -25,7 +26,10 @@ def choice_key(page: Page, name: str) -> str:
 def choose_terms(label: str, terms: pd.DataFrame, placeholder: str, key: str) -> list[str]:
     """The IDs of those of `terms` that the user picks by name."""
     titles = term_titles(terms)
-    return [titles[title] for title in st.multiselect(label, list(titles), placeholder=placeholder, key=key)]
+    return [
+        titles[title]
+        for title in st.multiselect(label, list(titles), placeholder=placeholder, key=key, **KEPT)
+    ]
 
 
 def choose_themes(page: Page, findings: Findings, labels: list[str]) -> dict[str, Any]:
@@ -33,7 +37,9 @@ def choose_themes(page: Page, findings: Findings, labels: list[str]) -> dict[str
     leads = {label: findings.of_class(label).leads for label in labels}
     with_themes = [label for label in labels if len(leads[label])]
     usual = max(FEWEST, PER_CLASS // len(with_themes))
-    number = st.number_input("Themes of each class", 1, value=usual, key=choice_key(page, "themes-number"))
+    number = st.number_input(
+        "Themes of each class", 1, value=usual, key=choice_key(page, "themes-number"), **KEPT
+    )
     terms = {
         label: choose_terms(
             f"Or only these themes of {md(label)}",
@@ -44,7 +50,9 @@ def choose_themes(page: Page, findings: Findings, labels: list[str]) -> dict[str
         or leads[label]["term"].head(number).tolist()
         for label in with_themes
     }
-    size = st.segmented_control("Size", list(WIDTHS), default="Slide", required=True, key="themes-size")
+    size = st.segmented_control(
+        "Size", list(WIDTHS), default="Slide", required=True, key="themes-size", **KEPT
+    )
     return {"labels": labels, "terms": terms, "width": WIDTHS[size]}
 
 

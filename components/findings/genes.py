@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from components.findings.figure import choice_key, choose_terms
+from components.findings.figure import KEPT, choice_key, choose_terms
 from components.shell import selection
 from components.shell.page import Page
 from components.widgets.chart import chart
@@ -79,7 +79,7 @@ def choose_class(page: Page, labels: list[str]) -> str:
 def choose_genes(page: Page, findings: Findings, label: str) -> GeneChoice:
     """What a figure of a class's genes shows."""
     found = findings.of_class(label)
-    number = st.number_input("Themes", 1, value=PER_CLASS, key=choice_key(page, "genes-themes"))
+    number = st.number_input("Themes", 1, value=PER_CLASS, key=choice_key(page, "genes-themes"), **KEPT)
     picked = choose_terms(
         f"Or only these terms of {md(label)}",
         found.terms,
@@ -87,7 +87,7 @@ def choose_genes(page: Page, findings: Findings, label: str) -> GeneChoice:
         choice_key(page, f"terms-of-{label}"),
     )
     n_genes = st.number_input(
-        "Genes", 1, MOST_GENES, MAX_GENES, step=10, key=choice_key(page, "genes-number")
+        "Genes", 1, MOST_GENES, MAX_GENES, step=10, key=choice_key(page, "genes-number"), **KEPT
     )
     terms = found.terms[found.terms["term"].isin(picked)] if picked else found.leads.head(number)
     return GeneChoice(label, terms, n_genes)

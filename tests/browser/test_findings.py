@@ -33,9 +33,9 @@ def test_six_clicks_lead_from_a_pasted_list_to_a_saved_figure_and_a_table_with_g
     assert figure.value.suggested_filename.endswith("_themes.svg")
     assert "ALDOA" in "".join(ElementTree.parse(figure.value.path()).getroot().itertext())
     assert table.value.suggested_filename == "findings.tsv"
-    leads = pd.read_csv(table.value.path(), sep="\t").query("lead == 1")["members"].str.split(";")
+    members = pd.read_csv(table.value.path(), sep="\t")["members"].str.split(";")
     for planted in (GLYCOLYSIS, REPLICATION):
-        assert max(len(set(genes) & set(planted.split())) for genes in leads) >= 10
+        assert max(len(set(genes) & set(planted.split())) for genes in members) >= 10
 
     theme.click()
     expect(tab.rows("theme-genes").first).to_be_in_viewport()

@@ -43,7 +43,7 @@ with left:
     clicked = button(
         "Train a new forest" if analysis.model else "Train the forest",
         key="train",
-        type="secondary" if done else "primary",
+        type="primary",  # a button that changes its type under the mouse is drawn anew, and loses the click
         icon=":material/forest:",
         disabled=training,
     )

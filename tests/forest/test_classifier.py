@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import cross_val_score
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 from goforest import ForestClassifier, InputError
 from goforest.forest import memory
@@ -15,9 +15,8 @@ from goforest.forest.voting import sum_votes, to_probabilities
 from tests.support.literal import nested_trees, random_data, rule_for
 
 
-@parametrize_with_checks([ForestClassifier(20, max_features="sqrt")])
-def test_scikit_learns_conventions(estimator, check):
-    check(estimator)
+def test_scikit_learns_conventions():
+    check_estimator(ForestClassifier(20, max_features="sqrt"), on_skip=None)
 
 
 @given(seed=st.integers(0, 2**31))

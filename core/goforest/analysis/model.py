@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from goforest.data import Dataset
+from goforest.data.ends import with_ends
 from goforest.data.members import members_of
 from goforest.enrichment.findings import Findings
 from goforest.explain.fitted import Fitted
@@ -116,9 +117,9 @@ class EncodedDataset:
 
 
 def encode_groups(datasets: Iterable[Dataset]) -> list[EncodedDataset]:
-    """Each group of an input on its own, sharing the work on a matrix that several have."""
+    """Each group on its own, sharing the work on a matrix that several have. A ranked list gets its ends."""
     encoded: list[EncodedDataset] = []
-    for dataset in datasets:
+    for dataset in map(with_ends, datasets):
         like = next((earlier for earlier in encoded if earlier.dataset.X is dataset.X), None)
         encoded.append(EncodedDataset(replace(dataset, groups={}) if dataset.groups else dataset, like))
     return encoded

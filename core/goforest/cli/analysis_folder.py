@@ -25,7 +25,10 @@ from goforest.io.writing import Content
 from goforest.result import TEST, Result
 from goforest.stats.methods import METHODS
 
-TABLES_OF = RESULT_TABLES | {TEST.name(name): [LATEST_TEST, significance_file(name)] for name in METHODS}
+
+def _tables_of(result: str) -> list[str]:
+    of_tests = {TEST.name(name): [LATEST_TEST, significance_file(name)] for name in METHODS}
+    return (RESULT_TABLES | of_tests).get(result, [])
 
 
 def check_trainable(dataset: Dataset, settings: ForestSettings, what: str) -> None:
@@ -86,7 +89,7 @@ class AnalysisFolder(Folder):
                 for name, result in old.results.items()
                 if name not in new.results or _settings(result) != _settings(new.results[name])
             ]
-            names += [table for name in lost for table in TABLES_OF.get(name, [])]
+            names += [table for name in lost for table in _tables_of(name)]
             if self._rankings_show_any(old, lost):
                 names.append(RANKINGS_FILE)
         return names

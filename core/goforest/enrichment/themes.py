@@ -19,7 +19,7 @@ SPECIFICITY = (
     0.25  # evidence is divided by size to this power, so a term 16 times as large needs twice as much
 )
 PROCESS_BONUS = 1.25  # of two near-equal terms, a process reads better than a place or an activity
-OWN_SHARE, OWN_GENES = 0.2, 2  # a new lead has at least this share and number of class genes that no lead has
+OWN_SHARE, OWN_GENES = 0.5, 2  # a new lead has at least this share and number of class genes that no lead has
 STAY_P = (
     1e-3  # a lead stays up to this p, which is laxer than the bar to enter, so that leads do not take turns
 )

@@ -52,6 +52,7 @@ class Sample(NamedTuple):
     y: np.ndarray  # see `forest.outcomes`
     classes: np.ndarray  # the names behind y's codes; empty for other outcomes
     counts: np.ndarray | None  # the genes' annotation counts; None for an ordinary table
+    scores: np.ndarray | None = None  # the numbers whose ends the classes are
 
     @property
     def nouns(self) -> Nouns:
@@ -115,4 +116,5 @@ def in_classes(sample: Sample) -> Sample:
         at_risk = np.bincount(step)[::-1].cumsum()[::-1]
         y = y["event"] - (np.bincount(step, y["event"]) / at_risk).cumsum()[step]
         names = ("late", "early")
-    return make_sample(sample.features, ends_of(y, *names), "classes", sample.counts)
+    ends = make_sample(sample.features, ends_of(y, *names), "classes", sample.counts)
+    return ends._replace(scores=y) if kind_of(sample.y) == "numbers" else ends

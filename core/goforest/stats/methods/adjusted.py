@@ -27,7 +27,7 @@ class AdjustedTest(TermTest):
 
     def run_classes(self, plan: Plan, sample: Sample, n_jobs: int | None, report: Reporter) -> Result:
         genes = StratifiedGenes(sample.features.X, sample.counts)
-        tests, tables = ClassTests(genes, sample.classes[sample.y]), []
+        tests, tables = ClassTests(genes, sample.classes[sample.y], sample.scores), []
         for label in sample.classes.tolist():
             table = tests[label].table(genes).set_index("feature").reindex(np.arange(genes.n_features))
             table = table.rename(columns={"fold": "statistic"}).rename_axis("feature").reset_index()

@@ -16,7 +16,8 @@ from goforest.figures.html.tables import Column
 from goforest.figures.rankings import IPM, PRECISION, SCORE, Axis, rank_against_rank
 from goforest.figures.style import class_colours
 from goforest.report.compare import compare_rankings, describe_differences, describe_overlap
-from goforest.report.wording import describe_forest, describe_sources
+from goforest.report.data import describe_sources
+from goforest.report.wording import describe_forest
 from goforest.server.store import store
 
 page = open_page(

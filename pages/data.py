@@ -16,7 +16,7 @@ from goforest.analysis.model import EncodedDataset
 from goforest.data import Dataset
 from goforest.data.report import UnusableInputError
 from goforest.phrases import count
-from goforest.report.wording import describe_dataset, describe_sources
+from goforest.report.data import describe_dataset, describe_sources
 
 
 def prepared(dataset: Dataset) -> EncodedDataset:

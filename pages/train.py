@@ -16,8 +16,9 @@ from goforest.errors import InputError
 from goforest.figures.html.columns import class_column
 from goforest.figures.html.tables import Column
 from goforest.figures.performance import model_names, roc_figure
+from goforest.report.data import describe_dataset
 from goforest.report.verdict import forest_curves
-from goforest.report.wording import describe_dataset, describe_forest, describe_settings
+from goforest.report.wording import describe_forest, describe_settings
 
 page = open_page(
     "train",

@@ -14,7 +14,7 @@ from goforest.figures.html.tables import Column
 from goforest.figures.inputs import annotation_count_figure, count_columns, gene_columns, term_columns
 from goforest.io.notes import Note
 from goforest.phrases import Nouns
-from goforest.report.wording import describe_dataset
+from goforest.report.data import describe_dataset
 
 _GROUP_COLUMNS = {
     "group": Column("Group", "A comparison of its own. Click one for its report."),

@@ -23,7 +23,8 @@ from goforest.figures.html.markup import html
 from goforest.figures.html.tables import Column
 from goforest.figures.style import class_colours
 from goforest.phrases import Nouns, count
-from goforest.report.wording import class_title, describe_settings, describe_sources
+from goforest.report.data import describe_sources
+from goforest.report.wording import class_title, describe_settings
 from goforest.server.store import Entry, store
 
 Needs = Literal["dataset", "classes", "forest"]

@@ -73,7 +73,7 @@ def test_the_built_in_example_ranks_offline_and_sets_other_results_aside(run, tm
     run("check --matrix matrix.csv --out out")
     run("rank --matrix matrix.csv --out out --trees 20")
     result = run("rank --example androgen --out out --trees 50")
-    assert "release 2022" in result.stdout
+    assert "release 2026" in result.stdout
     assert set(written()["class"]) == {"up", "down", "unchanged"}
     [earlier] = (tmp_path / "out").glob("earlier-*")
     assert (earlier / "genes.tsv").exists()
@@ -165,7 +165,7 @@ def test_genes_and_results_of_different_data_never_lie_together(run, tmp_path):
         ("rank --matrix matrix.csv --mtry lots", "mtry must be"),
         ("rank --matrix matrix.csv --seed -1", "seed must be"),
         ("rank --matrix matrix.csv --out matrix.csv/out", "Not a directory"),
-        ("rank --example androgen --task numbers", "need classes"),
+        ("rank --matrix matrix.csv --drop class --outcome total --task numbers", "need classes"),
         ("report .", "no saved analysis"),
         ("report matrix.csv", "not a GO Forest analysis"),
     ],

@@ -2,8 +2,10 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -148,6 +150,20 @@ def test_a_change_in_the_last_group_alone_is_other_data(run, given):
     run(f"{RANK} --out out")
     dataset.groups["skin"].y[:50] = "up"
     assert "another analysis" in run("findings --out out").stdout
+
+
+def test_a_ranked_list_is_one_analysis_for_every_command(run, given):
+    dataset = go_dataset()
+    scores = np.random.default_rng(0).normal(size=900) + 2 * dataset.X[:, [19]].toarray().ravel()
+    given(replace(dataset, y=scores))
+    for line in ["findings", "test", "run --trees 20", EVALUATE, "test --method fisher"]:
+        assert run(f"{line} --out out").exit_code == 0, line
+    assert run("report out").exit_code == 0
+    assert not list(Path("out").glob("earlier-*"))
+    lead = table("findings").iloc[0]
+    assert (lead["class"], lead["term"]) == ("high", PLANTED)
+    tested = table("significance-adjusted").query("`class` == 'high' and term == @PLANTED").iloc[0]
+    assert (float(tested["p"]), tested["members"]) == (pytest.approx(lead["p"], abs=0), lead["members"])
 
 
 def test_rank_prints_the_themes_first(run):

@@ -13,8 +13,6 @@ from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings
 from goforest.forest.settings import ForestSettings
 from goforest.phrases import Nouns, count
-from goforest.report.data import describe_dataset as describe_dataset
-from goforest.report.data import describe_sources as describe_sources
 from goforest.stats.methods import METHODS
 
 SETTING_NAMES = {

@@ -62,11 +62,12 @@ with st.container(key="input-report"):
     if not (make_dataset and dataset):
         forget_click("continue")
     if dataset:
+        size = count(len(dataset.groups), "group") if dataset.groups else describe_dataset(dataset)
         bar = "next-step" if make_dataset else "open-dataset"
         with st.container(horizontal=True, vertical_alignment="center", border=True, key=bar):
             warnings = sum(note.warning for note in report.notes) if report else 0
             badge = f" :orange-badge[{count(warnings, 'warning')} in the report]" if warnings else ""
-            st.markdown(f"**{md(dataset.name)}**{badge}  \n{md(describe_dataset(dataset))}", width="stretch")
+            st.markdown(f"**{md(dataset.name)}**{badge}  \n{md(size)}", width="stretch")
             step = "Show the findings" if dataset.is_go_data else "Continue to training"
             if dataset.task != "classes":
                 step = "Continue to testing"

@@ -67,7 +67,8 @@ def build_dataset(
         notes.append(Note(f"Kept {len(names)} of the {len(parts)} groups: {some(names.values(), 12)}."))
     if renamed := [f"{old} to {new}" for old, new in names.items() if old != new]:
         notes.append(Note(f"Groups were renamed: {some(renamed, 12)}."))
-    groups, faults = {}, []
+    groups: dict[str, Dataset] = {}
+    faults: list[UnusableInputError] = []
     for old, name in names.items():
         own = replace(parts[old], source=labels.source)
         try:

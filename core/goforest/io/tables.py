@@ -121,7 +121,7 @@ class Table:
     def take(self, rows: np.ndarray, without: Sequence[str] = ()) -> "Table":
         """These rows alone, without some columns and without what the file holds besides."""
         columns = [column for column in self.columns if column not in without]
-        codes = np.asfortranarray(self.codes[np.ix_(rows, [self._positions[column] for column in columns])])
+        codes = np.asfortranarray(self.codes[rows][:, [self._positions[column] for column in columns]])
         part = replace(self, columns=columns, codes=codes, rows=self.rows[rows], left_out=(), lines=None)
         vars(part)["_readings"] = self._readings  # the pool is the same
         return part

@@ -81,7 +81,7 @@ class LabelTable:
         """Some rows as a table of their own, whose genes are read as those of the whole are."""
         # A column's number means its place in the whole table.
         given = {name: getattr(self.options, name) for name in ("de_effect_column", "de_fdr_column")}
-        named = {
+        named: dict[str, Any] = {
             name: self.table.find(str(column)) for name, column in given.items() if column not in (None, NONE)
         }
         part = LabelTable(

@@ -66,7 +66,8 @@ def read_parts(
 ) -> Labels:
     """A group for each part. One without a hit is left out, unless all are."""
     groups: dict[str, Labels] = {}
-    notes, faults = [], []
+    notes: list[Note] = []
+    faults: list[NoHitError] = []
     for group in natural_order(parts):
         try:
             labels = read_one(parts[group])

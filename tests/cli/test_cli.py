@@ -165,7 +165,6 @@ def test_genes_and_results_of_different_data_never_lie_together(run, tmp_path):
         ("rank --matrix matrix.csv --mtry lots", "mtry must be"),
         ("rank --matrix matrix.csv --seed -1", "seed must be"),
         ("rank --matrix matrix.csv --out matrix.csv/out", "Not a directory"),
-        ("rank --matrix matrix.csv --drop class --outcome total --task numbers", "need classes"),
         ("report .", "no saved analysis"),
         ("report matrix.csv", "not a GO Forest analysis"),
     ],

@@ -105,6 +105,7 @@ def test_run_leaves_a_users_own_groups_file_alone(run):
 def test_an_ordinary_table_has_rankings_but_no_findings(run, tmp_path):
     ordinary_table(tmp_path)
     assert "ordinary table" in run("findings --matrix heart.csv --out out").stderr
+    assert "need classes" in run("run --matrix heart.csv --outcome age --out out").stderr
     assert run("run --matrix heart.csv --out out --trees 10").exit_code == 0
     assert (len(table("findings")), len(table("rankings")) > 0) == (0, True)
 
@@ -156,7 +157,7 @@ def test_a_ranked_list_is_one_analysis_for_every_command(run, given):
     dataset = go_dataset()
     scores = np.random.default_rng(0).normal(size=900) + 2 * dataset.X[:, [19]].toarray().ravel()
     given(replace(dataset, y=scores))
-    for line in ["findings", "test", "run --trees 20", EVALUATE, "test --method fisher"]:
+    for line in ["findings", "test", "run --trees 20", EVALUATE, TEST]:
         assert run(f"{line} --out out").exit_code == 0, line
     assert run("report out").exit_code == 0
     assert not list(Path("out").glob("earlier-*"))

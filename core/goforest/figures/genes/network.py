@@ -86,7 +86,7 @@ def network_layout(has: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     wanted = np.vstack([ring, has.T @ ring / shared[:, None] * np.where(shared > 1, 0.8, 1.2)[:, None]])
     x, y = np.meshgrid(np.arange(-WIDTH / 2, WIDTH / 2, STEP), np.arange(-height, height, STEP), sparse=True)
     places, placed = np.zeros_like(wanted), list[int]()
-    for box in [*range(n_terms), *(n_terms + np.argsort(-shared, kind="stable"))]:
+    for box in np.append(np.arange(n_terms), n_terms + np.argsort(-shared, kind="stable")).tolist():
         distance = (x - wanted[box, 0]) ** 2 + (y - wanted[box, 1]) ** 2
         distance[:, np.abs(x[0]) > (WIDTH - sizes[box, 0]) / 2] = np.inf
         for centre, reach in zip(places[placed], (sizes[placed] + sizes[box]) / 2, strict=True):

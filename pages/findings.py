@@ -1,5 +1,7 @@
 """Where a GO analysis opens: each class's themes, with their genes. They need no forest."""
 
+from functools import partial
+
 import streamlit as st
 
 from components.findings.figure import choose_themes, show_themes
@@ -46,7 +48,7 @@ with st.container(key="findings", gap="xsmall"):
             st.space("stretch")
             st.caption("All terms with their genes", width="content")
             with st.container(width=130):
-                download_buttons(lambda: findings.table(with_background=with_background), "findings")
+                download_buttons(partial(findings.table, with_background=with_background), "findings")
         if view in GENE_FIGURES:
             show_gene_figure(page, view, choice)
         else:

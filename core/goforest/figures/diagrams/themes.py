@@ -1,5 +1,6 @@
 """The findings as one SVG figure: a row for each theme, with its counts, its FDR and its genes."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -228,7 +229,7 @@ def fold_text(log_fold: float) -> str:
 
 def _gene_lines(genes: pd.DataFrame, room: float, n_lines: int) -> list[Markup]:
     """As many of the first genes as fit, and the number of the others."""
-    folds = genes["log_fold"] if "log_fold" in genes else [None] * len(genes)
+    folds = genes["log_fold"] if "log_fold" in genes else [math.nan] * len(genes)
     lines: list[list[Markup]] = [[]]
     used = 0.0
     for place, (symbol, log_fold) in enumerate(zip(genes["symbol"], folds, strict=True)):

@@ -1,7 +1,7 @@
 """Make the built-in ontology, genes, annotations and pathways from a folder of source files.
 
 NOTICE.md, beside the built-in data, names each file and its origin. What the sources lack is carried over from the
-present tables: human RefSeq accessions and former symbols, and the last parents of the terms that GO has retired.
+present tables: human RefSeq accessions, former IDs and symbols, and the last parents of retired terms.
 """
 
 import gzip
@@ -16,7 +16,7 @@ from goforest.data.annotations.records import ID, SYMBOL, SYNONYM, alias_table
 from goforest.data.builtin import FOLDER
 from goforest.data.ontology.graph import Ontology
 from goforest.data.ontology.obo import read_ontology
-from goforest.io.text import split_cells
+from goforest.io.text import is_among, split_cells
 
 FILES = {
     "go": "go-basic_2026-01-23.DERIVED.obo.gz",
@@ -110,28 +110,27 @@ def name_genes(
     return genes, aliases.drop_duplicates(["gene", "identifier"]).sort_values(["gene", "rank", "identifier"])
 
 
-def former_symbols(genes: pd.DataFrame) -> pd.DataFrame:
-    """The symbols of the present human tables that no gene has now, such as NCBI's ND1 for MT-ND1."""
-    old, aliases = present("human_genes"), present("human_aliases")
-    symbols = pd.concat([old["symbol"], aliases[aliases["rank"] == SYMBOL].set_index("gene")["identifier"]])
-    symbols.index = rows_of(old["id"], genes["id"]).to_numpy()[symbols.index]
-    return alias_table((symbols[~symbols.isin(genes["symbol"])], SYMBOL))
+def former_names(genes: pd.DataFrame, aliases: pd.DataFrame) -> pd.DataFrame:
+    """The IDs and symbols of the present human tables that no gene has now, such as NCBI's ND1 for MT-ND1."""
+    old = present("human_genes")
+    names = pd.concat(
+        [alias_table((old["symbol"], SYMBOL)), present("human_aliases").query(f"rank < {SYNONYM}")]
+    )
+    names["gene"] = rows_of(old["id"], genes["id"]).to_numpy()[names["gene"]]
+    current = pd.concat([genes["symbol"], aliases["identifier"][aliases["rank"] == ID]])
+    return names[~is_among(names["identifier"], current)]
 
 
 def human_tables(files: dict[str, Path]) -> Tables:
     ncbi = read(files["human genes"]).rename(columns={"entrez": "id", "gene_type": "kind"})
     real = ncbi["symbol"][ncbi["kind"] != "unknown"]
     ncbi = ncbi[(ncbi["kind"] != "unknown") | ~ncbi["symbol"].isin(real)].reset_index(drop=True)
-    refseq = present("human_aliases").query("identifier.str.match('N[MR]_')")
-    refseq = refseq.groupby(present("human_genes")["id"].to_numpy()[refseq["gene"]])["identifier"].agg(
-        "|".join
-    )
-    ncbi["accessions"] = ncbi["ensembl"] + "|" + ncbi["uniprot"] + "|" + ncbi["id"].map(refseq).fillna("")
+    ncbi["accessions"] = ncbi["ensembl"] + "|" + ncbi["uniprot"]
     hgnc = read(files["hgnc"])
     rows = rows_of(hgnc["symbol"], ncbi["symbol"])
     free = split_cells(ncbi["ensembl"][~ncbi.index.isin(rows)], r"\|")
     genes, aliases = name_genes(ncbi, hgnc, rows.mask(rows < 0, rows_of(hgnc["ensembl_id"], free)))
-    aliases = pd.concat([former_symbols(genes), aliases]).drop_duplicates(["gene", "identifier"])
+    aliases = pd.concat([former_names(genes, aliases), aliases]).drop_duplicates(["gene", "identifier"])
     aliases = aliases.sort_values(["gene", "rank", "identifier"])
     go = read(files["human"])
     links = pd.DataFrame(

@@ -6,43 +6,119 @@ from datetime import date
 import streamlit as st
 
 from components.inputs.draft import kept, remember, sheet_picker, upload
+from components.inputs.faults import faults
+from components.inputs.species import entered_species
 from components.widgets.text import md
 from goforest.data.annotations.associations import EVERY_TAXON
+from goforest.data.annotations.choosing import mixed, pathway_annotations, species_of
 from goforest.data.annotations.current import KEEP_DAYS, current_annotations, downloaded_on
 from goforest.data.annotations.evidence import EVIDENCE_CODES, EVIDENCE_GROUPS
 from goforest.data.annotations.organisms import ORGANISMS
+from goforest.data.annotations.qualifiers import WEAK_QUALIFIERS
 from goforest.data.annotations.reading import read_annotations
 from goforest.data.annotations.records import Annotations
-from goforest.data.builtin import builtin_annotations, builtin_release
+from goforest.data.builtin import PATHWAYS, SPECIES, builtin_annotations, builtin_release
 from goforest.data.features import TermFilters
+from goforest.data.identifiers.species import DownloadNeededError
 from goforest.data.ontology.graph import ASPECTS, RELATIONS, Ontology
 from goforest.data.ontology.obo import read_ontology
 from goforest.errors import Question
 from goforest.io.kinds import TABLES, kind_of
 
-CURRENT, BUILT_IN, OWN = "A model organism, current release", "Human, built in", "My own file"
+BUILT_IN, CURRENT, OWN = "Human or mouse, built in", "A model organism, current release", "My own file"
 _PROPAGATION = {"is_a and part_of": RELATIONS, "is_a only": ("is_a",), "None": ()}
+_DOWNLOAD_NOW = "download-now"
+_PATHWAY_HELP = {
+    "reactome": "Curated pathways, with their hierarchy. For human and mouse.",
+    "hallmark": "MSigDB's 50 sets for well-defined states and processes. For human and mouse.",
+}
 
 
-def annotation_source() -> tuple[Annotations | None, Ontology | None]:
-    """The chosen annotations, if they are at hand, and the ontology that comes with them."""
+def annotation_source(inputs: dict[str, str]) -> tuple[Annotations | None, Ontology | None]:
+    """The chosen annotations, if they are at hand, and the ontology that comes with them.
+
+    inputs: where the genes are entered; see `entered_species`.
+    """
     captions = [
-        "Downloaded from the GO Consortium. The best choice if you are online.",
-        f"The release of {builtin_release('human')}. Works offline.",
+        f"Human of {builtin_release('human')}, mouse of {builtin_release('mouse')}. Works offline.",
+        "Nine species, downloaded from the GO Consortium.",
         "Any species: GAF, GPAD, gene2go, GMT, or a table with GO IDs.",
     ]
-    first = st.session_state.setdefault("data-first-source", 0 if downloaded_on("human") else 1)
     source = st.radio(
         "Annotations",
-        [CURRENT, BUILT_IN, OWN],
-        first,
+        [BUILT_IN, CURRENT, OWN],
         captions=captions,
         label_visibility="collapsed",
         **kept("source"),
     )
-    if source == CURRENT:
-        return _organism()
-    return (builtin_annotations() if source == BUILT_IN else _own_file()), None
+    main = ontology = None
+    with faults():
+        if source == CURRENT:
+            main, ontology = _organism()
+        else:
+            main = _built_in(inputs) if source == BUILT_IN else _own_file()
+    with st.container(horizontal=True):
+        pathways = [
+            name
+            for name in PATHWAYS
+            if st.checkbox(f"Add {name.capitalize()}", help=_PATHWAY_HELP[name], **kept(name))
+        ]
+    with st.expander("More gene sets and identifiers", icon=":material/library_add:"):
+        sets = upload("Further annotations", "sets", "Such as a GMT of your own, mixed with those above.")
+        names = upload(
+            "Further identifiers",
+            "identifiers",
+            "NCBI's gene\\_info, a GPI file or a BioMart table, if your genes go by names that the annotations lack.",
+        )
+    if main is None:
+        return None, None
+    parts = [main, *([remember("sets", (sets,), lambda: read_annotations(sets))] if sets else [])]
+    if pathways:
+        parts += pathway_annotations(species_of(parts, lambda: entered_species(inputs) or "human"), pathways)
+    return remember("mixed", (*parts, names), lambda: mixed(parts, names), "Mixing the annotations"), ontology
+
+
+def _built_in(inputs: dict[str, str]) -> Annotations | None:
+    chosen = st.selectbox(
+        "Species",
+        SPECIES,
+        None,
+        format_func=_species_name,
+        placeholder="Recognised from your genes",
+        **kept("species"),
+    )
+    try:
+        species = chosen or entered_species(inputs)
+    except DownloadNeededError as error:
+        st.info(md(str(error)), icon=":material/download:")
+        _offer_download(error.example)
+        return None
+    except Question as error:
+        raise Question(str(error), "species") from None
+    if species and not chosen:
+        st.markdown(f":primary-badge[:material/check: Read as {_species_name(species)}]")
+    if species == "mouse":
+        st.caption(f"The built-in mouse annotations are from {builtin_release(species)}.")
+        _offer_download(species)
+    return builtin_annotations(species or "human")
+
+
+def _species_name(name: str) -> str:
+    return f"{name.capitalize()} ({ORGANISMS[name].species})"
+
+
+def _offer_download(organism: str) -> None:
+    is_here = downloaded_on(organism) is not None
+    choices = {kept("source")["key"]: CURRENT, kept("organism")["key"]: organism, _DOWNLOAD_NOW: not is_here}
+    st.button(
+        f"Use the downloaded {organism} annotations"
+        if is_here
+        else f"Download the current {organism} annotations",
+        key="download-recognised",
+        on_click=st.session_state.update,
+        args=(choices,),
+        icon=":material/download:",
+    )
 
 
 @st.cache_resource(max_entries=3, show_spinner="Reading the annotations")
@@ -56,7 +132,7 @@ def _organism() -> tuple[Annotations | None, Ontology | None]:
         organism = st.selectbox(
             "Species",
             list(ORGANISMS),
-            format_func=lambda name: f"{name.capitalize()} ({ORGANISMS[name].species})",
+            format_func=_species_name,
             **kept("organism"),
         )
         day = downloaded_on(organism)
@@ -66,14 +142,19 @@ def _organism() -> tuple[Annotations | None, Ontology | None]:
             type="secondary" if day else "primary",
             icon=":material/download:",
         )
-    if wanted:
-        with st.spinner("Downloading the annotations and the ontology", show_time=True):
+    if st.session_state.pop(_DOWNLOAD_NOW, False) or wanted:
+        with faults(), st.spinner("Downloading the annotations and the ontology", show_time=True):
             annotations, _ = current_annotations(organism, keep_days=0)
-        _downloaded.clear()
-        for note in annotations.notes:
-            if note.warning:
-                st.warning(md(note.text), icon=":material/warning:")
+            _downloaded.clear()
+            for note in annotations.notes:
+                if note.warning:
+                    st.warning(md(note.text), icon=":material/warning:")
         day = downloaded_on(organism)
+    if day is None and organism in SPECIES:
+        st.caption(
+            f"Until then, the built-in {organism} annotations of {builtin_release(organism)} are used."
+        )
+        return builtin_annotations(organism), None
     if day is None:
         return None, None
     is_old = (date.today() - day).days > KEEP_DAYS
@@ -166,6 +247,13 @@ def term_filters() -> TermFilters:
         help=f"{groups}  \nNOT annotations, and ND (no data), never count.",
         **kept("evidence"),
     )
+    weak = st.multiselect(
+        "Qualifiers to leave out",
+        list(WEAK_QUALIFIERS),
+        placeholder="None",
+        help="These claim less than that the gene does the thing itself. The built-in human annotations have none.",
+        **kept("qualifiers"),
+    )
     left, right = st.columns(2)
     fewest = left.number_input("Fewest genes per term", value=TermFilters.min_genes, **kept("min-genes"))
     most = right.number_input(
@@ -173,4 +261,4 @@ def term_filters() -> TermFilters:
     )
     if not aspects:
         raise Question("Which aspects of GO do you want? Choose at least one.")
-    return TermFilters((), without, aspects, _PROPAGATION[propagation], fewest, most)
+    return TermFilters((), without, aspects, _PROPAGATION[propagation], fewest, most, weak)

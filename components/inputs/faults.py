@@ -12,6 +12,9 @@ from goforest.errors import InputError, Question
 GENE_CONTROLS = {
     "sheet": "Sheet",
     "organism": "Annotations",
+    "species": "Species",
+    "identifiers": "More gene sets and identifiers",
+    "without_qualifiers": "Qualifiers to leave out",
     "taxon": "Taxon",
     "annotation_gene_column": "Its gene column",
 }

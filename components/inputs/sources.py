@@ -21,6 +21,12 @@ from goforest.data.labels.records import Labels
 Maker = Callable[[], Dataset] | None
 
 
+def _inputs(are_lists: bool) -> dict[str, str]:
+    """The name of each uploader of genes, and of its box for pasting."""
+    lists = (f"list-{index}" for index in range(st.session_state.get("data-list-count", 1)))
+    return {name: name for name in lists} if are_lists else {"labels": "table"}
+
+
 def _from_genes(
     read_labels: Callable[[Annotations | None], Labels | None], controls: dict[str, str]
 ) -> Maker:
@@ -29,7 +35,7 @@ def _from_genes(
     options: dict[str, Any] = {}
     with right, st.card("Annotations", icon=":material/sell:"):
         with faults():
-            annotations, ontology = annotation_source()
+            annotations, ontology = annotation_source(_inputs(read_labels is gene_lists))
         folded = st.expander("Ontology and filters", icon=":material/tune:")
         with faults(), folded:
             filters, smallest = term_filters(), smallest_class()

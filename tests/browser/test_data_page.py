@@ -103,7 +103,7 @@ def test_nothing_is_downloaded_until_it_is_asked_for(new_tab, new_server, tmp_pa
         site.mode = "ok"
         click(tab, "Download")
         expect(report(tab)).to_contain_text("my genes (12), background (28)")
-        assert len(site.requests) == 3
+        assert len(site.requests) == 4
 
 
 def test_no_uploader_promises_more_than_the_host_allows(new_tab, new_server):

@@ -12,7 +12,7 @@ def study(tmp_path):
 def offline(tmp_path, monkeypatch):
     """An empty data folder, and no address that could be fetched from."""
     monkeypatch.setenv("GOFOREST_DATA", str(tmp_path / "data folder"))
-    for name in ("GOFOREST_PAPER_URL", "GOFOREST_GAF_URL", "GOFOREST_OBO_URL"):
+    for name in ("GOFOREST_PAPER_URL", "GOFOREST_GAF_URL", "GOFOREST_OBO_URL", "GOFOREST_GENE_INFO_URL"):
         monkeypatch.setenv(name, "nowhere:")
 
 

@@ -159,6 +159,7 @@ def local_site():
             "no_proxy": "127.0.0.1",
             "GOFOREST_PAPER_URL": f"{base}/paper/",
             "GOFOREST_GAF_URL": f"{base}/gaf",
+            "GOFOREST_GENE_INFO_URL": f"{base}/gene_info",
             "GOFOREST_OBO_URL": f"{base}/go-basic.obo",
         }
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

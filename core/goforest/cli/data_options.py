@@ -55,7 +55,14 @@ _OPTIONS: list[tuple[str, str | list[str], str]] = [
     ),
     ("--group", "NAME", "Keep only this group, of an input with several comparisons. Repeatable."),
     ("--rename-group", "OLD=NEW", "Give a group another name. Repeatable."),
-    ("--annotations", "FILE", "GAF, GPAD, gene2go, GMT, or a table with GO IDs.  [default: built-in human]"),
+    (
+        "--annotations",
+        "FILE|go|reactome|hallmark",
+        "GAF, GPAD, gene2go, GMT, a table with GO IDs, or a built-in set. Repeatable.  [default: go, for human "
+        "or mouse as recognised]",
+    ),
+    ("--pathways", "reactome,hallmark", "Add these built-in pathways, for human or mouse."),
+    ("--identifiers", "FILE", "Further names for the annotated genes: gene_info, GPI or a BioMart table."),
     (
         "--organism",
         "NAME",
@@ -73,6 +80,11 @@ _OPTIONS: list[tuple[str, str | list[str], str]] = [
         "Use only these codes or groups, such as experimental,TAS.  [default: all but ND]",
     ),
     ("--without-evidence", "CODES", "Leave out these codes or groups, such as IEA."),
+    (
+        "--without-qualifiers",
+        "NAMES",
+        "Leave out acts_upstream_of, contributes_to or colocalizes_with; weak is all three.  [default: all kept]",
+    ),
     ("--aspects", "BP,MF,CC", "The aspects of GO to use.  [default: all]"),
     ("--min-genes", "N", "Drop terms with fewer genes.  [default: 10]"),
     ("--max-genes", "N", "Drop terms with more genes."),
@@ -80,8 +92,9 @@ _OPTIONS: list[tuple[str, str | list[str], str]] = [
 ]
 _NUMBERS = {"de_fdr": float, "de_log_fold": float}
 _SMALLEST = {"min_genes": 0, "max_genes": 1, "min_class_size": 2}
-_JOINED = ("relations", "evidence", "without_evidence", "aspects")  # their values may be joined by commas
-_REPEATABLE = ("lists", "where", "drop", "group", "rename_group", *_JOINED)
+# Their values may be joined by commas.
+_JOINED = ("relations", "evidence", "without_evidence", "without_qualifiers", "aspects", "pathways")
+_REPEATABLE = ("lists", "annotations", "where", "drop", "group", "rename_group", *_JOINED)
 
 
 def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -151,8 +164,8 @@ def refuse_repeats(command: click.Command, arguments: list[str]) -> None:
 def protect_inputs(out: Path, written: Iterable[str]) -> None:
     """Refuse to write these files to `out` if a DATA option of the running command names one of them."""
     given = click.get_current_context().params
-    names = list(_lists(given["lists"]).values())
-    names += [given[name] for name in ("labels", "matrix", "background", "annotations", "ontology")]
+    names = [*_lists(given["lists"]).values(), *given["annotations"]]
+    names += [given[name] for name in ("labels", "matrix", "background", "identifiers", "ontology")]
     inputs = [Path(name) for name in names if name and Path(name).is_file()]
     for path in (out / name for name in written):
         if path.exists() and any(map(path.samefile, inputs)):

@@ -12,7 +12,7 @@ from goforest.data.annotations.records import Annotations
 from goforest.data.build_methods import background_methods, class_methods, term_methods
 from goforest.data.builtin import builtin_annotations, builtin_ontology
 from goforest.data.classes import judge_classes
-from goforest.data.dataset import Dataset, Source
+from goforest.data.dataset import Dataset
 from goforest.data.features import TermFilters, TermTable, context_of
 from goforest.data.identifiers.diagnosis import matching_notes, require_matches
 from goforest.data.labels.groups import ListsAs, chosen_names, group_left_out, split_lists
@@ -125,7 +125,7 @@ def _comparison(
 ) -> Dataset:
     """The dataset of one comparison, from its rows of `match_labels`."""
     table = shared.table
-    annotations, ontology, filters = table.annotations, table.ontology, table.filters
+    annotations, filters = table.annotations, table.filters
     annotated = np.isin(rows["row"], shared.genes[table.totals > 0])
     rows.loc[(rows["status"] == "used") & ~annotated, "status"] = "unannotated"
     rows = rows[rows["given"] | annotated].reset_index(drop=True)
@@ -159,10 +159,7 @@ def _comparison(
     if fault:
         raise UnusableInputError(fault, report)
 
-    sources = [labels.source, annotations.source]
-    if context:
-        used_ontologies = dict.fromkeys([ontology, table.graph])
-        sources += [Source("Ontology", part.name, part.release, part.credit) for part in used_ontologies]
+    sources = [labels.source, *table.sources(context)]
     genes = pd.DataFrame(
         {
             "gene": used["gene"].array,

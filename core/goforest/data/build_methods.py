@@ -3,9 +3,11 @@
 import pandas as pd
 
 from goforest.data.annotations.evidence import EVIDENCE_CODES, evidence_codes
+from goforest.data.annotations.qualifiers import chosen_qualifiers
 from goforest.data.annotations.records import Annotations
 from goforest.data.features import TermFilters
 from goforest.data.ontology.graph import ASPECTS
+from goforest.data.term_sources import HALLMARK, REACTOME, source_of
 from goforest.phrases import count, some
 
 
@@ -37,7 +39,10 @@ def term_methods(filters: TermFilters, annotations: Annotations, *, has_hierarch
     sentences = []
     if any(annotations.links["evidence"].cat.categories):
         sentences.append(f"Annotations with {_evidence(filters)} were used.")
-    if has_hierarchy:
+    if weak := chosen_qualifiers(filters.without_qualifiers):
+        sentences.append(f"Annotations with the qualifiers {', '.join(weak)} were left out.")
+    is_pathway = source_of(annotations.links["term"].cat.categories.to_series()).isin([REACTOME, HALLMARK])
+    if has_hierarchy and not is_pathway.all():
         edges = " and ".join(filters.relations)
         aspects = (
             "all three aspects" if set(filters.aspects) == set(ASPECTS) else " and ".join(filters.aspects)

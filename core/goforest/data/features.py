@@ -8,11 +8,13 @@ import pandas as pd
 from scipy import sparse
 
 from goforest.data.annotations.evidence import evidence_codes
+from goforest.data.annotations.qualifiers import chosen_qualifiers, has_qualifier
 from goforest.data.annotations.records import Annotations
-from goforest.data.builtin import builtin_ontology
-from goforest.data.dataset import TOTAL, TOTAL_NAME
+from goforest.data.builtin import builtin_ontology, reactome_hierarchy
+from goforest.data.dataset import TOTAL, TOTAL_NAME, Source
 from goforest.data.ontology.graph import ASPECTS, RELATIONS, Ontology, incidence
 from goforest.data.report import TERM_COLUMNS
+from goforest.data.term_sources import REACTOME, source_of
 from goforest.errors import InputError
 from goforest.io.notes import Note
 from goforest.io.text import GO_ID
@@ -28,6 +30,7 @@ class TermFilters:
     evidence: the codes or groups of codes to use (empty: all but ND); without_evidence: those to leave out.
     relations: the edges that annotations are propagated over (empty: no propagation).
     min_genes, max_genes: limits on the number of the dataset's genes that a term annotates.
+    without_qualifiers: the weaker qualifiers to leave out, or `weak` for all of them.
     """
 
     evidence: Sequence[str] = ()
@@ -36,8 +39,10 @@ class TermFilters:
     relations: Sequence[str] = RELATIONS
     min_genes: int = 10
     max_genes: int | None = None
+    without_qualifiers: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        chosen_qualifiers(self.without_qualifiers)
         for kind, given, known in (
             ("aspect", self.aspects, ASPECTS),
             ("relation", self.relations, RELATIONS),
@@ -62,6 +67,7 @@ def describe_features(terms: pd.Series, names: pd.Series, ontology: Ontology) ->
             "name": names.where(names != "", known["name"]).fillna(terms),
             "aspect": known["aspect"].fillna(""),
             "retired": known["obsolete"].eq(True),
+            "source": source_of(terms),
         }
     )
 
@@ -80,13 +86,21 @@ class TermTable:
     ) -> None:
         self.annotations, self.ontology, self.filters = annotations, ontology, filters
         passes = self._passes_evidence()
-        links, self.rejected = annotations.links[passes], annotations.links["evidence"][~passes]
+        self.rejected = annotations.links["evidence"][~passes]
+        self.weak: dict[str, int] = {}
+        for name in chosen_qualifiers(filters.without_qualifiers):
+            is_weak = passes & has_qualifier(annotations.links["qualifier"], name).to_numpy()
+            self.weak[name], passes = int(is_weak.sum()), passes & ~is_weak
+        links = annotations.links[passes]
         self.given = links["term"].cat.categories.astype("str")
         shape = (len(annotations.genes), len(self.given))
         self.direct = incidence(links["gene"].to_numpy(), links["term"].cat.codes.to_numpy(), shape)[genes]
 
         # A slim lacks the terms that annotations name, so they climb to it through the full ontology.
-        self.graph = builtin_ontology() if ontology.slim else ontology
+        self.graph = self.full = builtin_ontology() if ontology.slim else ontology
+        has_pathways = (source_of(self.given.to_series()) == REACTOME).any()
+        if has_pathways and self.full.terms.index.intersection(reactome_hierarchy().terms.index).empty:
+            self.graph = self.full.beside(reactome_hierarchy())
         self.known = self.graph.terms.index.get_indexer(self.given) >= 0
         self.is_set = ~self.known & ~np.asarray(self.given.str.fullmatch(GO_ID), bool)
         implied = self.graph.closure(self.given.tolist(), filters.relations)
@@ -108,7 +122,26 @@ class TermTable:
         if (filters.evidence or filters.without_evidence) and not any(evidence.cat.categories):
             raise InputError(f"{self.annotations.source.name} has no evidence codes to filter by.")
         passes = evidence.isin(evidence_codes(filters.evidence)) if filters.evidence else evidence != "ND"
-        return (passes & ~evidence.isin(evidence_codes(filters.without_evidence))).to_numpy()
+        if filters.without_qualifiers and not any(self.annotations.links["qualifier"].cat.categories):
+            raise InputError(
+                f"There are no qualifiers to filter by in {self.annotations.source.name}. A GAF has them.",
+                "without_qualifiers",
+                "organism",
+            )
+        passes &= ~evidence.isin(evidence_codes(filters.without_evidence))
+        return (passes | evidence.isna()).to_numpy()
+
+    def sources(self, context: Ontology | None) -> list[Source]:
+        """Where the annotations came from, and the hierarchies that `context` is a part of."""
+        parts = []
+        if context is not None:
+            inside = context.terms.index.isin(self.full.terms.index)
+            if inside.any():
+                parts += list(dict.fromkeys([self.ontology, self.full]))
+            if not inside.all():
+                parts.append(reactome_hierarchy())
+        hierarchies = (Source("Ontology", part.name, part.release, part.credit) for part in parts)
+        return [self.annotations.source, *self.annotations.further_sources, *hierarchies]
 
     def select(self, rows: np.ndarray) -> tuple[sparse.csr_array, pd.DataFrame, pd.DataFrame, list[Note]]:
         """For these candidates: X with `total` as its last column, its features, the report's terms, notes."""
@@ -134,6 +167,9 @@ class TermTable:
             pd.concat([kept["name"], pd.Series([TOTAL_NAME])]),
             self.graph,
         )
+        is_own = (features["source"] == "") & (features["term"] != TOTAL)
+        files = features["term"].map(self.annotations.term_files).fillna(self.annotations.source.name)
+        features["source"] = features["source"].mask(is_own, files).astype("str")
         return X, features, terms[list(TERM_COLUMNS)].reset_index(drop=True), notes
 
     def _lost_terms(self, rows: np.ndarray) -> tuple[pd.DataFrame, list[Note]]:
@@ -154,6 +190,8 @@ class TermTable:
             notes.append(
                 Note(f"Left out {count(len(self.rejected), 'annotation')} with the evidence {codes}.")
             )
+        for name, number in self.weak.items():
+            notes.append(Note(f"Left out {count(number, 'annotation')} with the qualifier {name}."))
         if len(gone := lost[lost["status"] != "replaced"]):
             share, fates = gone["genes"].sum() / sizes.sum(), gone["status"].value_counts()
             verbs = {"not in ontology": "lacks", "obsolete": "has retired"}

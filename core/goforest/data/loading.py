@@ -4,14 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from goforest.data.annotations.current import current_annotations
-from goforest.data.annotations.reading import read_annotations
+import pandas as pd
+
+from goforest.data.annotations.choosing import choose_annotations
 from goforest.data.annotations.records import Annotations
 from goforest.data.build import build_dataset
-from goforest.data.builtin import builtin_annotations
 from goforest.data.dataset import Dataset
-from goforest.data.examples import EXAMPLES, credited, example_table, load_example, titled
+from goforest.data.examples import credited, example_table, load_example, titled
 from goforest.data.features import TermFilters
+from goforest.data.identifiers.species import identifier_columns, recognise_species
 from goforest.data.labels.differential import Scale
 from goforest.data.labels.gene_lists import labels_from_lists, read_gene_list
 from goforest.data.labels.groups import ListsAs
@@ -25,14 +26,14 @@ from goforest.data.ontology.obo import read_ontology
 from goforest.data.outcomes import OutcomeKind
 from goforest.errors import InputError
 from goforest.io.files import FileLike
-from goforest.io.tables import Table
+from goforest.io.tables import Table, read_table
 
 _FILTERS = tuple(field.name for field in fields(TermFilters))
+_ANNOTATIONS = ("annotations", "organism", "pathways", "identifiers")
 _ANNOTATION_FILE = ("taxon", "annotation_gene_column", "annotation_sheet")
 _GROUPS = ("lists_as", "group", "rename_group")
 _GENES = (
-    "annotations",
-    "organism",
+    *_ANNOTATIONS,
     "ontology",
     "background",
     "min_class_size",
@@ -74,8 +75,10 @@ def load_dataset(
     lists_as: ListsAs | None = None,
     group: Sequence[str] | None = None,
     rename_group: Mapping[str, str] | None = None,
-    annotations: FileLike | None = None,
+    annotations: FileLike | Sequence[FileLike] | None = None,
     organism: str | None = None,
+    pathways: Sequence[str] | None = None,
+    identifiers: FileLike | None = None,
     taxon: str | int | None = None,
     annotation_gene_column: str | None = None,
     annotation_sheet: str | None = None,
@@ -83,6 +86,7 @@ def load_dataset(
     relations: Sequence[str] | None = None,
     evidence: Sequence[str] | None = None,
     without_evidence: Sequence[str] | None = None,
+    without_qualifiers: Sequence[str] | None = None,
     aspects: Sequence[str] | None = None,
     min_genes: int | None = None,
     max_genes: int | None = None,
@@ -134,10 +138,15 @@ def load_dataset(
         The groups to keep, of an input with several comparisons.
     rename_group : mapping, optional
         For a group's name, the one to show in its place.
-    annotations : path, optional
-        GAF, GPAD, gene2go, GMT, or a table with GO IDs. By default, the built-in human annotations.
+    annotations : path or sequence of paths, optional
+        GAF, GPAD, gene2go, GMT, or a table with GO IDs; or the built-in "go", "reactome" or "hallmark". Several
+        are mixed. By default, the built-in GO annotations of the species that the identifiers show.
     organism : str, optional
         A model organism, such as "mouse", whose current annotations and GO are downloaded.
+    pathways : sequence of {"reactome", "hallmark"}, optional
+        Built-in pathways to add, for human or mouse.
+    identifiers : path, optional
+        Further names for the annotated genes: NCBI's gene_info, GPI, or a table such as BioMart's.
     taxon : str or int, optional
         The species to take from gene2go or a GAF: an NCBI number, a model organism, or "all".
     annotation_gene_column, annotation_sheet : str, optional
@@ -148,6 +157,8 @@ def load_dataset(
         The edges that annotations are propagated over.
     evidence, without_evidence : sequence of str, optional
         The evidence codes or groups to use, and to leave out. By default, all but ND are used.
+    without_qualifiers : sequence of str, optional
+        Of acts_upstream_of, contributes_to and colocalizes_with, those to leave out; "weak" is all three.
     aspects : sequence of str, default ("BP", "MF", "CC")
         The aspects of GO to use.
     min_genes : int, default 10
@@ -194,16 +205,16 @@ def load_dataset(
     table = None if labels is None else open_labels(labels, sheet).where(where or ())
     if example is not None:
         table = example_table(example)
-    if organism is not None:
-        known, current = current_annotations(organism)
-        graph = graph or current
-    elif annotations is not None:
-        taxon = None if taxon is None else str(taxon)
-        known = read_annotations(
-            annotations, taxon=taxon, gene_column=annotation_gene_column, sheet=annotation_sheet
-        )
-    else:
-        known = builtin_annotations(EXAMPLES[example].species if example else "human")
+    if lists is not None:
+        lists = {name: part if isinstance(part, FileLike) else list(part) for name, part in lists.items()}
+    known, current = choose_annotations(
+        lambda: _species(table, lists or {}, sheet, gene_column),
+        **_part(given, _ANNOTATIONS),
+        taxon=None if taxon is None else str(taxon),
+        gene_column=annotation_gene_column,
+        sheet=annotation_sheet,
+    )
+    graph = graph or current
     is_keyword = isinstance(background, str) and background in BACKGROUNDS
     rest = (
         given.get("background")
@@ -244,14 +255,27 @@ def _require_fitting(given: dict[str, Any]) -> None:
         raise InputError(
             "An option does not go with this kind of input. Leave out one of the two.", stray[0], *sources
         )
-    if "organism" in given and "annotations" in given:
-        raise InputError("Give an organism or an annotation file, not both.", "organism", "annotations")
     if "annotations" not in given and (stray := list(_part(given, _ANNOTATION_FILE))):
         raise InputError("An option is for an annotation file, and none was given.", stray[0], "annotations")
 
 
 def _part(options: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
     return {name: options[name] for name in names if name in options}
+
+
+def _species(
+    table: Table | None,
+    lists: Mapping[str, FileLike | Iterable[str]],
+    sheet: str | None,
+    gene_column: str | None,
+) -> str:
+    columns = [] if table is None else identifier_columns(table, gene_column)
+    for part in lists.values():
+        if isinstance(part, FileLike):
+            columns += identifier_columns(read_table(part, sheet=sheet), gene_column)
+        else:
+            columns.append(pd.Series([str(gene) for gene in part], dtype="str"))
+    return recognise_species(columns)
 
 
 def _genes(given: FileLike | Iterable[str], annotations: Annotations, **reading: Any) -> Sequence[str]:

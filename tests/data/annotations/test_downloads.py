@@ -13,6 +13,8 @@ from goforest.data.downloads import PAPER_FILES
 from goforest.errors import InputError
 from goforest.folders import data_folder
 
+GENE_INFO = "/gene_info/Invertebrates/Caenorhabditis_elegans.gene_info.gz"
+
 
 @pytest.fixture
 def go_site(site, study):
@@ -26,7 +28,7 @@ def test_an_organism_is_downloaded_once(go_site, study):
     for name in ("worm", "Caenorhabditis elegans"):
         dataset = study.load(organism=name, ontology=None)
         assert [source.release for source in dataset.sources] == ["", "2021-02-03", "2020-01-01"]
-    assert go_site.requests == ["/gaf/CAEEL-mod.gaf.gz", "/go-basic.obo"]
+    assert go_site.requests == ["/gaf/CAEEL-mod.gaf.gz", "/go-basic.obo", GENE_INFO]
     assert downloaded_on("worm") is not None
 
 
@@ -57,7 +59,7 @@ def test_an_old_copy_is_renewed_or_else_used(go_site, study):
     go_site.files["/gaf/CAEEL-mod.gaf.gz"] = b"<html>Down for maintenance</html>"
     annotations, _ = current_annotations("worm")
     assert len(annotations.genes) == 40
-    assert "web page" in annotations.notes[-1].text
+    assert any("web page" in note.text for note in annotations.notes)
     study.gaf.append(study.row("new", 2))
     go_site.files["/gaf/CAEEL-mod.gaf.gz"] = study.gaf_text().encode()
     assert len(current_annotations("worm")[0].genes) == 41

@@ -41,8 +41,6 @@ def test_joined_identifiers():
             [f"ENST00000{269305 + i}.4" for i in range(30)],
             "These are transcripts.*gene IDs or symbols instead",
         ),
-        ([f"ENSMUSG00000{100000 + i}" for i in range(30)], "These are mouse genes"),
-        ([gene.capitalize() for gene in HUMAN], "mouse or rat symbols.*in capitals"),
         ([gene.lower() + ("" if i % 3 else "a") for i, gene in enumerate(HUMAN)], "not seem to be human"),
         (
             ["CDC28", "CLN3", "ACT1", "GAL4", "ADE2", "URA3", "HIS3", "RAD52", "SIR2", "CDC42", "STE12"],
@@ -58,7 +56,7 @@ def test_what_is_not_a_human_gene_is_named(genes, cause):
 
 def test_one_mouse_list_among_human_ones_is_refused():
     human = builtin_annotations().genes["symbol"][100:300].tolist()
-    with pytest.raises(InputError, match="mouse or rat symbols"):
+    with pytest.raises(InputError, match=r"There are mouse genes.* and human genes"):
         load_dataset(lists={"ours": human, "theirs": [gene.capitalize() for gene in HUMAN]})
 
 
@@ -80,9 +78,8 @@ def test_real_cases(shared):
     assert counts["matched"].to_dict() == {"up": 60, "down": 40, "unchanged": 300}
     counts = load_dataset(labels=cases / "clusters_in_columns.csv").report.gene_counts()
     assert counts["matched"].drop("background").to_dict() == dict.fromkeys("0123", 50)
-    for name, cause in (
-        ("transcripts.csv", "are transcripts"),
-        ("mouse_symbols.csv", "mouse or rat symbols"),
-    ):
-        with pytest.raises(InputError, match=cause):
-            load_dataset(labels=cases / name)
+    with pytest.raises(InputError, match="are transcripts"):
+        load_dataset(labels=cases / "transcripts.csv")
+    mouse = load_dataset(labels=cases / "mouse_symbols.csv")
+    assert mouse.sources[1].name == "built-in mouse GO annotations"
+    assert mouse.report.gene_counts()["matched"].sum() >= 390

@@ -91,7 +91,7 @@ def read_associations(file: InputFile, kind: str, taxon: str | None) -> Annotati
         genes.append(rows.group_by(fields, use_threads=False).aggregate([([], "count_all")]))
         negated = _by_value(rows["qualifier"], lambda values: pa.array(matches(values, NEGATION)))
         skipped[NEGATED] += pc.sum(negated).as_py() or 0
-        positive = rows.select(["id", "term", "evidence"]).filter(pc.invert(negated))
+        positive = rows.select(["id", "term", "evidence", "qualifier"]).filter(pc.invert(negated))
         links.append(pa.table({name: positive[name].dictionary_encode() for name in positive.column_names}))
 
     if not total and wanted and taxa:
@@ -198,6 +198,7 @@ def _assemble(described: pa.Table, linked: pa.Table, source: Source, notes: list
         ids.get_indexer(frame["id"].cat.categories)[frame["id"].cat.codes],
         frame["term"].array,
         pd.Categorical.from_codes(codes[evidence.codes], names),
+        frame["qualifier"].array,
     )
     return _one_gene_per_symbol(Annotations(genes, aliases, links, source, notes=tuple(notes)), first)
 

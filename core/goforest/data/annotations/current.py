@@ -1,5 +1,6 @@
 """A model organism's current annotations and the current GO, downloaded and kept for a month."""
 
+import math
 import os
 import tempfile
 import time
@@ -9,10 +10,12 @@ from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
-from goforest.data.annotations.organisms import ORGANISMS, find_organism
+from goforest.data.annotations.organisms import GENE_INFO_FOLDERS, ORGANISMS, find_organism
 from goforest.data.annotations.reading import read_annotations
 from goforest.data.annotations.records import Annotations
 from goforest.data.downloads import DownloadError, fetch
+from goforest.data.identifiers.gene_names import read_gene_names
+from goforest.data.identifiers.lending import with_names
 from goforest.data.ontology.graph import Ontology
 from goforest.data.ontology.obo import read_ontology
 from goforest.errors import InputError
@@ -21,6 +24,7 @@ from goforest.io.notes import Note
 
 GAF_URL = "https://current.geneontology.org/annotations/gaf/"
 OBO_URL = "https://purl.obolibrary.org/obo/go/go-basic.obo"
+GENE_INFO_URL = "https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/"
 KEEP_DAYS = 30
 
 Parsed = TypeVar("Parsed")
@@ -39,22 +43,50 @@ def downloaded_on(organism: str) -> date | None:
 
 
 def current_annotations(organism: str, *, keep_days: float = KEEP_DAYS) -> tuple[Annotations, Ontology]:
-    """The organism's GAF and go-basic.obo. Copies older than `keep_days` are fetched anew if that can be
-    done, and are used otherwise. `GOFOREST_GAF_URL` (a folder) and `GOFOREST_OBO_URL` name a mirror."""
+    """The organism's GAF, under the names of NCBI's gene_info, and go-basic.obo. Copies older than `keep_days`
+    are fetched anew if that can be done, and are used otherwise. `GOFOREST_GAF_URL` and `GOFOREST_GENE_INFO_URL`
+    (folders) and `GOFOREST_OBO_URL` name mirrors."""
     gaf, obo = _paths(organism)
     gaf_url = f"{os.environ.get('GOFOREST_GAF_URL', GAF_URL).rstrip('/')}/{gaf.name}"
     notes: list[Note] = []
+    renew = not _is_fresh(gaf, keep_days)
     annotations = _kept_or_fetched(gaf_url, gaf, read_annotations, keep_days, notes)
     ontology = _kept_or_fetched(
         os.environ.get("GOFOREST_OBO_URL", OBO_URL), obo, read_ontology, keep_days, notes
     )
+    annotations = _with_gene_info(annotations, find_organism(organism), renew, notes)
     return replace(annotations, notes=(*annotations.notes, *notes)), ontology
+
+
+def _with_gene_info(annotations: Annotations, organism: str, renew: bool, notes: list[Note]) -> Annotations:
+    """gene_info is fetched only along with the GAF, and the GAF's own names serve without it."""
+    path = data_folder() / f"{ORGANISMS[organism].species.replace(' ', '_')}.gene_info.gz"
+    if organism not in GENE_INFO_FOLDERS:
+        return annotations
+    base = os.environ.get("GOFOREST_GENE_INFO_URL", GENE_INFO_URL).rstrip("/")
+    url, cause = f"{base}/{GENE_INFO_FOLDERS[organism]}/{path.name}", f"{path.name} has not been downloaded."
+
+    def read(file: Path) -> Annotations:
+        return with_names(annotations, read_gene_names(file, annotations.taxa))
+
+    if renew or path.is_file():
+        try:
+            return _kept_or_fetched(url, path, read, 0 if renew else math.inf, notes)
+        except InputError as error:
+            cause = str(error.__cause__ or error)
+    text = f"{cause} Only the GAF's own identifiers match. For Entrez and Ensembl IDs, put {url} in {path.parent}."
+    notes.append(Note(text, warning=renew))
+    return annotations
+
+
+def _is_fresh(path: Path, keep_days: float) -> bool:
+    return path.is_file() and time.time() - path.stat().st_mtime < keep_days * 86400
 
 
 def _kept_or_fetched(
     url: str, path: Path, read: Callable[[Path], Parsed], keep_days: float, notes: list[Note]
 ) -> Parsed:
-    if path.is_file() and time.time() - path.stat().st_mtime < keep_days * 86400:
+    if _is_fresh(path, keep_days):
         return read(path)
     try:
         return _fetch_and_read(url, path, read)
@@ -62,7 +94,7 @@ def _kept_or_fetched(
         if not path.is_file():
             raise DownloadError(
                 f"{error} To work without it, fetch {path.name} elsewhere and put it in {path.parent}, or give "
-                "it as a file. Human annotations are built in."
+                "it as a file. Human and mouse annotations are built in."
             ) from error
         notes.append(Note(f"{error} The copy of {date.fromtimestamp(path.stat().st_mtime)} is used.", True))
         return read(path)

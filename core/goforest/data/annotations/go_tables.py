@@ -40,6 +40,8 @@ _LOCUS = re.compile(r"locus(name|identifier)|qpid")  # Phytozome, TAIR and PANNZ
 _PRODUCT = re.compile(
     r"(ensembl)?((transcript|isoform|mrna|peptide)(stable)?(name|id)?|protein(stable)?id)(version)?|pacid"
 )
+# BioMart's names for other databases' IDs, such as UniProtKB/Swiss-Prot ID, and for microarray probes.
+_OTHER_ID = re.compile(r"(?!go|.*(tax|ortholog|homolog|paralog)).+(id|accession|probe)s?")
 # Columns that name another species' gene.
 _RELATIVE = re.compile(r".*(hit|ortholog|homolog|arabi|blast).*")
 
@@ -68,27 +70,12 @@ def annotations_from_table(table: Table, gene_column: str | None = None) -> Anno
     evidence_column = next((column for column in others if _holds_evidence(table, column)), None)
     evidence = pd.Categorical(table.text(evidence_column).str.upper())[rows] if evidence_column else None
 
-    def names_in(column: str) -> pd.Series:
-        cells = pd.DataFrame({"gene": gene_of_row, "cell": table.text(column)})[
-            named & ~table.missing(column)
-        ]
-        return split_cells(cells.drop_duplicates().set_index("gene")["cell"], r"[ ,;|]+")
+    spare = [column for column in others if column != gene_column]
+    genes, aliases, name_columns = _named_genes(table, gene_of_row, ids, spare, headers.IDENTIFIER)
+    qualifier_columns = headers.named(others, _QUALIFIER)
+    qualifiers = pd.Categorical(table.text(qualifier_columns[0]))[rows] if qualifier_columns else None
 
-    spare = [column for column in others if column != gene_column and headers.key(column) not in _VAGUE]
-    symbol_columns = headers.named(spare, headers.SYMBOL)
-    symbols = names_in(symbol_columns[0]) if symbol_columns else pd.Series([], dtype="str")
-    symbols = symbols[~symbols.index.duplicated()]
-    ranked = [(column, ID) for column in headers.named(spare, headers.IDENTIFIER, _LOCUS, _PRODUCT)]
-    ranked += [(column, SYMBOL) for column in symbol_columns[1:]]
-    ranked += [(column, SYNONYM) for column in symbol_columns[:1] + headers.named(spare, headers.SYNONYM)]
-    passed_over = {*dict(ranked), *aside, *headers.named(spare, _RELATIVE)}
-    ranked += [
-        (column, SYNONYM)
-        for column in spare
-        if column not in passed_over and _tells_genes_apart(table.text(column)[named], gene_of_row[named])
-    ]
-
-    used = some(dict.fromkeys([gene_column, *(column for column, _ in ranked)]), 8)
+    used = some(dict.fromkeys([gene_column, *name_columns]), 8)
     text = f"In {table.name}, genes are named by {used}; GO IDs come from {some(table.columns[i] for i in go_places)}."
     annotating = len(np.unique(rows))
     skipped = {
@@ -99,12 +86,56 @@ def annotations_from_table(table: Table, gene_column: str | None = None) -> Anno
     }
     notes = [Note(text), *row_notes(table.name, annotating, skipped)]
     return Annotations(
-        genes=gene_table(ids, symbol=symbols.reindex(range(len(ids)), fill_value="").array),
-        aliases=alias_table(*((names_in(column), rank) for column, rank in ranked)),
-        links=link_table(gene_of_row[rows], terms, evidence),
+        genes=genes,
+        aliases=aliases,
+        links=link_table(gene_of_row[rows], terms, evidence, qualifiers),
         source=Source("Annotations", table.name),
         notes=tuple(notes),
     )
+
+
+def genes_from_table(table: Table) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The genes and aliases of a table that has a column for each kind of identifier."""
+    id_columns = headers.named(table.columns, headers.IDENTIFIER, _LOCUS, headers.SYMBOL, _PRODUCT)
+    if len(table.columns) < 2 or not id_columns:
+        raise InputError(
+            f"{table.name} needs two or more columns of identifiers, under names such as Gene stable ID and Gene name.",
+            "identifiers",
+        )
+    gene_column = _gene_column(table, table.columns, id_columns)
+    gene_of_row, ids = pd.factorize(table.text(gene_column).mask(table.missing(gene_column)))
+    spare = [column for column in table.columns if column != gene_column]
+    return _named_genes(table, gene_of_row, ids, spare, headers.IDENTIFIER, _OTHER_ID)[:2]
+
+
+def _named_genes(
+    table: Table, gene_of_row: np.ndarray, ids: pd.Index, spare: list[str], *id_names: re.Pattern[str]
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    """The genes, their aliases, and those of the `spare` columns that gave any."""
+    named = gene_of_row >= 0
+
+    def names_in(column: str) -> pd.Series:
+        cells = pd.DataFrame({"gene": gene_of_row, "cell": table.text(column)})[
+            named & ~table.missing(column)
+        ]
+        return split_cells(cells.drop_duplicates().set_index("gene")["cell"], r"[ ,;|]+")
+
+    spare = [column for column in spare if headers.key(column) not in _VAGUE]
+    symbol_columns = headers.named(spare, headers.SYMBOL)
+    symbols = names_in(symbol_columns[0]) if symbol_columns else pd.Series([], dtype="str")
+    symbols = symbols[~symbols.index.duplicated()]
+    ranked = [(column, ID) for column in headers.named(spare, *id_names, _LOCUS, _PRODUCT)]
+    ranked += [(column, SYMBOL) for column in symbol_columns[1:]]
+    ranked += [(column, SYNONYM) for column in symbol_columns[:1] + headers.named(spare, headers.SYNONYM)]
+    passed_over = {*dict(ranked), *headers.named(spare, _ASIDE, _RELATIVE)}
+    ranked += [
+        (column, SYNONYM)
+        for column in spare
+        if column not in passed_over and _tells_genes_apart(table.text(column)[named], gene_of_row[named])
+    ]
+    genes = gene_table(ids, symbol=symbols.reindex(range(len(ids)), fill_value="").array)
+    aliases = alias_table(*((names_in(column), rank) for column, rank in ranked))
+    return genes, aliases, [column for column, _ in ranked]
 
 
 def _with_go_prefix(table: Table) -> Table:

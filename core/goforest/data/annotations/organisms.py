@@ -23,7 +23,15 @@ ORGANISMS = {
     "pombe": Organism("Schizosaccharomyces pombe", "284812", "SCHPO-mod.gaf.gz"),
     "arabidopsis": Organism("Arabidopsis thaliana", "3702", "ARATH-mod.gaf.gz"),
 }
-HUMAN = ORGANISMS["human"].taxon
+# NCBI's folder for each gene_info that is downloaded. Human and mouse names are built in, and pombe has no file.
+GENE_INFO_FOLDERS = {
+    "rat": "Mammalia",
+    "zebrafish": "Non-mammalian_vertebrates",
+    "fly": "Invertebrates",
+    "worm": "Invertebrates",
+    "yeast": "Fungi",
+    "arabidopsis": "Plants",
+}
 # Databases file the yeasts under either the species or its reference strain.
 _REFERENCE_STRAINS = {"4932": ORGANISMS["yeast"].taxon, "4896": ORGANISMS["pombe"].taxon}
 

@@ -5,7 +5,7 @@ from goforest.data.annotations.gmt import read_gmt
 from goforest.data.annotations.go_tables import annotations_from_table
 from goforest.data.annotations.organisms import ORGANISMS, find_organism
 from goforest.data.annotations.records import Annotations
-from goforest.data.identifiers.human import with_human_names
+from goforest.data.identifiers.lending import with_builtin_names
 from goforest.errors import InputError
 from goforest.io.files import FileLike, InputFile
 from goforest.io.kinds import TABLES, looks_like_gmt, require_kind
@@ -40,4 +40,4 @@ def read_annotations(
         annotations = read_gmt(file)
     else:
         annotations = annotations_from_table(read_table(file, sheet=sheet), gene_column)
-    return with_human_names(annotations)
+    return with_builtin_names(annotations)

@@ -22,9 +22,10 @@ class Annotations:
     genes: columns id (unique), symbol, name and kind (such as protein or protein_complex); any but id
         may be empty. The other tables refer to a gene by its row number here.
     aliases: further identifiers; columns gene, identifier and rank (ID, SYMBOL or SYNONYM).
-    links: columns gene, term and evidence (both categorical; evidence is empty where unknown).
+    links: columns gene, and the categorical term, evidence and qualifier (both empty where unknown).
     term_names: names that the source itself gives to its terms.
     taxa: the NCBI taxon numbers of the genes, where those are known.
+    further_sources, term_files: where several sources are mixed, those after `source`, and each term's.
     """
 
     genes: pd.DataFrame
@@ -34,6 +35,8 @@ class Annotations:
     term_names: dict[str, str] = field(default_factory=dict)
     taxa: frozenset[str] = frozenset()
     notes: tuple[Note, ...] = ()
+    further_sources: tuple[Source, ...] = ()
+    term_files: dict[str, str] = field(default_factory=dict)
 
 
 def gene_table(ids: pd.Series | pd.Index | list[str], **columns: object) -> pd.DataFrame:
@@ -52,11 +55,14 @@ def alias_table(*parts: tuple[pd.Series, int]) -> pd.DataFrame:
     return table[table["identifier"] != ""].drop_duplicates(ignore_index=True)
 
 
-def link_table(genes: np.ndarray, terms: object, evidence: object = None) -> pd.DataFrame:
+def link_table(
+    genes: np.ndarray, terms: object, evidence: object = None, qualifiers: object = None
+) -> pd.DataFrame:
     """The `links` of an annotation set."""
-    if evidence is None:
-        evidence = pd.Categorical.from_codes(np.zeros(len(genes), np.int8), [""])
-    columns = {"gene": genes, "term": pd.Categorical(terms), "evidence": pd.Categorical(evidence)}
+    unknown = pd.Categorical.from_codes(np.zeros(len(genes), np.int8), [""])
+    columns = {"gene": genes, "term": pd.Categorical(terms)}
+    for name, values in (("evidence", evidence), ("qualifier", qualifiers)):
+        columns[name] = unknown if values is None else pd.Categorical(values)
     return pd.DataFrame(columns).astype({"gene": np.int32})
 
 

@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from goforest.data.annotations.organisms import HUMAN
 from goforest.data.annotations.records import Annotations
-from goforest.data.identifiers.foreign import require_genes, require_human
+from goforest.data.identifiers.foreign import require_genes, require_species
 from goforest.data.identifiers.matching import DATE
 from goforest.data.labels.records import Labels
 from goforest.errors import InputError
@@ -18,8 +17,7 @@ def require_matches(rows: pd.DataFrame, labels: Labels, annotations: Annotations
     """Refuse the rows of `match_labels` if they can give no dataset."""
     own, genes = rows[~rows["rest"]], annotations.genes
     require_genes(own)
-    if annotations.taxa == {HUMAN}:
-        require_human(rows[rows["given"]])
+    require_species(rows[rows["given"]], annotations.taxa)
     if (own["status"] == "unmatched").all():
         sample = genes.iloc[annotations.links["gene"].drop_duplicates()[:3]]
         theirs = dict.fromkeys(name for name in (*sample["symbol"], *sample["id"]) if name)

@@ -21,6 +21,7 @@ DATE = rf"(?i)\d\d?[-./ ]+{_MONTH}(?:[-./ ]\d+)?|{_MONTH}[-./ ]\d\d|\d{{1,4}}[-.
 _DECORATIONS = (
     (r"^(?:uniprot(?:kb)?|ensembl|ncbi_?gene|geneid|entrez|refseq|gene|wb|fb|sgd|pombase|zfin|tair):", ""),
     (r"^(ens[a-z]*\d+|[nx][mrp]_\d+)\.\d+(?:_par_y)?$", r"\1"),
+    (r"^(?:mgi:(mgi:)|hgnc:(hgnc:))", r"\1\2"),
     (r"^(\d+)\.0$", r"\1"),
     (r":$", ""),  # before a description
     (r"^([1-9]\d?\d?)[,. ](\d{3})(?:[,. ](\d{3}))?$", r"\1\2\3"),  # an Entrez ID shown with thousands marks

@@ -86,6 +86,11 @@ class Ontology:
         edges = self.edges[keep[self._edge_rows[0]]].reset_index(drop=True)
         return replace(self, terms=self.terms[keep], edges=edges)
 
+    def beside(self, other: "Ontology") -> "Ontology":
+        """This ontology with another's terms and edges. No edge joins the two."""
+        edges = pd.concat([self.edges, other.edges], ignore_index=True)
+        return replace(self, terms=pd.concat([self.terms, other.terms]), edges=edges)
+
     def closure(self, terms: Sequence[str], relations: Collection[str] = RELATIONS) -> sparse.csr_array:
         """What an annotation to each of `terms` implies: a row each, true in the columns (rows of
         `self.terms`) of its live replacements and their ancestors. An unknown term's row is empty."""

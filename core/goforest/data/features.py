@@ -168,7 +168,9 @@ class TermTable:
             self.graph,
         )
         is_own = (features["source"] == "") & (features["term"] != TOTAL)
-        files = features["term"].map(self.annotations.term_files).fillna(self.annotations.source.name)
+        files = [
+            self.annotations.term_files.get(term, self.annotations.source.name) for term in features["term"]
+        ]
         features["source"] = features["source"].mask(is_own, files).astype("str")
         return X, features, terms[list(TERM_COLUMNS)].reset_index(drop=True), notes
 

@@ -76,7 +76,8 @@ def test_the_papers_data_is_downloaded_checked_and_named(site, shared):
     assert dataset.genes["gene"].is_unique
     assert dataset.annotation_counts()[-1] == 48
     features = dataset.features.set_index("term")
-    assert features.loc["GO:0000002"].tolist() == ["mitochondrial genome maintenance", "BP", False]
+    assert features.loc["GO:0000002"].tolist() == ["mitochondrial genome maintenance", "BP", True, "GO"]
+    assert dataset.ontology.parents("GO:0000002") == ["GO:0007005"]
     assert features.at["GO:0000042", "retired"]
 
     (data_folder() / "features.xml").write_text("damaged")

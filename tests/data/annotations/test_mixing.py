@@ -40,19 +40,19 @@ def test_reactome_alone_has_the_genes_of_its_source(shared):
     with gzip.open(shared / "shippable/reference/ReactomePathways_2025-09-02.gmt.gz", "rt") as lines:
         line = next(line for line in lines if line.startswith("Citric acid cycle (TCA cycle)\t"))
     _, term, *members = line.rstrip().split("\t")
-    assert genes_of(dataset, term) == set(members)
+    assert genes_of(dataset, term) == set(members) - {"MRPS36"} | {"KGD4"}  # renamed since
     assert "Gene Ontology" not in " ".join(source.name for source in dataset.sources)
 
 
 def test_two_files_mix_whatever_they_call_the_genes(study):
     gaf, gmt = (
         study.write("go.gaf", study.gaf_text()),
-        study.write("own.gmt", "mine\t\tsym0\tG1\tSYM2\tnew\n"),
+        study.write("own.gmt", "mine\t\tsymG0\tG1\tSYMG2\tnew\n"),
     )
     study.labels.append("new,a")
     for files in ([gaf, gmt], [gmt, gaf]):
         dataset = study.load(annotations=files, evidence=["IDA"])
-        assert genes_of(dataset, "mine") == {"sym0", "sym1", "sym2", "new"}
+        assert genes_of(dataset, "mine") == {"symG0", "symG1", "symG2", "new"}
         assert len(genes_of(dataset, "GO:0000001")) == 40
         assert term_sources(dataset.features)[["mine", "GO:0000001"]].tolist() == ["own.gmt", "GO"]
 
@@ -82,7 +82,7 @@ def test_weak_qualifiers_count_unless_they_are_left_out(study):
     study.gaf += [study.row(f"G{i}", 5, qualifier=qualifier) for i, qualifier in enumerate(weak)]
     for without, kept in (([], "0123"), (["acts_upstream_of"], "123"), (["weak"], "3")):
         dataset = study.load(without_qualifiers=without)
-        assert genes_of(dataset, "GO:0000005") == {f"sym{i}" for i in kept}
+        assert genes_of(dataset, "GO:0000005") == {f"symG{i}" for i in kept}
     assert "Left out 1 annotation with the qualifier contributes_to" in study.notes(dataset)
     assert "qualifiers acts_upstream_of, contributes_to" in " ".join(dataset.methods)
     with pytest.raises(InputError, match="no qualifiers"):

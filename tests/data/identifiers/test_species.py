@@ -91,7 +91,7 @@ NAME_FILES = {
 
 
 def relabel(study):
-    study.labels = [f"{('ENSXG', 'new', 'old', 'sym')[i % 4]}{i},{'ab'[i % 2]}" for i in range(40)]
+    study.labels = [f"{('ENSXG', 'new', 'old', 'symG')[i % 4]}{i},{'ab'[i % 2]}" for i in range(40)]
     return {label.split(",")[0]: {1, 2 + i % 2} for i, label in enumerate(study.labels)}
 
 
@@ -119,7 +119,7 @@ def test_identifiers_that_do_not_fit_are_refused(study, text, cause):
 
 def test_a_database_number_is_not_taken_for_an_entrez_id(study):
     """As with RGD: each gene's number in its database is the next gene's Entrez ID."""
-    study.gaf = [study.row(str(507 + 7 * i), 2 + i % 2, symbol=f"sym{i}") for i in range(40)]
+    study.gaf = [study.row(str(507 + 7 * i), 2 + i % 2, symbol=f"symG{i}") for i in range(40)]
     names = gene_info()
     for i in range(40):
         names = names.replace(f"DB:G{i}|", f"DB:{507 + 7 * i}|")
@@ -153,7 +153,6 @@ def test_the_mammary_gland_by_ensembl_id_alone(shared, tmp_path):
     rows = dataset.report.genes.set_index("gene").loc[table["GeneID"][table["Biotype"] == "protein_coding"]]
     assert (rows["id"] != "").mean() >= 0.98
     leads = Findings(dataset).of_class("up").leads["name"]
-    print((rows["id"] != "").mean(), len(rows), (rows["status"] == "unannotated").mean(), leads.tolist())
     assert leads.str.contains(r"(?:lipid|sterol) biosynthetic").any()
 
 

@@ -19,6 +19,7 @@ from goforest.io.text import split_cells
 from goforest.phrases import some
 
 _GENE_INFO = {"taxid", "geneid", "symbol", "locustag", "synonyms", "dbxrefs"}
+_OPTIONAL = ("description", "typeofgene", "symbolfromnomenclatureauthority")
 _GPI_1 = ("db", "id", "symbol", "name", "synonyms", "kind", "taxon", "parent", "xrefs")
 _GPI_2 = ("id", "symbol", "name", "synonyms", "type", "taxon", "parent", "protein", "members", "xrefs")
 _MAIN_TAXON = 0.9  # of the rows; a species' file also has a few for its subspecies
@@ -39,8 +40,8 @@ def read_gene_names(file: FileLike, taxa: Collection[str] = ()) -> Annotations:
 
 def _gene_info(table: Table, taxa: Collection[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
     rows = pd.DataFrame({headers.key(column): table.text(column) for column in table.columns})
-    rows = rows.reindex(columns=[*_GENE_INFO, "description", "typeofgene", "symbolfromnomenclatureauthority"])
-    rows = rows.fillna("").astype("str").replace("-", "").rename(columns={"taxid": "taxon", "geneid": "id"})
+    rows = rows.reindex(columns=[*_GENE_INFO, *_OPTIONAL], fill_value="").replace("-", "")
+    rows = rows.rename(columns={"taxid": "taxon", "geneid": "id"})
     # NEWENTRY is NCBI's placeholder for genes that it has yet to list.
     rows = _of_taxa(
         rows[(rows["symbol"] != "NEWENTRY") & (rows["typeofgene"] != "biological-region")], taxa, table.name
@@ -64,7 +65,7 @@ def _gpi(file: InputFile, taxa: Collection[str]) -> tuple[pd.DataFrame, pd.DataF
         raise InputError(
             f"{file.name} lacks rows with the tab-separated columns of a GPI file. Is it cut off?"
         )
-    rows = pd.DataFrame(lines).reindex(columns=range(len(fields))).set_axis(fields, axis=1)
+    rows = pd.DataFrame(lines).reindex(columns=range(len(fields)), fill_value="").set_axis(fields, axis=1)
     rows = rows.fillna("").astype("str").apply(lambda cells: cells.str.strip(' "'))
     if "db" in rows:
         rows["id"] = rows["db"] + ":" + rows["id"]

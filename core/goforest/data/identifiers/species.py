@@ -100,14 +100,20 @@ def _by_names(words: pd.Series) -> tuple[str, pd.Series]:
     found = [(species, words[words.str.contains(pattern)]) for species, pattern in SPECIES_IDS.items()]
     is_human = is_among(words, builtin_names("human", "symbol"))
     found.append(("human", words[is_human]))
-    others = words[~is_human & words.str.contains("[a-z]")]
+    others = words[~is_human & words.str.contains(r"[a-z]|^(?:RT1-|RGD\d)")]
     if len(others) > is_human.sum() and not is_title_cased(others):
-        mouse, rat = (is_among(others, builtin_names(species, "symbol")) for species in ("mouse", "rat"))
-        is_rat = (rat & ~mouse).sum() > max(2, (mouse & ~rat).sum())
-        found.append(
-            ("rat", others[rat].sort_values(key=lambda _: mouse[rat])) if is_rat else ("mouse", others[mouse])
-        )
+        found.append(_rodent(others))
     return max(found, key=lambda vote: len(vote[1]))
+
+
+def _rodent(words: pd.Series) -> tuple[str, pd.Series]:
+    """Mouse, unless the symbols that only the rat has say otherwise. Its examples then come first."""
+    mouse, rat = (is_among(words, builtin_names(species, "symbol")) for species in ("mouse", "rat"))
+    # The rat follows human naming more closely, so a recased human symbol says little.
+    own = rat & ~mouse & ~is_among(words.str.upper(), builtin_names("human", "symbol"))
+    if own.sum() > max(1, (mouse & ~rat).sum()):
+        return "rat", pd.concat([words[own], words[rat & ~own]])
+    return "mouse", words[mouse]
 
 
 def _by_entrez(words: pd.Series) -> tuple[float, str, pd.Series]:

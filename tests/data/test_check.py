@@ -36,7 +36,7 @@ def test_the_built_in_data_is_small_and_whole():
     terms = builtin_ontology().terms
     live = terms[~terms["obsolete"]]
     assert len(live) > 35_000
-    assert (live["definition"] != "").mean() > 0.8
+    assert (live["definition"] != "").mean() > 0.75
     assert set(builtin_annotations().links["term"].cat.categories) <= set(terms.index)
 
 

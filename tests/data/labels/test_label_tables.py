@@ -172,7 +172,7 @@ def test_fold_changes_are_never_taken_for_a_plain_list(study):
     one = result("mean A_vs_B.logFC A_vs_B.p A_vs_B.FDR")
     assert set(study.load(labels=study.write("de.csv", one)).y) == {"up", "down", "unchanged"}
     both = study.load(labels=study.write("de.csv", result("logFC_A logFC_B FDR_A FDR_B")))
-    assert list(both.groups) == ["A", "B"]
+    assert (both.group, set(both.y)) == ("B", {"up", "down", "unchanged"})
 
 
 def test_a_far_stray_cell_is_refused_before_it_fills_the_memory(study):

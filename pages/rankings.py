@@ -41,6 +41,11 @@ with st.container(horizontal=True, vertical_alignment="center"):
     themed = wants_themes(page)
 with st.container(key="trust"):
     show_trust(page)
+    if themed and not wanted.apply(page.rankings)["theme"].count():
+        st.caption(
+            "No significant term fits the search and the filters, so the terms below are not significant."
+        )
+        themed = False
 
 
 def show_across_classes(key: str, side: str) -> None:

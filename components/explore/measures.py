@@ -30,9 +30,9 @@ AXES |= {key: Axis(measure.label, f"{key}_value", f"{key}_rank", ".3g") for key,
 
 def none_left(page: Page) -> str:
     term = page.nouns.term
-    switch = ", or switch to all terms" if page.has_themes else ""
-    advice = f"Loosen the search or the filters{switch}."
-    return f"No ranked {term} is left. {advice} A {term} that no rule used has no rank."
+    return (
+        f"No ranked {term} is left. Loosen the search or the filters. A {term} that no rule used has no rank."
+    )
 
 
 def choose_measure(nouns: Nouns, side: str, default: str) -> str:

@@ -215,7 +215,7 @@ def test_names_that_look_like_markup_stay_text(tab, server, tmp_path):
         assert "😄" not in shown
         return shown
 
-    shown = check(tab.main)
+    shown = check(tab.main) + check(all_terms(tab).main)
     assert all(text in shown for text in [*TRICKY, "**b** :smile:"])
     for name in PAGES:
         check(tab.visit(PAGES[name].title).page.locator("body"))

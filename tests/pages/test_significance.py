@@ -30,3 +30,11 @@ def test_calibration_shows_error_power_and_histograms(visitor):
     assert "3 replicates of each scenario" in visitor.set("number_input", "Replicates", 3).text
     assert len(visitor.click("Run the simulation").wait_for_jobs().figures) == 3
     assert visitor.rows("calibration")[0][:4] == ["No signal", "xForest", "0", "18"]
+
+
+def test_genes_are_calibrated_with_the_adjusted_test(visitor, tmp_path):
+    visitor.open("calibration", analysis=visitor.add(Analysis.of(go_dataset(tmp_path, "classes"))))
+    assert visitor.widget("multiselect", "Tests").value[0] == "adjusted"
+    visitor.set("multiselect", "Tests", ["adjusted"]).set("number_input", "Replicates", 3)
+    assert len(visitor.click("Run the simulation").wait_for_jobs().figures) == 3
+    assert ["Well-studied genes", "Adjusted test"] in [row[:2] for row in visitor.rows("calibration")]

@@ -77,6 +77,11 @@ def test_a_class_without_findings_says_so_first_and_shows_all_terms(reader):
     assert "only a hint" in reader.visit("context").text
 
 
+def test_a_search_finds_a_term_that_is_not_significant_and_says_so(reader):
+    assert picks(reader.set("text_input", "Search terms", "0000007"), "ranking-left") == ["GO:0000007"]
+    assert "the terms below are not significant" in reader.text
+
+
 def test_the_background_is_offered_only_on_request(reader):
     assert reader.widget("button_group", "Class").options == ["up", "down"]
     reader.set("toggle", "Offer the background", True)

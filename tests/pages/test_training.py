@@ -3,7 +3,7 @@
 import pandas as pd
 
 from goforest.analysis import Analysis
-from goforest.result import EVALUATION, TEST
+from goforest.result import EVALUATION
 from tests.support.pages import Visitor
 from tests.support.samples import PLANTED, go_dataset, trained
 
@@ -13,12 +13,11 @@ def train(visitor, trees):
     return visitor.draw().wait_for_jobs()
 
 
-def test_training_is_followed_by_the_decoy_test_and_more_trees_can_be_grown(visitor):
+def test_rankings_have_an_fdr_after_training_and_more_trees_can_be_grown(visitor):
     visitor.open("train", analysis=Visitor().add(Analysis.of(go_dataset())), **{"class": "up"})
     assert "Grow 1,100 more trees" in train(visitor, 100).click("Grow 1,000 more trees").wait_for_jobs().text
-    assert PLANTED in visitor.visit("rankings").rows("ranking-left")[0][1]
-    assert "passes" in visitor.markup("ranking-left").partition("<tbody>")[2].partition("</tr>")[0]
-    assert TEST.name("decoy") in visitor.saved.results
+    assert PLANTED in visitor.visit("rankings").rows("ranking-left")[1][1]
+    assert "passes" in visitor.markup("ranking-left").partition("<tbody>")[2].split("</tr>")[1]
     pd.testing.assert_frame_equal(visitor.saved.trained.rankings, trained(trees=1100).rankings)
 
 

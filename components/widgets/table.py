@@ -101,7 +101,7 @@ def _fold(
         own, is_open = np.flatnonzero(codes == code), section in folding.opened
         text = folding.heading(rows.iloc[own])
         headings[len(places)] = Heading(text, section, is_open if len(own) > 1 else None)
-        places += [place for place in own if is_open or place == own[0] or is_selected[place]]
+        places += [int(place) for place in own if is_open or place == own[0] or is_selected[place]]
     return rows.iloc[places], headings
 
 

@@ -18,7 +18,7 @@ def test_rankings_have_an_fdr_after_training_and_more_trees_can_be_grown(visitor
     assert "Grow 1,100 more trees" in train(visitor, 100).click("Grow 1,000 more trees").wait_for_jobs().text
     assert PLANTED in visitor.visit("rankings").rows("ranking-left")[1][1]
     assert "passes" in visitor.markup("ranking-left").partition("<tbody>")[2].split("</tr>")[1]
-    pd.testing.assert_frame_equal(visitor.saved.trained.rankings, trained(trees=1100).rankings)
+    pd.testing.assert_frame_equal(visitor.saved.trained.rankings, trained(trees=1100).trained.rankings)
 
 
 def test_the_first_forest_joins_the_cross_validation_made_before_it(visitor):

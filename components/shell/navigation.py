@@ -38,6 +38,8 @@ PAGES = {
     "saved": Place("Keep", "Save and share", "save"),
     "compare": Place("Keep", "Compare", "compare_arrows"),
 }
+# Compiling would slow the way to the findings, which need no forest. Training compiles what it needs.
+_BEFORE_THE_FOREST = {PAGES[name].title for name in ("start", "data", "findings")}
 
 
 def selected_nouns() -> Nouns:
@@ -83,7 +85,8 @@ def _draw() -> None:
         initial_sidebar_state=224,
     )
     selection.follow()
-    warm_up()
+    if page.title not in _BEFORE_THE_FOREST:
+        warm_up()
     st.html(f"<style>{asset('style.css')}{(ASSETS / 'app.css').read_text(encoding='utf-8')}</style>")
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
     with st.sidebar, st.container(gap=None, key="navigation"):

@@ -20,7 +20,7 @@ CASES = [
     ("protein_groups.tsv", {}, USUAL),
     ("id_and_symbol_joined.csv", {}, USUAL),
     ("transcripts.csv", {}, "transcripts.* gene"),
-    ("mouse_symbols.csv", {}, "(?i)mouse"),
+    ("mouse_symbols.csv", {}, {"up": 58, "down": 39, "unchanged": 292}),  # 11 have no mouse namesake
     ("pannzer_labels.csv", {"annotations": "pannzer_GO.out"}, USUAL),
     ("phytozome_labels.csv", {"annotations": "phytozome_annotation_info.txt"}, USUAL),
     ("twelve_clusters.csv", {}, {str(cluster): 40 for cluster in range(12)}),

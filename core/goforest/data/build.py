@@ -12,7 +12,7 @@ from goforest.data.annotations.records import Annotations
 from goforest.data.build_methods import background_methods, class_methods, term_methods
 from goforest.data.builtin import builtin_annotations, builtin_ontology
 from goforest.data.classes import judge_classes
-from goforest.data.dataset import Dataset
+from goforest.data.dataset import Dataset, Source
 from goforest.data.features import TermFilters, TermTable, context_of
 from goforest.data.identifiers.diagnosis import matching_notes, require_matches
 from goforest.data.labels.groups import ListsAs, chosen_names, group_left_out, split_lists
@@ -94,6 +94,7 @@ class _Selection(NamedTuple):
     terms: pd.DataFrame
     notes: list[Note]
     ontology: Ontology | None
+    sources: Sequence[Source]
 
 
 class _Terms:
@@ -109,8 +110,9 @@ class _Terms:
     def of(self, genes: np.ndarray) -> _Selection:
         if (key := genes.tobytes()) not in self._selections:
             X, features, terms, notes = self.table.select(np.searchsorted(self.genes, genes))
+            context = context_of(features, self.table.graph)
             self._selections[key] = _Selection(
-                X, features, terms, notes, context_of(features, self.table.graph)
+                X, features, terms, notes, context, self.table.sources(context)
             )
         return self._selections[key]
 
@@ -145,7 +147,7 @@ def _comparison(
     used = rows[rows["status"] == "used"]
     if group:
         used = used.sort_values("row")  # one order, so that groups can share their matrix
-    X, features, terms, term_notes, context = shared.of(used["row"].to_numpy())
+    X, features, terms, term_notes, context, sources = shared.of(used["row"].to_numpy())
     left_out = labels.left_out + _left_of_background(background, rows)
     report = InputReport(with_left_out(rows[list(GENE_COLUMNS)], left_out), terms, (*notes, *term_notes))
     if not fault and labels.numeric and used["value"].nunique() < 2:
@@ -159,7 +161,6 @@ def _comparison(
     if fault:
         raise UnusableInputError(fault, report)
 
-    sources = [labels.source, *table.sources(context)]
     genes = pd.DataFrame(
         {
             "gene": used["gene"].array,
@@ -181,7 +182,7 @@ def _comparison(
         genes=genes,
         features=features,
         ontology=context,
-        sources=tuple(sources),
+        sources=(labels.source, *sources),
         outcome=labels.outcome,
         report=report,
         group=group,

@@ -135,7 +135,7 @@ class TermTable:
         """Where the annotations came from, and the hierarchies that `context` is a part of."""
         parts = []
         if context is not None:
-            inside = context.terms.index.isin(self.full.terms.index)
+            inside = self.full.terms.index.get_indexer(context.terms.index) >= 0
             if inside.any():
                 parts += list(dict.fromkeys([self.ontology, self.full]))
             if not inside.all():

@@ -105,7 +105,7 @@ def test_run_leaves_a_users_own_groups_file_alone(run):
 def test_an_ordinary_table_has_rankings_but_no_findings(run, tmp_path):
     ordinary_table(tmp_path)
     assert "ordinary table" in run("findings --matrix heart.csv --out out").stderr
-    assert "need classes" in run("run --matrix heart.csv --outcome age --out out").stderr
+    assert "need classes" in run("run --matrix heart.csv --outcome total --out out").stderr
     assert run("run --matrix heart.csv --out out --trees 10").exit_code == 0
     assert (len(table("findings")), len(table("rankings")) > 0) == (0, True)
 

@@ -1,10 +1,12 @@
 """Tables as TSV and Excel files, in which text stays text."""
 
 import io
+import math
 import re
 from collections.abc import Mapping
 
 import pandas as pd
+import xlsxwriter
 
 from goforest.errors import InputError
 
@@ -27,28 +29,31 @@ def to_tsv(table: pd.DataFrame) -> bytes:
 
 
 def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:
-    """Tables as the sheets of a workbook."""
+    """Tables as the sheets of a workbook. pandas' own writer is too slow for the rankings of many groups."""
     buffer = io.BytesIO()
-    options = {"strings_to_formulas": False, "strings_to_urls": False}
-    with pd.ExcelWriter(buffer, engine="xlsxwriter", engine_kwargs={"options": options}) as writer:
+    with xlsxwriter.Workbook(buffer) as book:
         for name, table in sheets.items():
             if len(table) > _EXCEL_ROWS:
                 raise InputError(
                     f"The table has {len(table):,} rows, more than Excel holds. Download it as TSV."
                 )
-            sheet = writer.book.add_worksheet(name[:31])
-            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else 0)
-            _fitting(table).to_excel(writer, sheet_name=name[:31], index=False, freeze_panes=(1, 0))
+            sheet = book.add_worksheet(name[:31])
+            sheet.freeze_panes(1, 0)
+            for place, (heading, column) in enumerate(table.items()):
+                values = column.astype(object).where(column.notna(), "").tolist()
+                for row, value in enumerate([str(heading), *values]):
+                    if isinstance(value, bool):
+                        sheet.write_boolean(row, place, value)
+                    elif isinstance(value, int | float) and math.isfinite(value):
+                        sheet.write_number(row, place, value)
+                    elif text := str(value):
+                        sheet.write_string(row, place, _fitting(text))
     return buffer.getvalue()
 
 
-def _fitting(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with any text that is too long for a cell cut, and marked as cut."""
-
-    def cut(value: object) -> object:
-        if not isinstance(value, str) or len(value) <= _EXCEL_CHARACTERS:
-            return value
-        kept = value[: _EXCEL_CHARACTERS - len(_CUT)]
-        return (kept.rpartition(";")[0] or kept) + _CUT  # half of a gene's symbol could be another gene's
-
-    return table.apply(lambda column: column.map(cut) if column.dtype.kind == "O" else column)
+def _fitting(text: str) -> str:
+    """A text that is too long for a cell is cut, and marked as cut."""
+    if len(text) <= _EXCEL_CHARACTERS:
+        return text
+    kept = text[: _EXCEL_CHARACTERS - len(_CUT)]
+    return (kept.rpartition(";")[0] or kept) + _CUT  # half of a gene's symbol could be another gene's

@@ -40,6 +40,11 @@ class Page:
     running: set[str]
     version: int
 
+    @property
+    def group(self) -> str:
+        """The selected group; empty if there is one comparison."""
+        return self.analysis.group
+
     @functools.cached_property
     def colours(self) -> dict[str, str]:
         """Each class's colour, in the order in which classes are shown."""
@@ -126,6 +131,20 @@ class Page:
         )
         return int(wanted) if valid else None
 
+    def group_picker(self) -> None:
+        """A list of the groups, if there are several."""
+        if len(groups := list(self.analysis.groups)) > 1:
+            selection.picker(
+                st.selectbox,
+                "Group",
+                groups,
+                self.group,
+                lambda group: selection.select(group=group),
+                key="group",
+                width=220,
+                label_visibility="collapsed",
+            )
+
     def class_picker(self, letters: int = 100) -> None:
         """Buttons if the classes' names fit in about this many letters, else a list."""
         titles = {label: class_title(self.analysis.dataset, label) for label in self.offered_classes}
@@ -169,6 +188,8 @@ def begin_page(name: str, purpose: Purpose, title: str | None = None) -> Page | 
         if selected_nouns() != nouns:  # the menu and the title were drawn before the analysis was open
             st.rerun()
         running, version, analysis = set(entry.running()), entry.version, entry.analysis
+        if (group := st.query_params.get("group", "")) in analysis.groups:
+            analysis = entry.of_group(group)
         show_notices()
         show_unsaved()
         show_jobs(entry, version, running)

@@ -1,4 +1,4 @@
-"""The one selection: analysis, class, term, rule and gene. It lives in the URL and nowhere else."""
+"""The one selection: analysis, group, class, term, rule and gene. It lives in the URL and nowhere else."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ import streamlit as st
 
 from goforest.analysis import Analysis
 
-PARTS = ("analysis", "class", "term", "rule", "gene")
+PARTS = ("analysis", "group", "class", "term", "rule", "gene")
 _DESTINATION = "destination"
 
 
@@ -20,7 +20,7 @@ def changed(**changes: Any) -> dict[str, str]:
     before = current()
     changes = {("class" if part == "label" else part): value for part, value in changes.items()}
     moved = {part for part, value in changes.items() if str(value) != before.get(part)}
-    stranded = PARTS if "analysis" in moved else ("rule",) if moved & {"class", "term"} else ()
+    stranded = PARTS if "analysis" in moved else ("rule",) if moved & {"group", "class", "term"} else ()
     after = {part: value for part, value in before.items() if part not in stranded} | changes
     return {part: str(after[part]) for part in PARTS if after.get(part) is not None}
 

@@ -72,12 +72,22 @@ class Entry:
         self._queue, self._check_room = queue, check_room
         self._file_lock = FileLock(lock_path(path), blocking=False, thread_local=False)
         self._n_jobs = 0
+        self._turned: tuple[Analysis, dict[str, Analysis]] = (analysis, {})
         self._retry: threading.Timer | None = None
         self._changing, self._saving = threading.RLock(), threading.Lock()
 
     @property
     def unsaved(self) -> bool:
         return self.version != self._saved.version
+
+    def of_group(self, name: str) -> Analysis:
+        """The analysis turned to a group. It is kept until the next change, and its rankings with it."""
+        with self._changing:
+            if self._turned[0] is not self.analysis:
+                self._turned = (self.analysis, {})
+            if name not in (turned := self._turned[1]):
+                turned[name] = self.analysis.of_group(name)
+            return turned[name]
 
     def unsaved_parts(self) -> list[str]:
         """What the file lacks, in words."""

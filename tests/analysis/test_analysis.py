@@ -189,7 +189,7 @@ def test_excel_cells_are_text_never_formulas_or_links():
     book = openpyxl.load_workbook(
         io.BytesIO(to_excel(result_tables(trained(tricky_dataset)) | {"texts": pd.DataFrame({"=a": texts})}))
     )
-    assert book.sheetnames == ["rankings", "genes", "methods", "texts"]
+    assert book.sheetnames == ["findings", "rankings", "genes", "methods", "texts"]
     assert [cell.value for cell in book["texts"]["A"]] == ["=a", *texts]
     assert not [
         cell for sheet in book for row in sheet for cell in row if cell.data_type == "f" or cell.hyperlink

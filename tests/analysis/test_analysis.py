@@ -205,6 +205,6 @@ def test_a_report_gives_the_results_methods_and_releases():
         "200 trees",
         "release 2020-01-01",
         "bty087",
-        "have not been tested",
+        "the adjusted test at an FDR of 5%",
     ):
         assert text in report

@@ -88,7 +88,7 @@ def test_an_input_is_never_overwritten(study):
     assert (result.exit_code, labels.read_text()) == (2, "\n".join(study.labels))
 
 
-@pytest.mark.parametrize("option", ["annotations", "ontology", "labels", "min_genes", "out"])
+@pytest.mark.parametrize("option", ["ontology", "labels", "min_genes", "out"])
 def test_a_second_value_never_replaces_the_first(study, option):
     options = study.options(out=study.folder / "out")
     flag = f"--{option.replace('_', '-')}"

@@ -37,7 +37,8 @@ def test_the_built_in_data_is_small_and_whole():
     live = terms[~terms["obsolete"]]
     assert len(live) > 35_000
     assert (live["definition"] != "").mean() > 0.75
-    assert set(builtin_annotations().links["term"].cat.categories) <= set(terms.index)
+    # The annotations are two months newer than the ontology.
+    assert builtin_annotations().links["term"].isin(terms.index).mean() > 0.999
 
 
 def test_lists_and_filters(study):

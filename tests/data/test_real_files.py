@@ -171,8 +171,8 @@ def test_genes_of_another_species_are_not_taken_for_human(shared):
     with pytest.raises(InputError, match="probably of another species"):
         load_dataset(labels=shared / "labels/deseq2_worm_writecsv.csv")
     file = shared / "labels/genage_models.csv"
-    with pytest.raises(InputError, match="from Mus musculus, but the annotations are for Homo sapiens"):
-        load_dataset(labels=file, where=["organism=Mus musculus"], outcome="longevity influence")
+    mouse = load_dataset(labels=file, where=["organism=Mus musculus"], outcome="longevity influence")
+    assert mouse.sources[1].name == "built-in mouse GO annotations"
     genes = pd.read_csv(file).query("organism == 'Saccharomyces cerevisiae'")["symbol"]
     with pytest.raises(InputError, match="do not seem to be human genes"):
         load_dataset(lists={"ageing": genes})

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from goforest.data import load_dataset
-from goforest.data.builtin import FOLDER, builtin_annotations
+from goforest.data.builtin import builtin_annotations
 from goforest.data.identifiers.species import DownloadNeededError, recognise_species
 from goforest.enrichment.findings import Findings
 from goforest.errors import InputError, Question
@@ -154,7 +154,3 @@ def test_the_mammary_gland_by_ensembl_id_alone(shared, tmp_path):
     assert (rows["id"] != "").mean() >= 0.98
     leads = Findings(dataset).of_class("up").leads["name"]
     assert leads.str.contains(r"(?:lipid|sterol) biosynthetic").any()
-
-
-def test_the_built_in_data_stays_small():
-    assert sum(path.stat().st_size for path in FOLDER.glob("*.*")) <= 20_000_000

@@ -6,12 +6,14 @@ import streamlit as st
 
 from components.findings.figure import choose_themes, show_themes
 from components.findings.genes import GENE_FIGURES, choose_class, choose_genes, show_gene_figure
+from components.findings.grid import show_grid
 from components.findings.rest import show_nothing_passes, show_unexplained
 from components.findings.theme import selected_theme, show_theme
 from components.shell import selection
 from components.shell.page import open_page
 from components.widgets.table import download_buttons
-from goforest.enrichment.fdr import FDR_LEVEL
+from components.widgets.text import md
+from goforest.report.findings import how_to_read
 
 page = open_page(
     "findings",
@@ -27,6 +29,9 @@ with_background = dataset.background in labels
 with_themes = [label for label in labels if len(findings.of_class(label).terms)]
 
 with st.container(key="findings", gap="xsmall"):
+    if len(page.entry.analysis.groups) > 1:
+        show_grid(page)
+        st.subheader(f"Group {md(dataset.group)}", anchor=False)
     if with_themes:
         theme = selected_theme(page, findings)
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -68,9 +73,5 @@ if dataset.background:
         key=page.background_key,
         persist_state="session",
     )
-st.caption(
-    f"A term is significant at a false discovery rate (FDR) of {FDR_LEVEL:.0%}. Well-studied genes have more terms, so "
-    "each gene is compared with genes that are as well annotated. A theme stands for significant terms that share "
-    "their genes, and has the name and the counts of its lead term."
-)
+st.caption(how_to_read(dataset))
 page.credits()

@@ -15,7 +15,7 @@ from components.widgets.table import table
 from components.widgets.text import md
 from goforest.data import Dataset
 from goforest.enrichment.findings import Findings
-from goforest.figures.diagrams.themes import PER_CLASS, fold_text
+from goforest.figures.diagrams.themes import PER_CLASS, fold_text, score_text
 from goforest.figures.file_names import file_name
 from goforest.figures.genes.heatmap import gene_heatmap
 from goforest.figures.genes.membership import MAX_GENES
@@ -35,7 +35,12 @@ _MEASURED = {
         lambda row: fold_text(row["log_fold"]),
         numeric=True,
     ),
-    "score": Column("Score", "The number by which your list was ranked.", ".3g"),
+    "score": Column(
+        "Score",
+        "The number by which your list was ranked.",
+        lambda row: score_text(row["score"]),
+        numeric=True,
+    ),
 }
 
 

@@ -9,7 +9,7 @@ from components.shell.navigation import page_link
 from components.shell.page import Page
 from components.widgets.table import table
 from components.widgets.text import md
-from goforest.data.members import class_genes
+from goforest.data.members import class_genes, is_ranked
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings
 from goforest.figures.file_names import file_name
@@ -28,7 +28,7 @@ def show_unexplained(page: Page, found: ClassFindings, place: int) -> None:
     if box.open:
         with box:
             st.caption(
-                "No theme's lead term is annotated to them. They may matter in ways that GO does not record."
+                "No theme's lead term is annotated to them. They may matter in ways that the annotations do not record."
             )
             genes = class_genes(dataset, found.label)
             name = file_name(dataset, found.label, "genes in no theme")
@@ -41,10 +41,10 @@ def show_nothing_passes(page: Page, found: ClassFindings, place: int) -> None:
     """Say so, with the nearest misses and what might help."""
     with st.container(border=True):
         st.subheader(f"No term stands out in {md(found.label)}", anchor=False)
-        st.markdown(
-            f"At a false discovery rate of {FDR_LEVEL:.0%}, no term is more common in its "
-            f"{count(len(found.genes), 'gene')} than in other genes that are as well annotated."
-        )
+        claim = f"no term is more common in its {count(len(found.genes), 'gene')} than in other genes"
+        if is_ranked(page.analysis.dataset) and found.label != page.analysis.dataset.background:
+            claim = "no term's genes lie nearer to this end of the list than other genes"
+        st.markdown(f"At a false discovery rate of {FDR_LEVEL:.0%}, {claim} that are as well annotated.")
         left, right = st.columns([3, 2], gap="large")
         with left:
             st.markdown("**The nearest misses.** Random genes give such terms too, so do not report them.")
@@ -63,11 +63,14 @@ def show_nothing_passes(page: Page, found: ClassFindings, place: int) -> None:
 
 def _advice(page: Page, found: ClassFindings) -> list[str]:
     advice = []
-    if len(found.genes) < FEW_GENES:
+    ranked = is_ranked(page.analysis.dataset)
+    if ranked:
+        advice.append("Give every gene that you measured, and not only those that changed.")
+    elif len(found.genes) < FEW_GENES:
         advice.append("A short list shows only strong themes. A looser threshold gives more genes.")
     elif len(found.genes) > LARGE_SHARE * len(page.analysis.dataset.y):
         advice.append("This class holds a large share of all genes. A stricter threshold keeps the clearest.")
-    if "log_fold" not in page.analysis.dataset.genes:
+    if not ranked and "log_fold" not in page.analysis.dataset.genes:
         advice.append("If the list mixes genes that go up and down, give them as two classes.")
     return [
         *advice,

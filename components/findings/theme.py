@@ -13,8 +13,7 @@ from components.shell.page import Page
 from components.shell.training import TRAINING, continue_training
 from components.widgets.table import table
 from components.widgets.text import md, show
-from goforest.analysis.terms import with_sources
-from goforest.data.members import genes_with
+from goforest.data.members import genes_with, is_ranked
 from goforest.enrichment.findings import COLUMNS, Findings
 from goforest.enrichment.highlights import is_loose
 from goforest.figures.diagrams.themes import expected_text, theme_key
@@ -85,7 +84,7 @@ def show_theme(page: Page, theme: pd.DataFrame) -> None:
         with left:
             st.markdown(f"**{count(len(theme), 'significant term')}**")
             table(
-                with_sources(page.analysis, theme[[*COLUMNS, "retired", "loose"]]),
+                theme.filter([*COLUMNS, "source", "retired", "loose"]),
                 term_columns(page),
                 key="theme-terms",
                 pick="term",
@@ -104,16 +103,24 @@ def show_theme(page: Page, theme: pd.DataFrame) -> None:
 
 
 def _heading(page: Page, lead: Row) -> None:
+    genes, fdr = (
+        f"{lead['annotated_in_class']:,} of the {count(lead['annotated'], 'gene')}",
+        probability(lead["fdr"]),
+    )
+    expected = f"where {expected_text(lead['expected'])} would be expected"
+    evidence = f"{genes} with this term, {expected}. FDR {fdr}."
+    if is_ranked(page.analysis.dataset) and page.label != page.analysis.dataset.background:
+        evidence = (
+            f"this term's genes lean to this end of the list, with FDR {fdr}. {genes} lie there, {expected}."
+        )
     show(
         html(
-            '<h3 data-opened="{}">{}</h3><p>{}: {} of the {} with this term, where {} would be expected. FDR {}.</p>',
+            '<h3 data-opened="{}">{}</h3><p>{}: {} {}</p>',
             theme_key(page.label, lead["term"]),
             lead["name"] or lead["term"],
             class_chip(page.label, page.colours[page.label]),
-            f"{lead['annotated_in_class']:,}",
-            count(lead["annotated"], "gene"),
-            expected_text(lead["expected"]),
-            probability(lead["fdr"]),
+            evidence,
+            term_tags(lead),
         )
     )
 

@@ -204,6 +204,11 @@ class Analysis:
         return self.prepared.findings
 
     @property
+    def findings_by_group(self) -> dict[str, Findings]:
+        """The `findings` of every group that has them."""
+        return {name: group.findings for name, group in self.groups.items() if group.findings}
+
+    @property
     def evaluation(self) -> Evaluation | None:
         """The cross-validation, if one has run."""
         return Evaluation(*self.results[EVALUATION]) if EVALUATION in self.results else None

@@ -8,7 +8,7 @@ import pandas as pd
 
 from goforest.analysis.state import Analysis
 from goforest.data import TOTAL
-from goforest.data.term_sources import HALLMARK, REACTOME, term_sources
+from goforest.data.term_sources import with_sources_shown
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.highlights import is_loose
 from goforest.explain.similar import representatives
@@ -88,11 +88,7 @@ def one_from_each_theme(themed: pd.DataFrame, n_terms: int | None = None) -> pd.
 
 def with_sources(analysis: Analysis, rows: pd.DataFrame) -> pd.DataFrame:
     """Add each term's `source`, unless all terms are GO's or all are from one file."""
-    sources = term_sources(analysis.dataset.features)
-    known = set(sources.unique()) - {""}
-    if len(known) < 2 and not known & {REACTOME, HALLMARK}:
-        return rows
-    return rows.assign(source=rows["term"].map(sources))
+    return with_sources_shown(analysis.dataset.features, rows)
 
 
 def with_members(analysis: Analysis, rows: pd.DataFrame, label: str) -> pd.DataFrame:

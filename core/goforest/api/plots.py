@@ -14,6 +14,7 @@ from goforest.analysis.terms import by_theme, one_from_each_theme, ranked_by, wi
 from goforest.enrichment.findings import Findings
 from goforest.errors import InputError
 from goforest.figures.diagrams.go_graph import go_graph, go_terms
+from goforest.figures.diagrams.grid import grid_svg
 from goforest.figures.diagrams.themes import PER_CLASS, WIDTH, themes_svg
 from goforest.figures.genes.heatmap import gene_heatmap
 from goforest.figures.genes.membership import MAX_GENES
@@ -51,7 +52,7 @@ class Plots:
     label : str, optional
         The class. By default the first, such as ``"up"``.
     group : str, optional
-        The comparison. It must be given if the input has several.
+        The comparison. It must be given if the input has several, except to `findings`.
     terms : int or sequence of str
         How many of the best terms to draw, or the IDs or names of those to draw.
     genes : int
@@ -61,10 +62,15 @@ class Plots:
     def __init__(self, analysis: Analysis, trained: Callable[[str], Analysis]) -> None:
         self._analysis, self._trained = analysis, trained
 
-    def findings(self, *, group: str | None = None, themes: int = PER_CLASS, width: int = WIDTH) -> Drawing:
-        """Each class's strongest `themes`, with their genes. `width` is in pixels, from 600."""
+    def findings(self, *, group: str | None = None, themes: int | None = None, width: int = WIDTH) -> Drawing:
+        """Each class's strongest `themes`, with their genes. `width` is in pixels, from 600.
+
+        With several groups and no `group`, it is a grid of themes by groups.
+        """
+        if group is None and len(groups := self._analysis.findings_by_group) > 1:
+            return Drawing(str(grid_svg(groups, per_class=themes, width=max(width, 600))))
         findings = _findings_of(self._group(group))
-        return Drawing(str(themes_svg(findings, per_class=themes, width=max(width, 600))))
+        return Drawing(str(themes_svg(findings, per_class=themes or PER_CLASS, width=max(width, 600))))
 
     def network(
         self, label: str | None = None, *, group: str | None = None, terms: Terms = 8, genes: int = MAX_GENES

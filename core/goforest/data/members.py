@@ -10,17 +10,27 @@ from goforest.data.dataset import Dataset
 SEPARATOR = ";"
 
 
+def is_ranked(dataset: Dataset) -> bool:
+    """Whether the classes are the ends of a ranked list."""
+    return "score" in dataset.genes
+
+
+def measure_of(genes: pd.DataFrame) -> str:
+    """The column that is shown beside a gene's name: score, log_fold or none."""
+    return next((name for name in ("score", "log_fold") if name in genes and genes[name].notna().any()), "")
+
+
 def class_genes(dataset: Dataset, label: str) -> pd.DataFrame:
-    """A class's genes, indexed by their row: the most changed first if fold changes are known, else by symbol."""
+    """A class's genes, indexed by their row: from the list's end inwards, or the most changed first, or by symbol."""
     genes = dataset.genes.reset_index(drop=True)[dataset.y == label]
     genes = genes.assign(symbol=genes["symbol"].where(genes["symbol"] != "", genes["gene"])).sort_values(
         "symbol"
     )
-    return (
-        genes.sort_values("log_fold", key=abs, ascending=False, kind="stable")
-        if "log_fold" in genes
-        else genes
-    )
+    if is_ranked(dataset):
+        return genes.sort_values("score", ascending=label == "low", kind="stable")
+    if "log_fold" in genes:
+        return genes.sort_values("log_fold", key=abs, ascending=False, kind="stable")
+    return genes
 
 
 def genes_with(dataset: Dataset, label: str, feature: int) -> pd.DataFrame:

@@ -21,3 +21,12 @@ def term_sources(features: pd.DataFrame) -> pd.Series:
     """The source of each of a dataset's features, by term. Analyses of format 1 did not save it."""
     sources = features["source"].astype("str") if "source" in features else source_of(features["term"])
     return sources.fillna("").set_axis(features["term"].array)
+
+
+def with_sources_shown(features: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """Add each term's `source`, unless all terms are GO's or all are from one file."""
+    sources = term_sources(features)
+    known = set(sources.unique()) - {""}
+    if len(known) < 2 and not known & {REACTOME, HALLMARK}:
+        return rows
+    return rows.assign(source=rows["term"].map(sources))

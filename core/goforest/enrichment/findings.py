@@ -8,6 +8,7 @@ import pandas as pd
 
 from goforest.data import Dataset
 from goforest.data.members import members_of
+from goforest.data.term_sources import with_sources_shown
 from goforest.enrichment.adjusted import StratifiedGenes
 from goforest.enrichment.classes import ClassTests
 from goforest.enrichment.themes import find_themes
@@ -24,7 +25,8 @@ NEAREST_MISSES = 5
 class ClassFindings:
     """What the adjusted test finds in one class.
 
-    terms: a row for each significant term, by theme and then by p, each lead first. It has COLUMNS and `feature`.
+    terms: a row for each significant term, by theme and then by p, each lead first. It has COLUMNS, `feature`,
+        and `source` where sources are mixed.
         `shared_with_lead` counts the term's genes of the class that its theme's lead has too.
     nearest: the best terms that do not pass, with the same columns but for those about themes.
     genes: the dataset's rows that are in the class; `unexplained` are those that no lead has.
@@ -97,7 +99,9 @@ class Findings:
 
     def _named(self, terms: pd.DataFrame, label: str) -> pd.DataFrame:
         features = self.dataset.features[["term", "name", "aspect", "retired"]].reset_index(drop=True)
-        named = terms.join(features, on="feature").reset_index(drop=True)
+        named = with_sources_shown(
+            self.dataset.features, terms.join(features, on="feature").reset_index(drop=True)
+        )
         members = members_of(self.dataset, label, named["feature"].to_numpy())
         return named.assign(members=members, group=self.dataset.group, **{"class": label})
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import plotly.graph_objects as go
 
-from goforest.data.members import SEPARATOR
+from goforest.data import Dataset
+from goforest.data.members import SEPARATOR, is_ranked
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings, Findings
 from goforest.enrichment.highlights import is_loose
@@ -19,17 +20,28 @@ from goforest.phrases import GO_NOUNS, count
 
 WIDTH = 1140
 TERMS_OF_A_THEME = 15
-HOW_TO_READ = (
-    f"A term is significant if it has more of a class's genes than equally well annotated genes would give, at a "
-    f"false discovery rate (FDR) of {FDR_LEVEL:.0%}. Significant terms that tell of the same genes form a theme, which "
-    "is named after its lead term."
-)
+
+
+def how_to_read(dataset: Dataset) -> str:
+    """What significant means, and what a theme is."""
+    test = "it has more of a class's genes than equally well annotated genes would give"
+    ends = ""
+    if is_ranked(dataset):
+        test = "its genes lie nearer to one end of the list than equally well annotated genes do"
+        ends = (
+            " The test uses every gene's rank and no threshold. The classes high and low are the list's ends: a "
+            "term's genes there are counted and named, as those that drive it."
+        )
+    return (
+        f"A term is significant if {test}, at a false discovery rate (FDR) of {FDR_LEVEL:.0%}.{ends} Significant terms "
+        "that share their genes form a theme, which has the name and the counts of its lead term."
+    )
 
 
 def findings_parts(findings: Findings, labels: Sequence[str]) -> Iterator[str | go.Figure]:
     """The themes as a figure, and then each class's with their terms and genes."""
     yield themes_figure(findings, labels=labels, width=WIDTH)
-    yield HOW_TO_READ
+    yield how_to_read(findings.dataset)
     for found in map(findings.of_class, labels):
         if found.terms.empty:
             if len(found.nearest):
@@ -55,9 +67,11 @@ def _themes(found: ClassFindings) -> Iterator[str]:
         lead, hidden = terms.iloc[0], len(terms) - TERMS_OF_A_THEME
         rest = html("<p>The table of findings has {}.</p>", count(hidden, "more term")) if hidden > 0 else ""
         yield html(
-            '<details><summary>{}. <b>{}</b> <span class="soft">{}, {}</span></summary><p><i>{}</i></p>{}{}</details>',
+            '<details><summary>{}. <b>{}</b> <span class="soft">{}{}, {}</span></summary>'
+            "<p><i>{}</i></p>{}{}</details>",
             theme,
             lead["name"] or lead["term"],
+            f"{lead['source']}, " if lead.get("source") else "",
             count(lead["annotated_in_class"], "gene"),
             count(len(terms), "term"),
             lead["members"].replace(SEPARATOR, ", "),

@@ -6,6 +6,7 @@ from typing import Any
 
 from goforest.analysis.reuse import settings_in_effect
 from goforest.analysis.state import Analysis
+from goforest.data import members
 from goforest.enrichment import strata, themes
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.evaluation.protocol import TUNED_TREES, mtry_grid
@@ -50,8 +51,7 @@ def _statements(analysis: Analysis) -> list[str]:
         f"It was analysed with GO Forest {analysis.versions.get('goforest', '')}.",
     ]
     if analysis.findings:
-        is_ranked = "score" in dataset.genes
-        parts += [_adjusted_test(is_ranked), _themes(is_ranked)]
+        parts += [_adjusted_test(members.is_ranked(dataset)), _themes(members.is_ranked(dataset))]
     if analysis.model:
         parts += [*_forest(analysis), _measures(analysis)]
     if analysis.evaluation:
@@ -74,9 +74,10 @@ def _adjusted_test(is_ranked: bool) -> str:
     )
     if is_ranked:
         text += (
-            "Scores were replaced by van der Waerden's normal scores of their ranks within each stratum. Towards each "
-            "end of the list, a term's sum of these was compared with the sums of genes drawn with replacement from "
-            "the same strata, by the saddlepoint approximation. "
+            "The test used every gene and no threshold; the classes only say which of a term's genes are counted and "
+            "named. Scores were replaced by van der Waerden's normal scores of their ranks within each stratum. "
+            "Towards each end of the list, a term's sum of these was compared with the sums of genes drawn with "
+            "replacement from the same strata, by the saddlepoint approximation. "
         )
         fdr = "within each end by the method of Benjamini and Hochberg (1995)"
     else:

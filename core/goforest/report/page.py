@@ -15,6 +15,7 @@ from goforest.explain.groups import partners, term_rules
 from goforest.explain.paths import rule_path
 from goforest.figures.calibration import calibration_section
 from goforest.figures.diagrams.go_graph import go_graph, go_terms
+from goforest.figures.diagrams.grid import grid_figure
 from goforest.figures.diagrams.rules import sentence
 from goforest.figures.file_names import file_name
 from goforest.figures.html.columns import ranking_columns, shared_columns
@@ -26,7 +27,7 @@ from goforest.figures.significance import significance_section
 from goforest.figures.style import class_colours
 from goforest.importance.agreement import TOP
 from goforest.report.data import describe_dataset, describe_groups, describe_sources
-from goforest.report.findings import findings_parts
+from goforest.report.findings import WIDTH, findings_parts
 from goforest.report.methods import methods_of_groups
 from goforest.report.performance import performance_section
 from goforest.report.summary import summary_table
@@ -81,7 +82,7 @@ def render_report(analysis: Analysis, *, with_background: bool = False) -> str:
     sections: list[tuple[str, str, Sequence[Part]]] = []
     if len(groups) > 1:
         summary = [describe_groups(groups)]
-        sections.append(("", "Findings", [summary_table(analysis)] if analysis.findings else []))
+        sections.append(("", "Findings", _groups_parts(analysis) if analysis.findings else []))
     else:
         summary = _summary(analysis)
     for name, group in groups.items():
@@ -104,6 +105,10 @@ def render_report(analysis: Analysis, *, with_background: bool = False) -> str:
         script=Markup(asset("diagram.js")),
         plotly=Markup(get_plotlyjs()),
     )
+
+
+def _groups_parts(analysis: Analysis) -> list[Part]:
+    return [grid_figure(analysis.findings_by_group, width=WIDTH), summary_table(analysis)]
 
 
 def _summary(analysis: Analysis) -> list[str]:

@@ -37,7 +37,10 @@ function attachDiagram(frame) {
 // A still figure grows a little with the page, and scrolls sideways before its letters get too small.
 function keepReadable(svg, [, , width]) {
   svg.style.cssText = `min-width: ${0.96 * width}px; max-width: ${1.3 * width}px`;
-  svg.onclick = svg.onkeyup = ({ target, key = "Enter" }) => key === "Enter" && reveal(target.closest("[data-pick]")?.dataset.pick);
+  svg.onclick = svg.onkeyup = ({ target, key = "Enter" }) => {
+    const { pick, opens = pick } = target.closest("[data-pick]")?.dataset ?? {};
+    if (key === "Enter") reveal(opens);
+  };
 }
 
 // What a click opens lies below the figure, perhaps out of sight. Scroll to it when it has been drawn.

@@ -1,6 +1,5 @@
 """The findings as one SVG figure: a row for each theme, with its counts, its FDR and its genes."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -8,11 +7,24 @@ import pandas as pd
 from markupsafe import Markup
 
 from goforest.data import Dataset
-from goforest.data.members import class_genes
+from goforest.data.members import class_genes, is_ranked, measure_of
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings, Findings
 from goforest.enrichment.highlights import highlights
 from goforest.figures.diagrams.svg import INK, framed, paper, text_length
+from goforest.figures.diagrams.text import (
+    BOLD,
+    LINE,
+    MARGIN,
+    RIGHT,
+    SMALL,
+    SOFT,
+    cut,
+    fits,
+    foot,
+    text_at,
+    wrap,
+)
 from goforest.figures.file_names import file_name
 from goforest.figures.html.markup import html, joined, probability
 from goforest.figures.style import class_colours
@@ -20,11 +32,17 @@ from goforest.phrases import count
 
 WIDTH, PER_CLASS = 980, 10
 GENES_BESIDE = 860  # in a narrower figure, the genes go under the theme's name
-MARGIN, LINE, BAR, COUNTS, FDR = 12, 17, 100, 128, 62
-SMALL, GENE, NAME = 12.5, 12.5, 14.5  # font sizes
-SOFT = Markup(' opacity="0.72"')
-BOLD = Markup(' font-weight="600"')
-RIGHT = Markup(' text-anchor="end"')
+BAR, COUNTS, FDR = 100, 128, 62
+GENE, NAME = 12.5, 14.5  # font sizes
+GENES_HEADS = {
+    "score": "Genes that drive it, with score",
+    "log_fold": "Genes, with log₂ fold change",
+    "": "Genes",
+}
+RANKED = (
+    "The test uses every gene's rank, with no threshold. The counts and names are of a term's genes at that end of "
+    "the list, which drive it."
+)
 
 
 class _Columns(NamedTuple):
@@ -70,7 +88,7 @@ def themes_svg(
     columns = _Columns(width, end - BAR - COUNTS - FDR, genes, BAR / most)
     parts, y = [], 4.0
     if any(len(leads) for leads in shown):
-        parts, y = [_heads(columns, "log_fold" in dataset.genes)], 24.0
+        parts, y = [_heads(columns, measure_of(dataset.genes))], 24.0
     for found, leads in zip(classes, shown, strict=True):
         colour, named = colours[found.label], class_genes(dataset, found.label)
         parts.append(_class_head(dataset, found, len(leads), colour, width, y))
@@ -91,7 +109,8 @@ def themes_svg(
             )
             y += height
         y += 3
-    return paper(joined(parts), width, round(y + 4), f"Themes of {dataset.name}")
+    notes, y = foot(dataset, width, y, RANKED if is_ranked(dataset) else "")
+    return paper(joined([*parts, notes]), width, round(y), f"Themes of {dataset.name}")
 
 
 def themes_figure(findings: Findings, *, hint: str = "", **options: Any) -> Markup:
@@ -105,45 +124,18 @@ def theme_key(label: str, term: str) -> str:
     return f"{label} {term}"
 
 
-def _text(x: float, y: float, text: str, size: float = SMALL, style: str = "") -> Markup:
-    return html('<text x="{:.0f}" y="{:.0f}" font-size="{}"{}>{}</text>', x, y, size, style, text)
-
-
-def _fits(text: str, room: float, size: float) -> bool:
-    return text_length(text) * size / 12 <= room
-
-
-def _cut(text: str, room: float, size: float) -> str:
-    if _fits(text, room, size):
-        return text
-    text = text[:200]
-    while text and not _fits(f"{text}…", room, size):
-        text = text[:-1]
-    return f"{text.rstrip()}…"
-
-
-def _wrap(text: str, room: float, size: float, most: int = 3) -> list[str]:
-    lines: list[str] = []
-    for word in text.split():
-        if lines and (len(lines) == most or _fits(f"{lines[-1]} {word}", room, size)):
-            lines[-1] += f" {word}"
-        else:
-            lines.append(word)
-    return [_cut(line, room, size) for line in lines]
-
-
-def _heads(columns: _Columns, has_folds: bool) -> Markup:
-    genes = "Genes, with log₂ fold change" if has_folds else "Genes"
+def _heads(columns: _Columns, measure: str) -> Markup:
+    genes = GENES_HEADS[measure]
     parts = [
-        _text(MARGIN, 17, "Theme" if columns.genes else f"Theme and its {genes.lower()}"),
+        text_at(MARGIN, 17, "Theme" if columns.genes else f"Theme and its {genes.lower()}"),
         html('<rect x="{}" y="8" width="14" height="10" rx="2" fill="{}" opacity="0.55"/>', columns.bar, INK),
-        _text(columns.bar + 19, 17, "Genes in the class"),
+        text_at(columns.bar + 19, 17, "Genes at this end" if measure == "score" else "Genes in the class"),
         _tick(columns.bar + 139, 5),
-        _text(columns.bar + 146, 17, "expected"),
-        _text(columns.fdr_end, 17, "FDR", style=RIGHT),
+        text_at(columns.bar + 146, 17, "expected"),
+        text_at(columns.fdr_end, 17, "FDR", style=RIGHT),
     ]
     if columns.genes:
-        parts.append(_text(columns.genes, 17, genes))
+        parts.append(text_at(columns.genes, 17, genes))
     return html("<g{}>{}</g>", SOFT, joined(parts))
 
 
@@ -155,6 +147,8 @@ def _class_head(
     dataset: Dataset, found: ClassFindings, n_shown: int, colour: str, width: int, y: float
 ) -> Markup:
     n_themes, summary = len(found.leads), count(len(found.genes), "gene")
+    if is_ranked(dataset) and found.label != dataset.background:
+        summary = f"the {summary} at this end"
     if n_themes:
         themes = count(n_themes, "theme")
         summary += f" · {themes}" if n_shown == n_themes else f" · {n_shown} of {themes} shown"
@@ -172,7 +166,7 @@ def _class_head(
         colour,
         MARGIN + 6,
         MARGIN + 18,
-        _cut(title, width - 80 - text_length(summary) * 13 / 12, 16),
+        cut(title, width - 80 - text_length(summary) * 13 / 12, 16),
         summary,
     )
 
@@ -182,13 +176,12 @@ def _row(
 ) -> tuple[Markup, int]:
     """A theme, and its height."""
     name, room = lead["name"] or lead["term"], columns.bar - MARGIN - 10
-    lines = [(line, NAME, BOLD) for line in _wrap(name, room, NAME)]
-    if also:
-        others = f"also {also[0]}"
+    lines = [(line, NAME, BOLD) for line in wrap(name, room, NAME)]
+    if others := " · ".join(filter(None, [lead.get("source"), f"also {also[0]}" if also else ""])):
         for other in also[1:]:
-            if _fits(f"{others} · {other}", room, SMALL):
+            if fits(f"{others} · {other}", room, SMALL):
                 others += f" · {other}"
-        lines.append((_cut(others, room, SMALL), SMALL, SOFT))
+        lines.append((cut(others, room, SMALL), SMALL, SOFT))
     if columns.genes:
         genes_x, genes_line = columns.genes, 0
         named = _gene_lines(genes, columns.width - MARGIN - columns.genes, 2)
@@ -200,7 +193,7 @@ def _row(
     observed, expected, counts = lead["annotated_in_class"], lead["expected"], columns.bar + BAR + 10
     parts = [
         html("<title>{} ({}): {}</title>", name, lead["term"], count(lead["terms"], "significant term")),
-        *(_text(MARGIN, first + LINE * i, *line) for i, line in enumerate(lines)),
+        *(text_at(MARGIN, first + LINE * i, *line) for i, line in enumerate(lines)),
         html(
             '<rect x="{}" y="14" width="{:.1f}" height="12" rx="2" fill="{}"/>',
             columns.bar,
@@ -208,10 +201,10 @@ def _row(
             colour,
         ),
         _tick(columns.bar + expected * columns.per_gene, 12),
-        _text(counts, 16, f"{observed:,} of {lead['annotated']:,} genes", 13, BOLD),
-        _text(counts, 16 + LINE, f"{expected_text(expected)} expected", style=SOFT),
-        _text(columns.fdr_end, 24, probability(lead["fdr"]), 13, RIGHT),
-        *(_text(genes_x, 16 + LINE * i, line, GENE) for i, line in enumerate(named, genes_line)),
+        text_at(counts, 16, f"{observed:,} of {lead['annotated']:,} genes", 13, BOLD),
+        text_at(counts, 16 + LINE, f"{expected_text(expected)} expected", style=SOFT),
+        text_at(columns.fdr_end, 24, probability(lead["fdr"]), 13, RIGHT),
+        *(text_at(genes_x, 16 + LINE * i, line, GENE) for i, line in enumerate(named, genes_line)),
         html('<path d="M{} {}H{}" stroke="{}" opacity="0.1"/>', MARGIN, height, columns.width - MARGIN, INK),
     ]
     return joined(parts), height
@@ -227,14 +220,22 @@ def fold_text(log_fold: float) -> str:
     return "" if pd.isna(log_fold) else f"{log_fold:+.1f}".replace("-", "−")
 
 
+def score_text(score: float) -> str:
+    """Scores come on any scale, so they keep three digits."""
+    return (f"{score:,.0f}" if 100 <= abs(score) < 1e6 else f"{score:.3g}").replace("-", "−")
+
+
 def _gene_lines(genes: pd.DataFrame, room: float, n_lines: int) -> list[Markup]:
     """As many of the first genes as fit, and the number of the others."""
-    folds = genes["log_fold"] if "log_fold" in genes else [math.nan] * len(genes)
+    measure = measure_of(genes)
+    values = (
+        map(score_text if measure == "score" else fold_text, genes[measure]) if measure else [""] * len(genes)
+    )
     lines: list[list[Markup]] = [[]]
     used = 0.0
-    for place, (symbol, log_fold) in enumerate(zip(genes["symbol"], folds, strict=True)):
-        symbol, fold, left = _cut(symbol, room / 2, GENE), fold_text(log_fold), len(genes) - place
-        length = text_length(f"{symbol} {fold}, ") * GENE / 12
+    for place, (symbol, value) in enumerate(zip(genes["symbol"], values, strict=True)):
+        symbol, left = cut(symbol, room / 2, GENE), len(genes) - place
+        length = text_length(f"{symbol} {value}, ") * GENE / 12
         if used + length > room and len(lines) < n_lines:
             lines.append([])
             used = 0
@@ -242,7 +243,7 @@ def _gene_lines(genes: pd.DataFrame, room: float, n_lines: int) -> list[Markup]:
         if len(lines) == n_lines and used + length + (text_length(more) if left > 1 else 0) > room:
             lines[-1].append(html("<tspan fill-opacity='0.72'>{}</tspan>", more))
             break
-        change = html(" <tspan fill-opacity='0.72'>{}</tspan>", fold) if fold else ""
+        change = html(" <tspan fill-opacity='0.72'>{}</tspan>", value) if value else ""
         lines[-1].append(
             html("<tspan font-style='italic'>{}</tspan>{}{}", symbol, change, "," if left > 1 else "")
         )

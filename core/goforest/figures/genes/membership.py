@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from goforest.data import Dataset
-from goforest.data.members import class_genes
+from goforest.data.members import class_genes, measure_of
 from goforest.figures.style import GREY, class_colours, plain
 
 MAX_GENES = 40
@@ -58,10 +58,9 @@ def membership(dataset: Dataset, label: str, terms: pd.DataFrame, max_genes: int
     """Up to `max_genes` of the class's genes. The terms take turns to choose, so that a small one has some too."""
     genes = class_genes(dataset, label)
     has = dataset.X[genes.index.to_numpy()][:, terms["feature"].to_numpy(int)].toarray().T == 1
-    column = next((name for name in VALUE_NAMES if name in genes and genes[name].notna().any()), "")
+    column = measure_of(genes)
     values = genes[column].to_numpy(float) if column else None
-    interest = has.sum(axis=0) if values is None else np.nan_to_num(np.abs(values))
-    order = np.argsort(-interest, kind="stable")
+    order = np.arange(len(genes)) if column else np.argsort(-has.sum(axis=0), kind="stable")
     turn = np.where(has[:, order], has[:, order].cumsum(axis=1), np.inf).min(axis=0, initial=np.inf)
     available = int(has.any(axis=0).sum())
     shown = order[np.sort(np.argsort(turn, kind="stable")[: min(max_genes, available)])]

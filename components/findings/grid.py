@@ -1,0 +1,42 @@
+"""Every group's themes at a glance."""
+
+import pandas as pd
+import streamlit as st
+
+from components.findings.figure import KEPT, WIDTHS
+from components.shell import selection
+from components.shell.page import Page
+from components.widgets.table import download_buttons
+from components.widgets.view import diagram
+from goforest.enrichment.comparison import usual_themes
+from goforest.figures.diagrams.grid import grid_figure, read_pick
+
+
+def show_grid(page: Page) -> None:
+    """A click on a dot selects its group, class and term; one on a column selects the group."""
+    groups = page.entry.analysis.findings_by_group
+    with st.spinner("Finding every group's themes"):
+        usual = usual_themes(groups)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("All groups", anchor=False, width="content")
+        with st.popover("Adjust", icon=":material/tune:", key="adjust-grid"):
+            number = st.number_input(
+                "Themes from each group and class", 1, value=usual, key=f"grid-number-{page.entry.id}", **KEPT
+            )
+            size = st.segmented_control(
+                "Size of the grid", list(WIDTHS), default="Slide", required=True, key="grid-size", **KEPT
+            )
+        st.space("stretch")
+        st.caption("Every group's terms with their genes", width="content")
+        with st.container(width=130):
+            download_buttons(
+                lambda: pd.concat(findings.table() for findings in groups.values()), "findings-of-all-groups"
+            )
+    figure = grid_figure(
+        groups,
+        hint="Click a dot to open that theme, or a column to see that group below.",
+        per_class=number,
+        width=WIDTHS[size],
+        selected=(page.analysis.group, page.label, st.query_params.get("term", "")),
+    )
+    diagram(figure, key="grid", on_pick=lambda pick: selection.select(**read_pick(pick)))

@@ -34,7 +34,7 @@ offered = {name: method.worded(sample.nouns) for name, method in METHODS.items()
 with st.container(border=True):
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.session_state.setdefault(
-            key := f"tests-{page.entry.id}",
+            key := page.key("tests"),
             list(result.tests) if result else calibration.usual_methods(sample),
         )
         methods = st.multiselect(

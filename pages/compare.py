@@ -1,7 +1,8 @@
-"""Two analyses side by side: which terms hold up when the seed, the settings or the data change."""
+"""Two analyses or groups side by side: which terms hold up when the seed, the settings or the data change."""
 
 import re
 from collections import Counter
+from urllib.parse import parse_qs
 
 import streamlit as st
 
@@ -31,10 +32,13 @@ titles = {row.id: f"{row.name} ({row.forest}; {when(row.created)})" for row in o
 # The list knows a choice only by its title, so equal titles get the start of the ID that is in their links.
 uses = Counter(titles.values())
 titles = {key: f"{title} · {key[:6]}" if uses[title] > 1 else title for key, title in titles.items()}
+if len(page.analysis.groups) > 1:
+    titles[page.entry.id] = "Another group of this analysis"
+    alike.append(len(titles) - 1)
 
 left, right = st.columns(2, border=True)
 with left:
-    st.markdown(f"**A:** {md(page.analysis.dataset.name)}")
+    st.markdown(f"**A:** {md(', '.join(filter(None, (page.analysis.dataset.name, page.group))))}")
     st.caption(md(describe_forest(page.analysis)))
     page.class_picker(letters=60)
 with right:
@@ -58,11 +62,23 @@ try:
         entry = store().get(next(iter(re.findall(r"[0-9a-f]{32}", choice)), ""))
 except InputError as error:
     dead_end(md(error), "saved")
-if entry is None or entry.analysis.model is None:
+if entry is None or (entry.n_groups == 1 and entry.analysis.model is None):
     dead_end("That is not the link of a trained analysis on this server. Upload its file first.", "saved")
-other = entry.analysis
+groups, row = list(entry.analysis.groups), right.container(horizontal=True)
+group = groups[0]
+if len(groups) > 1:
+    if entry.id == page.entry.id:
+        offered, wanted = [name for name in groups if name != page.group], ""
+    else:
+        offered, wanted = groups, parse_qs(choice.partition("?")[2]).get("group", [page.group])[0]
+    group = row.selectbox(
+        "Its group", offered, offered.index(wanted) if wanted in offered else 0, label_visibility="collapsed"
+    )
+other = entry.turned_to(groups.index(group))
+if other.model is None:
+    dead_end(md(f"{group} has no forest yet."), "train")
 classes = list(class_colours(other.dataset.y))
-label = right.selectbox(
+label = row.selectbox(
     "Its class",
     classes,
     classes.index(page.label) if page.label in classes else 0,
@@ -104,9 +120,9 @@ with left:
         pick="term",
         selected=page.term,
         on_pick=pick_term,
-        about=(choice, page.label, label, axis),
+        about=(choice, group, page.label, label, axis),
         page_size=12,
-        name=page.file_name(axis.title, "against", other.dataset.name, label),
+        name=page.file_name(axis.title, "against", other.dataset.name, group, label),
     )
 with right:
     figure = rank_against_rank(both, sides[0], sides[1], page.colours[page.label], page.nouns, page.term)
@@ -115,7 +131,7 @@ with right:
         key="comparison-ranks",
         alt=f"Each {page.nouns.term}'s rank in the two analyses",
         on_pick=pick_term,
-        name=page.file_name(axis.title, "ranks against", other.dataset.name, label),
+        name=page.file_name(axis.title, "ranks against", other.dataset.name, group, label),
     )
 page.credits()
 if describe_sources(other.dataset) != describe_sources(page.analysis.dataset):

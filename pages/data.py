@@ -12,14 +12,14 @@ from components.shell.training import start_analysis
 from components.shell.warmup import with_findings
 from components.widgets.buttons import button, forget_click
 from components.widgets.text import md
-from goforest.analysis.model import EncodedDataset
+from goforest.analysis import Analysis
 from goforest.data import Dataset
 from goforest.data.report import UnusableInputError
 from goforest.phrases import count
 from goforest.report.data import describe_dataset, describe_sources
 
 
-def prepared(dataset: Dataset) -> EncodedDataset:
+def prepared(dataset: Dataset) -> Analysis:
     return remember("findings", (dataset,), lambda: with_findings(dataset), "Testing the terms")
 
 
@@ -56,7 +56,9 @@ with st.container(key="input-report"):
                 st.button("Check these genes", type="primary", icon=":material/fact_check:")
             st.caption("The input report appears here once the genes and their annotations are in.")
         if page and page.analysis.dataset.report:
-            st.header("Input report of the open analysis", anchor=False)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.header("Input report of the open analysis", anchor=False, width="content")
+                page.group_picker()
             dataset, report = page.analysis.dataset, page.analysis.dataset.report
 
     if not (make_dataset and dataset):
@@ -68,9 +70,9 @@ with st.container(key="input-report"):
             warnings = sum(note.warning for note in report.notes) if report else 0
             badge = f" :orange-badge[{count(warnings, 'warning')} in the report]" if warnings else ""
             st.markdown(f"**{md(dataset.name)}**{badge}  \n{md(size)}", width="stretch")
-            step = "Show the findings" if dataset.is_go_data else "Continue to training"
-            if dataset.task != "classes":
-                step = "Continue to testing"
+            step = "Continue to training" if dataset.task == "classes" else "Continue to testing"
+            if dataset.is_go_data and dataset.task != "survival":
+                step = "Show the findings"
             if make_dataset and button(step, key="continue", type="primary", icon=":material/arrow_forward:"):
                 start_analysis(prepared(dataset))
     if report:

@@ -29,7 +29,35 @@ def analysis_file(page: Page) -> bytes:
 
 def rename(page: Page) -> None:
     if name := st.session_state[f"name-{page.entry.id}"].strip():
-        own(page.entry).change_and_save(lambda analysis: analysis.with_name(name))
+        own(page.entry).whole.change_and_save(lambda analysis: analysis.with_name(name))
+
+
+def rename_group(page: Page) -> None:
+    entry, key = own(page.entry), page.key("group-name")
+    try:
+        entry.change_and_save(lambda analysis: analysis.with_group_name(st.session_state[key]))
+    except InputError as error:
+        st.session_state["group-name-error"] = str(error)
+    else:
+        if selection.current().get("group") == page.group:
+            selection.select(**selection.current() | {"group": entry.analysis.group})
+
+
+def show_groups(page: Page) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        page.group_picker()
+        key = page.key("group-name")
+        st.text_input(
+            "This group's name",
+            page.group,
+            max_chars=200,
+            width=264,
+            key=key,
+            on_change=rename_group,
+            args=(page,),
+        )
+    if message := st.session_state.pop("group-name-error", ""):
+        st.error(md(message), icon=":material/error:")
 
 
 def delete(analysis_id: str) -> None:
@@ -41,14 +69,14 @@ def show_saving(page: Page) -> None:
     """Always one element, so that the buttons below stay in place while a new name is saved."""
     if not is_own(page.entry):
         st.caption("You opened this analysis by its link. Running anything on it makes a copy of your own.")
-    elif not page.entry.unsaved:
+    elif not page.entry.whole.unsaved:
         st.caption("This analysis is saved as you go.")
     else:
         st.caption("The latest changes are not saved yet.")
 
 
 def show_current(page: Page) -> None:
-    analysis = page.analysis
+    analysis = page.analysis.of_group(next(iter(page.analysis.groups)))  # so no file depends on the selection
     st.subheader(md(analysis.dataset.name), anchor=False)
     show_saving(page)
     downloads = {
@@ -75,6 +103,8 @@ def show_current(page: Page) -> None:
             kind = "primary" if label == "Report" else "secondary"
             download_button(label, make, f"goforest-{name}", key=f"download-{name}", type=kind)
         column.caption(about)
+    if len(analysis.groups) > 1:
+        st.caption(f"Each download holds all {len(analysis.groups)} groups.")
     st.markdown(
         "**Link.** Anyone who can reach this server can open the analysis with it, at your present selection, "
         "but cannot change it."
@@ -92,6 +122,8 @@ def show_current(page: Page) -> None:
             on_change=rename,
             args=(page,),
         )
+        if len(analysis.groups) > 1:
+            show_groups(page)
     if page.entry.id in set(saved_analyses()["id"]):  # the server's owner lists, and may delete, everyone's
         with st.popover("Delete this analysis", icon=":material/delete:", type="tertiary"):
             st.markdown("This cannot be undone, and its link will stop working.")

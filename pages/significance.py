@@ -38,7 +38,7 @@ first = next((name for name in names if TEST.name(name) in ready), default)
 
 with st.container(border=True):
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.session_state.setdefault(key := f"method-{page.entry.id}", first)
+        st.session_state.setdefault(key := page.key("method"), first)
         name = st.selectbox(
             "Test",
             names,

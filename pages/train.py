@@ -36,7 +36,9 @@ left, right = st.columns([2, 3], gap="large")
 with left:
     settings = None
     try:
-        settings, preset, test = choose_settings(analysis.settings, n_features, page.entry.id, nouns)
+        settings, preset, test = choose_settings(
+            analysis.settings, n_features, page.entry.key, nouns, needs_test=analysis.findings is None
+        )
     except InputError as error:
         fault = md(error)
     done = analysis.model is not None and settings == analysis.settings
@@ -58,6 +60,8 @@ with left:
         st.rerun()
     else:
         st.caption(f"With {describe_settings(settings, settings.trees, n_features)}.")
+        if (n_groups := len(analysis.groups)) > 1:
+            st.caption(f"Each of the {n_groups} groups gets a forest with these settings.")
         if analysis.model:
             st.caption("The present analysis stays saved, so you can compare the two.")
 

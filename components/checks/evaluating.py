@@ -23,8 +23,8 @@ from goforest.folders import analyses_folder
 from goforest.forest.settings import ForestSettings
 from goforest.phrases import count, duration
 from goforest.result import EVALUATION, UNFINISHED_EVALUATION, Result
+from goforest.server.group import GroupEntry
 from goforest.server.jobs import Job
-from goforest.server.store import Entry
 
 MAX_TREES = 100_000
 
@@ -42,7 +42,7 @@ def evaluation_form(page: Page) -> None:
         )
         request = None
         try:
-            request = _choose(analysis, page.entry.id)
+            request = _choose(analysis, page.entry.key)
         except InputError as error:
             fault = md(error)
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -55,7 +55,7 @@ def evaluation_form(page: Page) -> None:
                 _start(page.entry, *request)
                 st.rerun()
             elif not running:
-                seconds = _timer(page.entry.id, analysis).seconds(*request)
+                seconds = _timer(page.entry.key, analysis).seconds(*request)
                 st.caption(f"About {duration(seconds)}. It goes on if you leave the page.")
 
 
@@ -125,11 +125,11 @@ def _choose(analysis: Analysis, key: str) -> tuple[ForestSettings, Protocol]:
 
 
 @st.cache_resource(max_entries=4, ttl=600, show_spinner=False)
-def _timer(analysis_id: str, _analysis: Analysis) -> TreeTimer:
+def _timer(key: str, _analysis: Analysis) -> TreeTimer:
     return TreeTimer(_analysis.matrix, _analysis.codes)
 
 
-def _offer_to_resume(entry: Entry, request: Evaluation) -> None:
+def _offer_to_resume(entry: GroupEntry, request: Evaluation) -> None:
     settings, protocol = request.settings, request.protocol
     asked = f"{protocol.folds} folds, {count(protocol.repeats, 'repeat')}{', tuned' if protocol.tune else ''}"
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -144,11 +144,11 @@ def _offer_to_resume(entry: Entry, request: Evaluation) -> None:
             )
 
 
-def _discard(entry: Entry) -> None:
+def _discard(entry: GroupEntry) -> None:
     own(entry).change_and_save(_without_request)
 
 
-def _start(shown: Entry, settings: ForestSettings, protocol: Protocol) -> None:
+def _start(shown: GroupEntry, settings: ForestSettings, protocol: Protocol) -> None:
     entry = own_with_choices(shown, "folds", "repeats", "trees", "tune", "compare")
 
     def work(job: Job) -> None:
@@ -157,7 +157,7 @@ def _start(shown: Entry, settings: ForestSettings, protocol: Protocol) -> None:
             UNFINISHED_EVALUATION, Result({"settings": asdict(settings), "protocol": asdict(protocol)}, {})
         )
         checkpoints = analyses_folder() / "unfinished"
-        result = run_evaluation(entry.analysis, settings, protocol, checkpoints=checkpoints, report=job)
+        result = run_evaluation(entry.analysis.alone, settings, protocol, checkpoints=checkpoints, report=job)
         entry.change(lambda analysis: _without_request(analysis).with_result(EVALUATION, result))
 
     entry.start_job(EVALUATION, "Cross-validating", work)

@@ -11,9 +11,9 @@ PAPER, OWN = "The paper's size", "Your own size"
 
 
 def choose_settings(
-    current: ForestSettings, n_features: int, about: str, nouns: Nouns
+    current: ForestSettings, n_features: int, about: str, nouns: Nouns, *, needs_test: bool
 ) -> tuple[ForestSettings, str, bool]:
-    """The settings, their preset, and whether to test the terms afterwards. `about` keeps analyses' choices apart.
+    """The settings, their preset, and whether to test the terms afterwards. `about` keeps groups' choices apart.
 
     A preset sets the number of trees and nothing else. Raises InputError for a setting out of bounds.
     """
@@ -94,7 +94,7 @@ def choose_settings(
             help=f"Under-sampling: each tree learns from equally many {nouns.genes} of every class. Without it, small "
             "classes are rarely predicted, and training is much slower.",
         )
-        test = st.toggle(
+        test = needs_test and st.toggle(
             f"Then test the {nouns.terms} against chance",
             True,
             key="then-test",

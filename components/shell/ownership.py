@@ -12,12 +12,13 @@ from components.widgets.text import md
 from goforest.analysis import Analysis
 from goforest.errors import InputError
 from goforest.server.entry import guards
+from goforest.server.group import GroupEntry
 from goforest.server.store import Entry, store
 
 _LAST_COPY, _COPIED, _REFUSAL = "last-copy", "copied", "refusal"
 
 
-def is_own(entry: Entry) -> bool:
+def is_own(entry: Entry | GroupEntry) -> bool:
     return store().shelves.may_change(browser_key(), entry.path)
 
 
@@ -26,34 +27,38 @@ def may_stop(entry: Entry) -> bool:
     return is_own(entry) or store().shelves.is_owner(browser_key())
 
 
-def own(entry: Entry) -> Entry:
+def own(entry: GroupEntry) -> GroupEntry:
     """The entry that this browser may change: this one, or a new copy, which becomes the selected analysis.
 
     If there can be neither, the click ends here and the page says why.
     """
     with _refusing():
         if is_own(entry):
-            entry.check_free()
+            entry.whole.check_free()
             return entry
         # The second click of a double click still names the original, though its copy is selected by then.
         selected = selection.current()
         again = st.session_state.get(_LAST_COPY) == (entry.id, selected.get("analysis"))
         if again and (copy := store().get(selected["analysis"])):
-            return copy
-    shared = entry.analysis
-    copy = add_own(
-        Analysis(shared.prepared, shared.settings, shared.model, shared.results, versions=shared.versions)
+            return GroupEntry(copy, entry.index)
+    owned = add_own(
+        entry.analysis.for_each_group(
+            lambda each: Analysis(
+                each.prepared, each.settings, each.model, each.results, versions=each.versions
+            )
+        )
     )
-    copy.start_saving("Saving your copy")
-    selection.select(**selected | {"analysis": copy.id})
-    st.session_state.update({_LAST_COPY: (entry.id, copy.id), _COPIED: True})
-    return copy
+    owned.whole.start_saving("Saving your copy")
+    selection.select(**selected | {"analysis": owned.id})
+    st.session_state.update({_LAST_COPY: (entry.id, owned.id), _COPIED: True})
+    return owned
 
 
-def add_own(analysis: Analysis) -> Entry:
+def add_own(analysis: Analysis) -> GroupEntry:
     """Put a new analysis on this browser's shelf. If there is no room, the click ends here and the page says why."""
     with _refusing():
-        return store().add(analysis, browser_key())
+        first = analysis.of_group(next(iter(analysis.groups)))
+        return GroupEntry(store().add(first, browser_key()), len(analysis.earlier))
 
 
 def show_notices() -> None:

@@ -12,7 +12,7 @@ from components.shell import selection
 from components.shell.navigation import PAGES, ensure_frame, page_link, page_title, selected_nouns
 from components.shell.ownership import is_own, show_notices
 from components.shell.progress import show_jobs, show_unsaved
-from components.shell.training import TRAINING, continue_training
+from components.shell.training import continue_training
 from components.widgets.text import md, show
 from goforest.analysis import Analysis
 from goforest.analysis.terms import by_theme, with_sources
@@ -25,6 +25,7 @@ from goforest.figures.style import class_colours
 from goforest.phrases import Nouns, count
 from goforest.report.data import describe_sources
 from goforest.report.wording import class_title, describe_settings
+from goforest.server.group import TRAINING, GroupEntry
 from goforest.server.store import Entry, store
 
 Needs = Literal["dataset", "classes", "forest"]
@@ -33,9 +34,9 @@ Purpose = str | Callable[[Nouns], str]  # the line under a page's title
 
 @dataclass(frozen=True)
 class Page:
-    """`analysis` and `running` stay as they are while the page is drawn; `entry` is live."""
+    """All is about the selected group. `analysis` and `running` stay as they are during a draw; `entry` is live."""
 
-    entry: Entry
+    entry: GroupEntry
     analysis: Analysis
     running: set[str]
     version: int
@@ -49,6 +50,10 @@ class Page:
     def colours(self) -> dict[str, str]:
         """Each class's colour, in the order in which classes are shown."""
         return class_colours(self.analysis.dataset.y)
+
+    def key(self, name: str) -> str:
+        """For a widget whose value belongs to this group of this analysis."""
+        return f"{name}-{self.entry.key}"
 
     @property
     def background_key(self) -> str:
@@ -172,12 +177,15 @@ class Page:
         st.caption(md(describe_sources(self.analysis.dataset)))
 
 
-def begin_page(name: str, purpose: Purpose, title: str | None = None) -> Page | None:
+def begin_page(
+    name: str, purpose: Purpose, title: str | None = None, *, choose_group: bool = False
+) -> Page | None:
     """Draw a page's title and its analysis's jobs. Returns None if no analysis is selected."""
     ensure_frame()
     nouns = selected_nouns()
     with st.container(gap=None):
-        st.title(title or page_title(PAGES[name].title), anchor=False)
+        heading = st.container(horizontal=True, gap="medium", key="heading")
+        heading.title(title or page_title(PAGES[name].title), anchor=False, width="content")
         st.caption(purpose(nouns) if callable(purpose) else purpose)
     with st.container(key="status"):
         entry = _selected_entry()
@@ -187,9 +195,8 @@ def begin_page(name: str, purpose: Purpose, title: str | None = None) -> Page | 
             return None
         if selected_nouns() != nouns:  # the menu and the title were drawn before the analysis was open
             st.rerun()
-        running, version, analysis = set(entry.running()), entry.version, entry.analysis
-        if (group := st.query_params.get("group", "")) in analysis.groups:
-            analysis = entry.of_group(group)
+        running, version, group = set(entry.running()), entry.version, _selected_group(entry)
+        page = Page(group, analysis := group.analysis, group.jobs_among(running), version)
         show_notices()
         show_unsaved()
         show_jobs(entry, version, running)
@@ -202,12 +209,15 @@ def begin_page(name: str, purpose: Purpose, title: str | None = None) -> Page | 
         )
         if not is_own(entry):
             st.caption("Shared with you. Anything that you run goes into a copy of your own.")
-    return Page(entry, analysis, running, version)
+    if choose_group:
+        with heading:
+            page.group_picker()
+    return page
 
 
-def open_page(name: str, purpose: Purpose, needs: Needs = "forest") -> Page:
+def open_page(name: str, purpose: Purpose, needs: Needs = "forest", *, choose_group: bool = True) -> Page:
     """Begin a page that needs an analysis. If that lacks what the page needs, say what to do next and stop."""
-    page = begin_page(name, purpose)
+    page = begin_page(name, purpose, choose_group=choose_group)
     if page is None:
         dead_end("No genes are loaded yet. Run an example, or bring your own.", "start", "data")
     if needs != "dataset" and page.analysis.dataset.task != "classes":
@@ -245,6 +255,16 @@ def _selected_entry() -> Entry | None:
             icon=":material/link_off:",
         )
     return entry
+
+
+def _selected_group(entry: Entry) -> GroupEntry:
+    names, wanted = list(entry.analysis.groups), st.query_params.get("group", "")
+    if wanted and wanted not in names:
+        instead = f" This is {names[0]}." if names[0] else ""
+        message = f"This analysis has no group {wanted}. It may have been renamed.{instead}"
+        st.warning(md(message), icon=":material/link_off:")
+    entry.look_at(index := names.index(wanted) if wanted in names else 0)
+    return GroupEntry(entry, index)
 
 
 def _explain_unfinished(page: Page) -> None:

@@ -77,6 +77,7 @@ def _describe(job: Job) -> str:
         return "Stopping"
     if place := job.place:
         return f"{job.label}: number {place} in the queue. It starts by itself, also if you leave the page."
+    stage = f"{job.group}: {job.stage}" if job.group and job.group not in job.stage else job.stage
     if left := job.seconds_left():
-        return f"{job.stage}, about {duration(left)} left"
-    return job.stage
+        return f"{stage}, about {duration(left)} left"
+    return stage

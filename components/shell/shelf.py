@@ -35,8 +35,12 @@ def _describe(path: Path, modified: float, size: int) -> dict[str, Any]:
     known = {"id": path.stem, "megabytes": size / 1e6}
     try:
         manifest = read_manifest(path)
-        n_trees, dataset = manifest["trees"], manifest["dataset"]
-        forest = describe_settings(ForestSettings(**manifest["settings"]), n_trees) if n_trees else "none"
+        groups = [manifest, *manifest["groups"]]
+        largest = max(groups, key=lambda group: group["trees"])
+        n_trees, dataset = largest["trees"], manifest["dataset"]
+        forest = describe_settings(ForestSettings(**largest["settings"]), n_trees) if n_trees else "none"
+        if n_trees and len(groups) > 1:
+            forest = f"{sum(group['trees'] > 0 for group in groups)} of {len(groups)} groups, up to {forest}"
         return known | {
             "name": str(dataset["name"]),
             "forest": forest,

@@ -11,26 +11,24 @@ from components.shell import selection
 from components.shell.ownership import add_own, own
 from components.shell.warmup import example
 from goforest.analysis import Analysis
-from goforest.analysis.model import EncodedDataset
-from goforest.analysis.training import check_growth, grow_in_stages, preview_stages, train
 from goforest.forest.settings import ForestSettings
 from goforest.result import TEST
+from goforest.server.group import TRAINING, GroupEntry, groups_of
+from goforest.server.growing import grow_more, grow_the_rest
 from goforest.server.jobs import Job
-from goforest.server.store import Entry
 from goforest.stats.methods import METHODS
 from goforest.stats.significance import run_test
 
-TRAINING = "training"
 HEAD_START = 0.8  # seconds in which the findings are drawn, before training takes every core
 
 
-def start_analysis(prepared: EncodedDataset) -> NoReturn:
-    """Make a dataset the selected analysis, and open its first page. Behind findings, the forest starts to grow."""
-    analysis = Analysis(prepared)
+def start_analysis(analysis: Analysis) -> NoReturn:
+    """Select a new analysis like this one, and open its first page. Behind findings, the forests start to grow."""
+    entry = add_own(analysis.anew(analysis.settings))
     if analysis.findings:
-        continue_training(entry := add_own(analysis), head_start=HEAD_START)
+        continue_training(entry, head_start=HEAD_START)
     else:
-        (entry := add_own(analysis)).start_saving("Saving the dataset")
+        entry.whole.start_saving("Saving the dataset")
     st.switch_page(
         f"pages/{selection.first_page(analysis)}.py", query_params=selection.changed(analysis=entry.id)
     )
@@ -38,64 +36,57 @@ def start_analysis(prepared: EncodedDataset) -> NoReturn:
 
 def run_example(name: str) -> NoReturn:
     with st.spinner("Loading the genes"):
-        prepared = example(name)
-    start_analysis(prepared)
+        analysis = example(name)
+    start_analysis(analysis)
 
 
-def train_with(entry: Entry, settings: ForestSettings, *, test: bool) -> None:
-    """Train with these settings. An analysis that has a forest is kept, and a new one is selected."""
-    settings.mtry_for(entry.analysis.dataset.X.shape[1])
-    kept, growing = selection.current(), TRAINING in entry.running()
+def train_with(entry: GroupEntry, settings: ForestSettings, *, test: bool) -> None:
+    """Train every group with these settings. An analysis that has a forest is kept, and a new one is selected."""
+    kept, growing = selection.current(), TRAINING in entry.whole.running()
     if kept.get("analysis") != entry.id or (growing and settings == entry.analysis.settings):
         return  # the second click of a double click
-    entry.refresh()
-    if entry.analysis.model or growing:
-        entry = add_own(Analysis(entry.analysis.prepared, settings))
-        selection.select(analysis=entry.id, label=kept.get("class"), term=kept.get("term"))
-    else:
+    entry.whole.refresh()
+    analysis = entry.analysis
+    groups = analysis.groups.values()
+    for group in groups:
+        settings.mtry_for(group.dataset.X.shape[1])
+    if not growing and not any(group.model for group in groups):
         entry = own(entry)
-        entry.change(lambda analysis: replace(analysis, settings=settings))
+        entry.whole.change(lambda whole: whole.for_each_group(lambda each: replace(each, settings=settings)))
+    elif (
+        analysis.model or settings != analysis.settings
+    ):  # else training was stopped before this group's turn
+        entry = add_own(analysis.anew(settings))
+        selection.select(**kept | {"analysis": entry.id, "rule": None, "gene": None})
     continue_training(entry, test=test)
 
 
-def continue_training(entry: Entry, more_trees: int = 0, *, test: bool = True, head_start: float = 0) -> None:
-    """Grow the trees that the analysis lacks, or `more_trees`. Then test its terms."""
+def continue_training(
+    entry: GroupEntry, more_trees: int = 0, *, test: bool = True, head_start: float = 0
+) -> None:
+    """Grow `more_trees` for this group, or else the trees that any group lacks. Then test what is untested."""
     entry = own(entry)
 
     def work(job: Job) -> None:
         time.sleep(head_start)
-        if more_trees:
-            _grow_more(entry, more_trees, job)
-        else:
-            _grow_the_rest(entry, job)
-        if test and entry.analysis.test is None:
-            _test(entry, entry.analysis.prepared.default_test, follows=True)
+        grow_the_rest(entry.whole, job)
+        for group in groups_of(entry.whole):
+            if test and group.analysis.findings is None and group.analysis.test is None:
+                _test(group, group.analysis.prepared.default_test, follows=True)
 
-    entry.start_job(TRAINING, "Training", work)
+    if more_trees:
+        entry.start_job(TRAINING, "Training", functools.partial(grow_more, entry, more_trees))
+    else:
+        entry.whole.look_at(entry.index)
+        entry.whole.start_job(TRAINING, "Training", work)
 
 
-def start_test(entry: Entry, method: str) -> None:
+def start_test(entry: GroupEntry, method: str) -> None:
     """Run a significance test with its usual options, in forests of its own."""
     _test(own(entry), method, follows=False)
 
 
-def _grow_the_rest(entry: Entry, job: Job) -> None:
-    """Show and save rankings on the way."""
-    for model in grow_in_stages(entry.analysis, preview_stages(entry.analysis.settings.trees), report=job):
-        entry.change(functools.partial(Analysis.with_model, model=model))
-        entry.save()
-
-
-def _grow_more(entry: Entry, more_trees: int, job: Job) -> None:
-    """The analysis changes only when all the trees are there, so a stop leaves its finished forest as it was."""
-    before = entry.analysis
-    settings = replace(before.settings, trees=before.n_trees + more_trees)
-    check_growth(before, settings.trees)
-    model = train(replace(before, settings=settings), report=job).model
-    entry.change(lambda analysis: replace(analysis, settings=settings).with_model(model))
-
-
-def _test(entry: Entry, method: str, *, follows: bool) -> None:
+def _test(entry: GroupEntry, method: str, *, follows: bool) -> None:
     entry.compute(
         TEST.name(method),
         METHODS[method].label,

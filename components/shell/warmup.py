@@ -5,7 +5,7 @@ import importlib
 import threading
 from contextlib import suppress
 
-from goforest.analysis.model import EncodedDataset
+from goforest.analysis import Analysis
 from goforest.analysis.warmup import exercise_engine
 from goforest.data import EXAMPLES, Dataset, load_example
 from goforest.data.downloads import paper_is_downloaded
@@ -14,20 +14,21 @@ from goforest.errors import InputError
 _loading = {name: threading.Lock() for name in EXAMPLES}
 
 
-def with_findings(dataset: Dataset) -> EncodedDataset:
+def with_findings(dataset: Dataset) -> Analysis:
     """Work out the findings before any saving or training competes for the processor."""
-    prepared = EncodedDataset(dataset)
-    if prepared.findings:
-        prepared.findings.table()
-    return prepared
+    analysis = Analysis.of(dataset)
+    for group in analysis.groups.values():
+        if group.findings:
+            group.findings.table()
+    return analysis
 
 
 @functools.cache
-def _load(name: str) -> EncodedDataset:
+def _load(name: str) -> Analysis:
     return with_findings(load_example(name))
 
 
-def example(name: str) -> EncodedDataset:
+def example(name: str) -> Analysis:
     """An example, with its findings, loaded once for all users."""
     with _loading[name]:
         return _load(name)

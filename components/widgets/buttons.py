@@ -29,8 +29,9 @@ window["FILE"] ??= setInterval(() => {
 
 def button(label: str, *, key: str, **style: Any) -> bool:
     """Whether it was clicked. Unlike Streamlit's, the click outlasts a draw that a job's progress cuts short."""
-    st.button(label, key=key, on_click=_note_click, args=(key,), **style)
-    return _take_click(key) and not style.get("disabled")
+    group = st.query_params.get("group", "")  # a click just before a switch must not act on the next group
+    st.button(label, key=key, on_click=_note_click, args=(key, group), **style)
+    return _take_click(key) == group and not style.get("disabled")
 
 
 def forget_click(key: str) -> None:
@@ -46,7 +47,7 @@ def download_button(label: str, make: Callable[[], bytes], file_name: str, *, ke
     files = st.session_state.setdefault(_FILES, {})
     with st.container(width="content", gap=None):
         st.button(label, key=key, on_click=_note_click, args=(key,), icon=":material/download:", **style)
-        if st.session_state.get(f"{_CLICKED}-{key}"):
+        if f"{_CLICKED}-{key}" in st.session_state:
             # The click is taken last, so that a draw that is cut short leaves it to the next one.
             try:
                 with st.spinner("Making the file"):
@@ -61,9 +62,10 @@ def download_button(label: str, make: Callable[[], bytes], file_name: str, *, ke
             st.download_button(label, content, file_name, key=name, on_click=files.pop, args=(key, None))
 
 
-def _note_click(key: str) -> None:
-    st.session_state[f"{_CLICKED}-{key}"] = True
+def _note_click(key: str, group: str = "") -> None:
+    st.session_state[f"{_CLICKED}-{key}"] = group
 
 
-def _take_click(key: str) -> bool:
-    return st.session_state.pop(f"{_CLICKED}-{key}", False)
+def _take_click(key: str) -> str | None:
+    """The group that was on screen, if there was a click."""
+    return st.session_state.pop(f"{_CLICKED}-{key}", None)

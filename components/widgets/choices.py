@@ -3,14 +3,14 @@
 import streamlit as st
 
 from components.shell.ownership import own
-from goforest.server.store import Entry
+from goforest.server.group import GroupEntry
 
 
-def own_with_choices(entry: Entry, *names: str) -> Entry:
-    """As `own`. The widgets whose keys are a name and the analysis's ID keep their values."""
+def own_with_choices(entry: GroupEntry, *names: str) -> GroupEntry:
+    """As `own`. The widgets whose keys are a name and the entry's key keep their values."""
     owned = own(entry)
     if owned is not entry:
         for name in names:
-            if (key := f"{name}-{entry.id}") in st.session_state:
-                st.session_state[f"{name}-{owned.id}"] = st.session_state[key]
+            if (key := f"{name}-{entry.key}") in st.session_state:
+                st.session_state[f"{name}-{owned.key}"] = st.session_state[key]
     return owned

@@ -54,8 +54,9 @@ def table(
         st.caption(empty)
         return
     state = st.session_state.setdefault(f"{key}-state", {})
-    if state.get("about") != (about, len(rows)):
-        state.update(about=(about, len(rows)), order=None, page=0)
+    about = (about, st.query_params.get("group"), len(rows))
+    if state.get("about") != about:
+        state.update(about=about, order=None, page=0)
     if state["order"] and state["order"][0] in rows:
         rows = rows.sort_values(state["order"][0], ascending=state["order"][1], kind="stable")
     first, n_entries = state["page"] * page_size, rows[folding.by].nunique() if folding else len(rows)

@@ -15,6 +15,7 @@ from goforest.analysis import Analysis, load_analysis, save_analysis
 from goforest.result import Result
 from goforest.server import entry as entries
 from goforest.server import queueing, store
+from goforest.server.group import GroupEntry
 from goforest.server.shelves import new_token
 from tests.support.samples import go_dataset, trained
 
@@ -55,7 +56,7 @@ def hold(entry, name, started=None):
             report("Working", 0, 0)
         return Result({}, {})
 
-    entry.compute(name, name, work)
+    GroupEntry(entry).compute(name, name, work)
     return release
 
 
@@ -83,7 +84,7 @@ def test_jobs_that_run_together_are_all_saved(opened):
         return Result({"place": together.wait()}, {})
 
     for name in "ab":
-        entry.compute(name, name, work)
+        GroupEntry(entry).compute(name, name, work)
     finish(entry)
     assert set(load_analysis(entry.path).results) == set("ab")
 
@@ -93,7 +94,7 @@ def test_a_refusal_is_shown_and_the_analysis_is_still_saved(opened):
         raise InputError("Too much.")
 
     entry = opened.add(trained(), new_token())
-    entry.compute("a", "A", refuse)
+    GroupEntry(entry).compute("a", "A", refuse)
     finish(entry)
     assert entry.jobs["a"].error == "Too much."
     assert load_analysis(entry.path).n_trees == 200
@@ -107,7 +108,7 @@ def test_only_its_own_browser_deletes_an_analysis_and_no_job_brings_it_back(open
 
     entry = opened.add(trained(), key := new_token())
     entry.save()
-    entry.compute("a", "A", endless)
+    GroupEntry(entry).compute("a", "A", endless)
     entry.change(lambda analysis: analysis)
     opened.delete(entry.id, new_token())
     assert entry.path.exists()
@@ -175,7 +176,7 @@ def test_two_servers_on_one_folder_build_on_each_others_work(opened):
     there = store.Store().get(here.id)
     here.change(lambda _: trained(trees=300))
     here.save()
-    there.compute("a", "A", nothing)
+    GroupEntry(there).compute("a", "A", nothing)
     finish(there)
     assert (load_analysis(here.path).n_trees, set(load_analysis(here.path).results)) == (300, {"a"})
     assert set(opened.get(here.id).analysis.results) == {"a"}
@@ -184,7 +185,7 @@ def test_two_servers_on_one_folder_build_on_each_others_work(opened):
 def test_a_second_server_is_refused_while_the_first_works_and_its_deletion_holds(opened):
     here, other = saved_entry(opened, key := new_token()), store.Store()
     there, release = other.get(here.id), hold(here, "a")
-    there.compute("b", "B", nothing)
+    GroupEntry(there).compute("b", "B", nothing)
     assert "Another GO Forest server" in there.jobs["b"].error
     other.delete(here.id, key)
     release.set()
@@ -200,7 +201,7 @@ def test_a_failed_save_is_named_and_tried_again_and_stops_no_work(opened, monkey
     entry = saved_entry(opened, new_token())
     monkeypatch.setattr(entries, "FIRST_RETRY_SECONDS", 0.01)
     monkeypatch.setattr(entries, "save_analysis", full)
-    entry.start_job("a", "Testing", lambda _: [entry.keep(name, Result({}, {})) for name in "ab"])
+    entry.start_job("a", "Testing", lambda _: [GroupEntry(entry).keep(name, Result({}, {})) for name in "ab"])
     finish(entry)
     assert entry.save_error == "No space left on device"
     assert entry.unsaved_parts() == ["the result of “Testing”", "the result of “b”"]
@@ -240,7 +241,7 @@ def test_a_jobs_next_step_shares_its_turn(opened, monkeypatch):
     server = store.Store()
     ann, bob = (saved_entry(server, new_token()) for _ in range(2))
     hold(ann, "a"), hold(bob, "b")
-    ann.compute("next", "Next", nothing, follows=True)
+    GroupEntry(ann).compute("next", "Next", nothing, follows=True)
     assert (ann.jobs["next"].place, bob.jobs["b"].place) == (1, 2)
     server.close()
 

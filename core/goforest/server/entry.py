@@ -45,12 +45,12 @@ class _Saved(NamedTuple):
     stamp: Stamp | None
     version: int
     name: str
-    n_trees: int
-    results: Mapping[str, Result]
+    groups: list[tuple[str, int, Mapping[str, Result]]]  # each one's name, trees and results
 
     @classmethod
     def of(cls, stamp: Stamp | None, version: int, analysis: Analysis) -> "_Saved":
-        return cls(stamp, version, analysis.dataset.name, analysis.n_trees, analysis.results)
+        groups = [(name, group.n_trees, group.results) for name, group in analysis.groups.items()]
+        return cls(stamp, version, analysis.dataset.name, groups)
 
 
 class Entry:
@@ -65,6 +65,8 @@ class Entry:
         check_room: Callable[[Path], None],
     ) -> None:
         self.id, self.path, self.analysis = path.stem, path, analysis
+        self.n_groups = len(analysis.groups)
+        self.looked_at: list[int] = []  # the groups' indices, the latest first
         self.jobs: dict[str, Job] = {}
         self.version, self.deleted = 0, False
         self.save_error: str | None = None
@@ -72,22 +74,35 @@ class Entry:
         self._queue, self._check_room = queue, check_room
         self._file_lock = FileLock(lock_path(path), blocking=False, thread_local=False)
         self._n_jobs = 0
-        self._turned: tuple[Analysis, dict[str, Analysis]] = (analysis, {})
         self._retry: threading.Timer | None = None
         self._changing, self._saving = threading.RLock(), threading.Lock()
+
+    @property
+    def analysis(self) -> Analysis:
+        return self._now[0]
+
+    @analysis.setter
+    def analysis(self, analysis: Analysis) -> None:
+        self._now: tuple[Analysis, dict[int, Analysis]] = (analysis, {})
 
     @property
     def unsaved(self) -> bool:
         return self.version != self._saved.version
 
-    def of_group(self, name: str) -> Analysis:
+    def turned_to(self, index: int) -> Analysis:
         """The analysis turned to a group. It is kept until the next change, and its rankings with it."""
-        with self._changing:
-            if self._turned[0] is not self.analysis:
-                self._turned = (self.analysis, {})
-            if name not in (turned := self._turned[1]):
-                turned[name] = self.analysis.of_group(name)
-            return turned[name]
+        analysis, turned = self._now
+        if index not in turned:
+            turned[index] = analysis.of_group(list(analysis.groups)[index])
+        return turned[index]
+
+    def look_at(self, index: int) -> None:
+        """Note that a group is on screen."""
+        self.looked_at = list(dict.fromkeys([index, *self.looked_at]))
+
+    def job_name(self, name: str, index: int) -> str:
+        """What a job of one group is called among `jobs`."""
+        return f"{name}@{index}" if self.n_groups > 1 else name
 
     def unsaved_parts(self) -> list[str]:
         """What the file lacks, in words."""
@@ -95,11 +110,17 @@ class Entry:
         if saved.stamp is None:
             return ["the whole analysis"]
         parts = []
-        if now.n_trees > saved.n_trees:
-            parts.append(f"{now.n_trees - saved.n_trees:,} trees")
-        for name, result in now.results.items():
-            if saved.results.get(name) is not result:
-                parts.append(f"the result of “{self.jobs[name].label if name in self.jobs else name}”")
+        for index, group in enumerate(now.groups.values()):
+            old_name, n_trees, results = saved.groups[index]
+            of_group = f" of {group.group}" if self.n_groups > 1 else ""
+            if group.n_trees > n_trees:
+                parts.append(f"{group.n_trees - n_trees:,} trees{of_group}")
+            for name, result in group.results.items():
+                if results.get(name) is not result:
+                    job = self.jobs.get(self.job_name(name, index))
+                    parts.append(f"the result of “{job.label if job else name + of_group}”")
+            if group.group != old_name:
+                parts.append(f"the new name of {old_name}")
         if now.dataset.name != saved.name:
             parts.append("its new name")
         return parts or ["its latest change"]
@@ -144,11 +165,6 @@ class Entry:
                 self.save_error = None
             self._release_if_idle()
 
-    def keep(self, name: str, result: Result) -> None:
-        """Add a result and save."""
-        self.change(lambda analysis: analysis.with_result(name, result))
-        self.save()
-
     def start_job(self, name: str, label: str, work: Callable[[Job], None], *, follows: bool = False) -> None:
         """Queue `work`, unless a job of this name runs or waits. What it changed is always saved.
 
@@ -191,18 +207,6 @@ class Entry:
         """For a change that no job follows."""
         self.change(edit)
         self.start_saving()
-
-    def compute(
-        self, name: str, label: str, function: Callable[[Analysis, Job], Result], *, follows: bool = False
-    ) -> None:
-        """Start a job that keeps function(analysis, report) as the result `name`."""
-
-        def work(job: Job) -> None:
-            before = self.analysis
-            result = function(before, job)
-            self.change(lambda now: now.with_result(name, result, computed_on=before))
-
-        self.start_job(name, label, work, follows=follows)
 
     def dismiss(self, name: str) -> None:
         """Forget a job that has failed."""

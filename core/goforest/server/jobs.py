@@ -27,6 +27,7 @@ class Job:
 
     def __init__(self, label: str, visitor: str = "", *, follows: bool = False) -> None:
         self.label, self.visitor, self.follows = label, visitor, follows
+        self.group = ""  # whose work it is, if the analysis has several
         self.running = True
         self.cancelled = False
         self.place: int | None = None  # in the queue, from 1, while it waits

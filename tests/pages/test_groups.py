@@ -33,7 +33,7 @@ def selectors(visitor):
 
 def test_every_page_of_results_has_one_selector_and_a_single_comparison_none(visitor, tissues):
     visitor.open(analysis=visitor.add(tissues), group="skin")
-    for name in PAGES.keys() - {"start", "findings"}:
+    for name in PAGES.keys() - {"start", "data", "findings"}:
         assert selectors(visitor.visit(name)) == ["skin"], name
     assert selectors(visitor.open("rankings", analysis=visitor.add(trained()))) == []
 
@@ -91,7 +91,7 @@ def test_the_address_follows_a_new_name_and_downloads_hold_all_groups(visitor, t
     names = ["liver", "Lung", "skin"]
     assert list(visitor.saved.groups) == names
     assert list(load_analysis(io.BytesIO(visitor.download("download-analysis.goforest"))).groups) == names
-    sheet = pd.read_excel(io.BytesIO(visitor.download("download-tables.xlsx")), "rankings")
+    sheet = pd.read_excel(io.BytesIO(visitor.download("download-tables.xlsx")), "rankings", engine="openpyxl")
     assert list(sheet["group"].unique()) == names
     other = Visitor().open("saved", analysis=shared, group="lung")
     assert "has no group lung" in other.text
@@ -102,7 +102,8 @@ def test_a_ranked_list_saved_with_its_numbers_opens_on_the_findings_of_its_ends(
     dataset = go_dataset()
     scores = np.random.default_rng(0).normal(size=900) + 3 * (dataset.y == "up")
     visitor.open("findings", analysis=visitor.add(Analysis(EncodedDataset(replace(dataset, y=scores)))))
-    visitor.click("Grow the forest").wait_for_jobs()
+    assert "high" in visitor.text
+    visitor.visit("train").set("number_input", "Trees", 60).click("Train the forest").wait_for_jobs()
     visitor.open("rankings", **visitor.selection | {"class": "high"})
     assert PLANTED in visitor.rows("ranking-left")[1][1]
     assert "high" in visitor.visit("rules").text

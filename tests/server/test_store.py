@@ -265,7 +265,7 @@ def test_a_full_disk_share_refuses_new_work_and_deletes_nothing(opened, monkeypa
     server = store.Store()
     with pytest.raises(InputError, match="Your analyses fill"):
         server.add(trained(), key)
-    (entry := server.get(first.id)).compute("a", "A", nothing)
+    GroupEntry(entry := server.get(first.id)).compute("a", "A", nothing)
     assert "Your analyses fill" in entry.jobs["a"].error
     saved_entry(server, new_token()), saved_entry(server, new_token())
     with pytest.raises(InputError, match="Saved analyses fill"):

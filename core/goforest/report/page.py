@@ -93,6 +93,7 @@ def render_report(analysis: Analysis, *, with_background: bool = False) -> str:
     return template.render(
         name=analysis.dataset.name,
         summary=summary,
+        several=len(groups) > 1,
         provisional=any(group.model and group.is_provisional for group in groups.values()),
         sources=describe_sources(analysis.dataset),
         sections=[
@@ -102,7 +103,7 @@ def render_report(analysis: Analysis, *, with_background: bool = False) -> str:
         versions=analysis.versions,
         created=analysis.created[:10],
         style=Markup(asset("style.css")),
-        script=Markup(asset("diagram.js")),
+        script=Markup(asset("diagram.js") + asset("report.js")),
         plotly=Markup(get_plotlyjs()),
     )
 
@@ -224,15 +225,11 @@ def _markup(part: Part) -> Markup:
         part.update_layout(
             template="plotly_white", font={"family": "system-ui, sans-serif", "color": "#1d2429"}
         )
-        config = {
-            "displaylogo": False,
-            "responsive": True,
-            "modeBarButtons": [["toImage"]],
-            "toImageButtonOptions": {
-                "format": "svg",
-                "filename": part.layout.meta or "figure",
-            },
-        }
-        drawn = Markup(part.to_html(full_html=False, include_plotlyjs=False, config=config))
+        # Plotly's JSON escapes <, so no text in it can end the script.
+        drawn = html(
+            '<div class="chart" style="height:{}px"><script type="application/json">{}</script></div>',
+            part.layout.height or 450,
+            Markup(part.to_json()),
+        )
         return html('<div class="scroll">{}</div>', drawn) if part.layout.width else drawn
     return part if isinstance(part, Markup) else html("<p>{}</p>", part)

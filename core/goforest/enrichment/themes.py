@@ -20,9 +20,8 @@ SPECIFICITY = (
 )
 PROCESS_BONUS = 1.25  # of two near-equal terms, a process reads better than a place or an activity
 OWN_SHARE, OWN_GENES = 0.5, 2  # a new lead has at least this share and number of class genes that no lead has
-STAY_P = (
-    1e-3  # a lead stays up to this p, which is laxer than the bar to enter, so that leads do not take turns
-)
+# A lead stays up to this p, which is laxer than the bar to enter, so that leads do not take turns.
+STAY_P = 1e-3
 SWEEPS = 4  # of the model's fit; further ones move a p-value by a few percent
 LONGEST_STEP = 1.5  # in log odds
 

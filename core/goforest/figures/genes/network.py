@@ -90,8 +90,9 @@ def network_layout(has: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         distance = (x - wanted[box, 0]) ** 2 + (y - wanted[box, 1]) ** 2
         distance[:, np.abs(x[0]) > (WIDTH - sizes[box, 0]) / 2] = np.inf
         for centre, reach in zip(places[placed], (sizes[placed] + sizes[box]) / 2, strict=True):
-            columns, rows = map(np.searchsorted, (x[0], y[:, 0]), np.c_[centre - reach, centre + reach])
-            distance[slice(*rows), slice(*columns)] = np.inf
+            across, down = np.c_[centre - reach, centre + reach]
+            (left, right), (top, bottom) = np.searchsorted(x[0], across), np.searchsorted(y[:, 0], down)
+            distance[top:bottom, left:right] = np.inf
         row, column = np.unravel_index(distance.argmin(), distance.shape)
         places[box] = x[0, column], y[row, 0]
         placed.append(box)

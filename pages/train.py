@@ -137,6 +137,7 @@ with right, st.container(border=True):
         chart(
             roc_figure(forest_curves(analysis), page.colours, nouns, model_names(nouns)),
             key="out-of-bag-roc",
+            name=page.file_name("out-of-bag ROC", of_class=False),
             alt="Out-of-bag ROC curve of each class",
         )
         st.caption(

@@ -10,6 +10,7 @@ from components.widgets.table import table
 from components.widgets.text import md
 from goforest.data import Dataset, InputReport
 from goforest.data.report import GENE_STATUSES, notes_in_common
+from goforest.figures.file_names import file_name
 from goforest.figures.html.tables import Column
 from goforest.figures.inputs import annotation_count_figure, count_columns, gene_columns, term_columns
 from goforest.io.notes import Note
@@ -69,7 +70,9 @@ def _comparison(
 ) -> None:
     _warn([note for note in report.notes if note not in said])
     counts = report.shown_counts(nouns).reset_index()
-    table(counts, count_columns(counts), key="class-counts", sortable=False)
+    # The downloads of several groups must not share their names.
+    prefix = f"{file_name(dataset)}_" if dataset and dataset.group else ""
+    table(counts, count_columns(counts), key="class-counts", name=f"{prefix}class-counts", sortable=False)
 
     has_figure = dataset is not None and dataset.is_annotated
     left, right = st.columns(2, gap="medium") if has_figure else (st.container(), None)
@@ -86,13 +89,14 @@ def _comparison(
             chart(
                 annotation_count_figure(dataset),
                 key="annotation-counts",
+                name=f"{prefix}annotation-counts",
                 alt=f"{nouns.annotations.capitalize()} in each class",
             )
-    _lists(report, nouns)
+    _lists(report, nouns, prefix)
 
 
 @st.fragment
-def _lists(report: InputReport, nouns: Nouns) -> None:
+def _lists(report: InputReport, nouns: Nouns, prefix: str) -> None:
     st.subheader(f"Every {nouns.gene} and {nouns.term}", anchor=False)
     lists = report.gene_lists() | {nouns.terms: report.terms}
     if not nouns.is_go:
@@ -126,4 +130,5 @@ def _lists(report: InputReport, nouns: Nouns) -> None:
         shown.pop("status", None)
     elif name == nouns.terms:
         st.caption("Those that were kept are the features of the dataset.")
-    table(rows, shown, key=name.replace(" ", "-"), about=wanted, page_size=8, empty="Nothing matches.")
+    key = name.replace(" ", "-")
+    table(rows, shown, key=key, name=prefix + key, about=wanted, page_size=8, empty="Nothing matches.")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from goforest.analysis import Analysis
 from goforest.analysis.training import check_growth, grow_in_stages, preview_stages, train
 from goforest.errors import InputError
-from goforest.result import Reporter
+from goforest.result import STARTING, Reporter
 from goforest.server.entry import Entry
 from goforest.server.group import GroupEntry, groups_of
 
@@ -22,7 +22,8 @@ def grow_the_rest(entry: Entry, report: Reporter) -> None:
         return [group for group in groups_of(entry) if group.analysis.is_provisional and group not in failed]
 
     def report_with_count(stage: str, done: float, total: float) -> None:
-        report(f"{stage} ({place} of {entry.n_groups})" if entry.n_groups > 1 else stage, done, total)
+        counted = entry.n_groups > 1 and stage != STARTING
+        report(f"{stage} ({place} of {entry.n_groups})" if counted else stage, done, total)
 
     saved_at = time.monotonic()
     while left := waiting():

@@ -20,7 +20,6 @@ from goforest.io.text import is_among, split_cells
 
 FILES = {
     "go": "go-basic_2026-01-23.DERIVED.obo.gz",
-    "replacements": "go_2024-09-08.obo.gz",
     "human": "human_gene2go_2026-03-18.DERIVED.tsv.gz",
     "human genes": "human_ncbi_2026-03-18.DERIVED.tsv.gz",
     "hgnc": "human_hgnc_2026-06-25.DERIVED.tsv.gz",
@@ -56,10 +55,8 @@ def rows_of(keys: pd.Series, column: pd.Series) -> pd.Series:
 
 
 def go_tables(files: dict[str, Path]) -> Tables:
-    go, older = read_ontology(files["go"]), read_ontology(files["replacements"])
-    terms = go.terms.copy()
-    orphans = terms.index[terms["obsolete"] & (terms["replaced_by"] == "")]
-    terms.loc[orphans, "replaced_by"] = older.terms["replaced_by"].reindex(orphans).fillna("")
+    go = read_ontology(files["go"])
+    terms = go.terms
     former = present("go_edges")
     former = former[former["child"].isin(terms.index[terms["obsolete"]]) & former["parent"].isin(terms.index)]
     synonyms = []

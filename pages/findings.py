@@ -12,7 +12,6 @@ from components.findings.theme import selected_theme, show_theme
 from components.shell import selection
 from components.shell.page import open_page
 from components.widgets.table import download_buttons
-from components.widgets.text import md
 from goforest.report.findings import how_to_read
 
 page = open_page(
@@ -31,7 +30,6 @@ with_themes = [label for label in labels if len(findings.of_class(label).terms)]
 with st.container(key="findings", gap="xsmall"):
     if len(page.entry.analysis.groups) > 1:
         show_grid(page)
-        st.subheader(f"Group {md(dataset.group)}", anchor=False)
     if with_themes:
         theme = selected_theme(page, findings)
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -53,7 +51,8 @@ with st.container(key="findings", gap="xsmall"):
             st.space("stretch")
             st.caption("All terms with their genes", width="content")
             with st.container(width=130):
-                download_buttons(partial(findings.table, with_background=with_background), "findings")
+                name = page.file_name("findings", of_class=False) if page.group else "findings"
+                download_buttons(partial(findings.table, with_background=with_background), "findings", name)
         if view in GENE_FIGURES:
             show_gene_figure(page, view, choice)
         else:

@@ -7,14 +7,16 @@ from components.findings.figure import KEPT, WIDTHS
 from components.shell import selection
 from components.shell.page import Page
 from components.widgets.table import download_buttons
+from components.widgets.text import show
 from components.widgets.view import diagram
 from goforest.enrichment.comparison import usual_themes
-from goforest.figures.diagrams.grid import grid_figure, read_pick
+from goforest.figures.diagrams.grid import column_pick, grid_figure, read_pick
+from goforest.figures.html.markup import html
 
 
 def show_grid(page: Page) -> None:
     """A click on a dot selects its group, class and term; one on a column selects the group."""
-    groups = page.entry.analysis.findings_by_group
+    groups = page.analysis.findings_by_group
     with st.spinner("Finding every group's themes"):
         usual = usual_themes(groups)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -34,9 +36,10 @@ def show_grid(page: Page) -> None:
             )
     figure = grid_figure(
         groups,
-        hint="Click a dot to open that theme, or a column to see that group below.",
+        hint="Click a dot to open that theme, or a column to see that group's themes.",
         per_class=number,
         width=WIDTHS[size],
         selected=(page.analysis.group, page.label, st.query_params.get("term", "")),
     )
     diagram(figure, key="grid", on_pick=lambda pick: selection.select(**read_pick(pick)))
+    show(html('<h3 data-opened="{}">Group {}</h3>', column_pick(page.group), page.group))

@@ -21,6 +21,7 @@ def is_loose(terms: pd.DataFrame) -> pd.Series:
 def highlights(theme: pd.DataFrame, n_genes: int, limit: int = 4) -> list[str]:
     """The names of a theme's strongest terms that are tied to its lead, but repeat neither it nor each other.
 
+    A name has its source after it if that is not the lead's.
     theme: its rows of `ClassFindings.terms`. n_genes: in the dataset.
     """
     theme = theme.assign(name=theme["name"].where(theme["name"] != "", theme["term"]))
@@ -31,7 +32,11 @@ def highlights(theme: pd.DataFrame, n_genes: int, limit: int = 4) -> list[str]:
     for term in telling.loc[appeal.sort_values(ascending=False, kind="stable").index].to_dict("records"):
         if len(said) <= limit and not any(_repeats(term, earlier) for earlier in said):
             said.append(term)
-    return [term["name"] for term in said[1:]]
+    source = said[0].get("source")
+    return [
+        f"{term['name']} ({term['source']})" if term.get("source") not in (source, "") else term["name"]
+        for term in said[1:]
+    ]
 
 
 def _repeats(term: Mapping[Any, Any], earlier: Mapping[Any, Any]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import plotly.graph_objects as go
 
 from goforest.data import Dataset
@@ -19,7 +20,7 @@ from goforest.figures.html.tables import Column, table_html
 from goforest.phrases import GO_NOUNS, count
 
 WIDTH = 1140
-TERMS_OF_A_THEME = 15
+TERMS_OF_A_THEME, TERMS_OF_A_SOURCE = 15, 3
 
 
 def how_to_read(dataset: Dataset) -> str:
@@ -64,7 +65,10 @@ def _columns() -> dict[str, Column]:
 
 def _themes(found: ClassFindings) -> Iterator[str]:
     for theme, terms in found.terms.assign(loosely_tied=is_loose(found.terms)).groupby("theme"):
-        lead, hidden = terms.iloc[0], len(terms) - TERMS_OF_A_THEME
+        is_shown = np.arange(len(terms)) < TERMS_OF_A_THEME
+        if "source" in terms:  # GO's many terms would crowd out the pathways
+            is_shown |= terms.groupby("source").cumcount().to_numpy() < TERMS_OF_A_SOURCE
+        lead, hidden = terms.iloc[0], int((~is_shown).sum())
         rest = html("<p>The table of findings has {}.</p>", count(hidden, "more term")) if hidden > 0 else ""
         yield html(
             '<details><summary>{}. <b>{}</b> <span class="soft">{}{}, {}</span></summary>'
@@ -75,6 +79,6 @@ def _themes(found: ClassFindings) -> Iterator[str]:
             count(lead["annotated_in_class"], "gene"),
             count(len(terms), "term"),
             lead["members"].replace(SEPARATOR, ", "),
-            table_html(terms.head(TERMS_OF_A_THEME), _columns()),
+            table_html(terms[is_shown], _columns()),
             rest,
         )

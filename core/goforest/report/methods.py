@@ -74,8 +74,9 @@ def _adjusted_test(is_ranked: bool) -> str:
     )
     if is_ranked:
         text += (
-            "The test used every gene and no threshold; the classes only say which of a term's genes are counted and "
-            "named. Scores were replaced by van der Waerden's normal scores of their ranks within each stratum. "
+            "The test used every gene and no threshold: its p-values do not depend on the classes, whose genes are "
+            "those counted and named. Scores were replaced by van der Waerden's normal scores of their ranks within "
+            "each stratum. "
             "Towards each end of the list, a term's sum of these was compared with the sums of genes drawn with "
             "replacement from the same strata, by the saddlepoint approximation. "
         )

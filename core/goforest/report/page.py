@@ -172,8 +172,9 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
     best_terms, by_themes = tops[SCORE], "theme_name" in tops[SCORE]
     if by_themes:
         best_terms = best_terms.drop_duplicates("theme")
-    yield html("<h3>The best rule of each {}</h3>", "theme's lead" if by_themes else f"top {nouns.term}")
-    for row in best_terms.dropna(subset="rank").head(RULE_TERMS).itertuples():
+    if len(best_terms := best_terms.dropna(subset="rank")):
+        yield html("<h3>The best rule of each {}</h3>", "theme's lead" if by_themes else f"top {nouns.term}")
+    for row in best_terms.head(RULE_TERMS).itertuples():
         found = term_rules(analysis.fitted, row.feature, code)
         best = found.groups.iloc[0]
         text = sentence(rule_path(analysis.fitted, int(best["rule"])), names, colours, nouns, row.feature)

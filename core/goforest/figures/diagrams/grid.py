@@ -131,6 +131,11 @@ def grid_figure(groups: Mapping[str, Findings], *, hint: str = "", **options: An
     return framed(grid_svg(groups, **options), name, hint, movable=False)
 
 
+def column_pick(group: str) -> str:
+    """What a click on a group's column reports."""
+    return json.dumps([group])
+
+
 def read_pick(pick: str) -> dict[str, str | None]:
     """What a click selects. A column has no class and no term."""
     return dict(zip_longest(("group", "label", "term"), json.loads(pick)))
@@ -180,7 +185,7 @@ def _heads(
                 '<g data-pick="{}" tabindex="0"><title>{}: {}</title>'
                 '<rect class="row{}" x="{:.1f}" y="{:.0f}" width="{:.1f}" height="{:.0f}" rx="5" fill="none"/>'
                 '<path d="M{:.1f} {:.0f}v{}" stroke="{}" opacity="0.1"/>{}</g>',
-                *(json.dumps([name]), name, count(n_genes, "gene"), " selected" if name == selected else ""),
+                *(column_pick(name), name, count(n_genes, "gene"), " selected" if name == selected else ""),
                 *(x - layout.column / 2, begin, layout.column, top + body + 2 - begin),
                 *(x, top, body, INK, joined(texts)),
             )

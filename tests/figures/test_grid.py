@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from goforest.analysis import Analysis
+from goforest.api.plots import Plots
 from goforest.enrichment.comparison import compare_groups
 from goforest.enrichment.findings import Findings, findings_of_groups
 from goforest.figures.diagrams.grid import grid_svg
@@ -78,3 +80,17 @@ def test_groups_without_findings_say_so():
     dataset = go_dataset()
     findings = Findings(replace(dataset, y=np.random.default_rng(0).permutation(dataset.y)))
     assert "No term passes" in grid_svg({"a": findings, "b": findings})
+
+
+def test_plain_lists_share_a_colour():
+    dataset = go_dataset()
+    lists = {name: replace(dataset, y=np.where(dataset.y == "up", name, "background")) for name in "ab"}
+    drawn = dots({name: Findings(one) for name, one in lists.items()})
+    assert {group for group, _, _ in drawn} == {"a", "b"}
+    assert len({dot.find(f"{SVG}circle").get("fill") for dot in drawn.values()}) == 1
+
+
+def test_the_library_draws_the_grid_unless_a_group_is_named():
+    plot = Plots(Analysis.of(grouped_dataset()), trained=None)
+    assert "Themes by groups" in plot.findings().svg
+    assert "Themes by groups" not in plot.findings(group="lung").svg

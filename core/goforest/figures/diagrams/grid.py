@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from markupsafe import Markup
 
+from goforest.data import Dataset
 from goforest.data.members import SEPARATOR
 from goforest.enrichment.comparison import ComparedTerm, compare_groups, usual_themes
 from goforest.enrichment.fdr import FDR_LEVEL
@@ -63,6 +64,10 @@ class _Marks(NamedTuple):
     colours: dict[str, str]
     most_genes: int
 
+    @property
+    def by_class(self) -> bool:
+        return len(set(self.colours.values())) > 1
+
     def draw(self, x: float, y: float, label: str, n_genes: int, fdr: float) -> Markup:
         radius, colour = (
             max(SMALLEST, LARGEST * math.sqrt(min(1, n_genes / self.most_genes))),
@@ -70,7 +75,7 @@ class _Marks(NamedTuple):
         )
         shade = next((shade for most, (_, shade) in SHADES.items() if fdr <= most), SHADES[FDR_LEVEL][1])
         paint = html('class="box" fill="{0}" fill-opacity="{1}" stroke="{0}"', colour, shade)
-        if len(self.colours) == 1 or label not in POINTING:
+        if not self.by_class or label not in POINTING:
             return html('<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}" {}/>', x, y, radius, paint)
         tip, half = POINTING[label] * radius, 1.1 * radius
         return html(
@@ -101,10 +106,8 @@ def grid_svg(
     per_class = per_class or usual_themes(groups)
     rows = compare_groups(groups, per_class)
     layout = _lay_out(list(groups), rows, width)
-    labels = {label for dataset in datasets for label in dataset.foreground}
-    colours = class_colours(np.concatenate([dataset.y for dataset in datasets]))
     marks = _Marks(
-        {label: colour for label, colour in colours.items() if label in labels},
+        _colours(datasets),
         min(FULL_SIZE, max([1, *(result["annotated_in_class"] for row in rows for result in row.results)])),
     )
     heads, y = _heads(groups, layout, ROW * len(rows), selected[0] if selected else None)
@@ -117,7 +120,7 @@ def grid_svg(
         legend, y = _legend(marks, layout.width, y + 20)
         parts.append(legend)
         note = (
-            f"Rows: up to {count(per_class, 'theme')} from each {'class of each ' if len(labels) > 1 else ''}group, "
+            f"Rows: up to {count(per_class, 'theme')} from each {'class of each ' if marks.by_class else ''}group, "
             f"the strongest. No mark: the term does not pass at FDR {FDR_LEVEL:.0%} there, which is no test of a "
             "difference."
         )
@@ -139,6 +142,16 @@ def column_pick(group: str) -> str:
 def read_pick(pick: str) -> dict[str, str | None]:
     """What a click selects. A column has no class and no term."""
     return dict(zip_longest(("group", "label", "term"), json.loads(pick)))
+
+
+def _colours(datasets: Sequence[Dataset]) -> dict[str, str]:
+    """Plain lists have one class each, named after the list. Their columns tell them apart, so they share a colour."""
+    labels = {label for dataset in datasets for label in dataset.foreground}
+    colours = class_colours(np.concatenate([dataset.y for dataset in datasets]))
+    colours = {label: colour for label, colour in colours.items() if label in labels}
+    if all(len(dataset.foreground) == 1 for dataset in datasets) and labels.isdisjoint(POINTING):
+        return dict.fromkeys(colours, next(iter(colours.values())))
+    return colours
 
 
 def _lay_out(names: Sequence[str], rows: Sequence[ComparedTerm], width: int) -> _Layout:
@@ -240,8 +253,9 @@ def _row(
 
 def _about(result: Mapping[Any, Any]) -> str:
     """A dot's tooltip."""
+    place = ", ".join(dict.fromkeys([result["group"], result["class"]]))
     lines = [
-        f"{result['group']}, {result['class']}: {result['name']}",
+        f"{place}: {result['name']}",
         f"{result['annotated_in_class']:,} of {count(result['annotated'], 'gene')}, "
         f"{expected_text(result['expected'])} expected, FDR {probability(result['fdr'])}",
         some(result["members"].split(SEPARATOR), 8),
@@ -260,7 +274,7 @@ def _legend(marks: _Marks, width: float, y: float) -> tuple[Markup, float]:
         ],
         "FDR at most": [(text, first, most // 2, fdr) for fdr, (text, _) in reversed(SHADES.items())],
     }
-    if len(marks.colours) > 1:
+    if marks.by_class:
         keys["Class"] = [(cut(label, 150, SMALL), label, most // 2, 0.0) for label in marks.colours]
     parts, x = [], float(MARGIN)
     for title, samples in keys.items():

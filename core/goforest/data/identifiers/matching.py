@@ -11,7 +11,7 @@ from goforest.io.text import is_among, to_arrow
 from goforest.phrases import some
 
 UNMATCHED, AMBIGUOUS = -1, -2
-BY_SYNONYM = "by synonym"
+BY_SYNONYM, BY_SPLITTING = "by synonym", "split into an ID and a symbol"
 _BY_HALVES = 5  # the first level after those of whole identifiers
 
 _MONTH = "(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sept?|o[ck]t|nov|de[cz])"
@@ -116,7 +116,7 @@ class Matcher:
         gene[best["row"]] = best["gene"]
         detail[best["row"]] = np.select(
             [best["rank"] == SYNONYM, best["level"] >= _BY_HALVES, best["level"] >= 2],
-            [BY_SYNONYM, "split into an ID and a symbol", "ignoring case or version"],
+            [BY_SYNONYM, BY_SPLITTING, "ignoring case or version"],
             "",
         )
         torn = best[best.duplicated("row", keep=False)]

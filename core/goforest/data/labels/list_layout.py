@@ -1,6 +1,5 @@
 """Whether some text is all genes, or a table in which only one column is."""
 
-import re
 from itertools import combinations
 
 import numpy as np
@@ -8,14 +7,13 @@ from scipy.special import bdtrc
 
 from goforest.data.annotations.records import Annotations
 from goforest.data.identifiers.matching import BY_SYNONYM
-from goforest.data.labels.list_text import Known, Line, look_up
+from goforest.data.labels.list_text import NUMBER, Known, Line, look_up
 from goforest.io.tables import ENTREZ_SHARE, NEARLY_ALL
 
 _PLACES = 30  # words of each line that are compared
 _FEWEST_LINES = 4  # fewer show no pattern
 _CHANCE = 0.001  # so strict because a list that is taken for a table loses genes
 _FEWEST_LARGE = 0.2  # a column with hardly any large number holds ranks or counts
-_NUMBER = re.compile(r"[-+\d.,%]*\d(?:[eE][-+]?\d+)?%?|NA|NaN")
 
 
 def is_all_genes(lines: list[Line], annotations: Annotations) -> bool:
@@ -42,7 +40,7 @@ def _has_scores(columns: list[list[str]]) -> bool:
     """Numbers beside genes are scores or ranks, unless they are all as large as Entrez IDs mostly are."""
     # The first word of a column may be its name, or a title's.
     numeric = [
-        np.mean([bool(_NUMBER.fullmatch(word)) for word in words[1:]]) > NEARLY_ALL for words in columns
+        np.mean([bool(NUMBER.fullmatch(word)) for word in words[1:]]) > NEARLY_ALL for words in columns
     ]
     large = [np.mean([word.isdecimal() and len(word) > 3 for word in words[1:]]) for words in columns]
     return any(numeric) and not (

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from goforest.data.annotations.records import Annotations
-from goforest.data.identifiers.matching import BY_SYNONYM, DATE, UNMATCHED, matcher_for
+from goforest.data.identifiers.matching import BY_SPLITTING, BY_SYNONYM, DATE, UNMATCHED, matcher_for
 from goforest.data.labels.records import check_count
 from goforest.errors import InputError
 from goforest.io.headers import is_column_name
@@ -35,6 +35,7 @@ _COMMA_SYMBOL = re.compile(r"[A-Za-z]+\d+,\d\d?")
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]{2,}")
 # Words of headings, some of which are also old names of human genes.
 _HEADING = re.compile(r"(?i:(?:up|down)(?:-?regulated)?|(?:hit|target|marker|candidate|list)s?|best|top|all)")
+NUMBER = re.compile(r"[-+\d.,%]*\d(?:[eE][-+]?\d+)?%?|NA|NaN")
 _QUOTES = "\"'“”‘’`*"
 
 
@@ -88,13 +89,20 @@ def read_lines(texts: Sequence[str], annotations: Annotations) -> list[Line]:
     texts = [text for text in tidy_lines(texts) if text]
     odd = (spelling for text in texts if not text.isalnum() for spelling in _doubtful_spellings(text))
     known = look_up((spelling for spelling in odd if re.search("[A-Za-z]", spelling)), annotations)
-    whole = {spelling for spelling, match in known.items() if match.gene >= 0}
+    whole = {
+        spelling for spelling, match in known.items() if match.gene >= 0 and not _has_score(spelling, match)
+    }
     symbols = {spelling for spelling in whole if not known[spelling].detail}
     # If many lines are like ADE5,7, they are genes with a number each.
     with_comma = [text for text in texts if _COMMA_SYMBOL.fullmatch(text)]
     if len(with_comma) <= max(1, len(texts) / 4):
         whole.update(with_comma)
     return [Line([text], []) if text.isalnum() else _line(text, whole, symbols) for text in texts]
+
+
+def _has_score(spelling: str, match: Known) -> bool:
+    """Whether what was taken for an ID joined to its symbol is an ID beside a number."""
+    return match.detail == BY_SPLITTING and any(map(NUMBER.fullmatch, re.split("[ ;]", spelling)))
 
 
 def _doubtful_spellings(text: str) -> Iterator[str]:

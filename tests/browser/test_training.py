@@ -39,7 +39,7 @@ def test_two_users_train_at_once_and_each_lists_only_their_own(new_tab, server):
         expect(user.rows("shelf")).to_have_count(1)
         expect(user.rows("shelf")).to_have_attribute("data-pick", user.selection["analysis"])
         pd.testing.assert_frame_equal(
-            saved(server, user).trained.rankings, trained(trees=4000, seed=seed).rankings
+            saved(server, user).trained.rankings, trained(trees=4000, seed=seed).trained.rankings
         )
     guest = new_tab().open("saved", analysis=users[0].selection["analysis"], key="0" * 32)
     expect(guest.main).to_contain_text("A made-up study")

@@ -41,7 +41,8 @@ def upload(tab, analysis, folder):
     """Make an analysis this browser's own, and return its ID."""
     save_analysis(analysis, folder / "a.goforest")
     tab.open("saved").page.locator("input[type=file]").set_input_files(folder / "a.goforest")
-    expect(tab.page).to_have_title("Rankings · GO Forest")
+    expect(tab.page).to_have_title("Findings · GO Forest")
+    tab.visit("Rankings")
     return tab.settle().wait_for_jobs().selection["analysis"]
 
 

@@ -47,6 +47,18 @@ def test_a_child_that_came_first_gives_way_to_the_parent_that_explains_it():
     assert set(themes(X, in_class)[3]) == {3}
 
 
+def test_two_halves_of_one_thing_are_one_theme_though_one_half_has_a_likelier_name():
+    random = np.random.default_rng(0)
+    X = families(random)
+    X[:, 0], X[:, 1], X[:, 2] = (
+        np.isin(np.arange(N_GENES), np.r_[a:b]) for a, b in ((0, 110), (0, 45), (45, 80))
+    )
+    in_class = random.random(N_GENES) < 0.02 + 0.6 * (np.arange(N_GENES) < 80) + 0.2 * X[:, 0]
+    genes = StratifiedGenes(sparse.csr_array(X, dtype=np.float32))
+    [test] = adjusted_test(genes, [in_class])
+    assert set(find_themes(genes, in_class, test, np.isin(np.arange(X.shape[1]), [1, 2]))[1]) == {0}
+
+
 def test_a_broad_term_leads_only_where_nothing_narrower_passes():
     random = np.random.default_rng(0)
     X = families(random)

@@ -27,7 +27,7 @@ from goforest.stats.subject import Features, in_classes, make_sample
 from tests.support.literal import nested_trees, rule_for
 from tests.support.outcomes import go_dataset, planted, write_table
 
-NEMBRINI = [name for name in METHODS if name != "decoy"]
+NEMBRINI = [name for name, method in METHODS.items() if not method.per_class]
 
 
 @pytest.mark.parametrize("kind", ["classes", "numbers", "survival"])
@@ -131,11 +131,12 @@ def test_air_leaves_maxstat_where_a_feature_is_too_rare_for_it():
     assert goforest.variable_importance(X[:, [0, 3]], y, criterion="maxstat", random_state=0)[0] < 1
 
 
+@pytest.mark.parametrize("method", ["adjusted", "decoy"])
 @pytest.mark.parametrize(("kind", "classes"), [("classes", {"up", "rest"}), ("numbers", {"low", "high"})])
-def test_go_data_get_the_decoy_test_whatever_the_outcome(tmp_path, kind, classes):
+def test_go_data_get_a_test_of_each_class_whatever_the_outcome(tmp_path, kind, classes, method):
     dataset = go_dataset(tmp_path, kind)
-    assert default_method(dataset) == "decoy"
-    result = run_test("decoy", dataset, ForestSettings(trees=100))
+    assert default_method(dataset) == "adjusted"
+    result = run_test(method, dataset, ForestSettings(trees=100))
     table = result.tables["significance"]
     assert set(table["class"]) == classes
     assert list(table[table["class"].isin(["up", "high"]) & (table["fdr"] <= 0.05)]["feature"]) == [0]
@@ -176,9 +177,9 @@ def test_what_cannot_finish_is_refused_and_the_default_can():
     X = sparse.random_array((5000, 4000), density=0.01, rng=0) > 0
     genes = make_sample(Features(X), np.arange(5000) % 2, "classes", X.sum(axis=1))
     for method, reason in (("xforest", "cells"), ("hapfelmeier-ulm", "of processor time")):
-        with pytest.raises(InputError, match=f"{reason}.*Decoy test suits") as refusal:
+        with pytest.raises(InputError, match=f"{reason}.*Adjusted test suits") as refusal:
             plan_test(method, genes, ForestSettings(), Options())
-        assert (refusal.value.options, refusal.value.example) == (("method",), "decoy")
+        assert (refusal.value.options, refusal.value.example) == (("method",), "adjusted")
 
 
 @pytest.mark.parametrize(

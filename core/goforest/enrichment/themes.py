@@ -22,6 +22,7 @@ PROCESS_BONUS = 1.25  # of two near-equal terms, a process reads better than a p
 OWN_SHARE, OWN_GENES = 0.5, 2  # a new lead has at least this share and number of class genes that no lead has
 # A lead stays up to this p, which is laxer than the bar to enter, so that leads do not take turns.
 STAY_P = 1e-3
+MOST = 0.8  # one term replaces several leads if it has this share of the genes of each, and of their evidence
 SWEEPS = 4  # of the model's fit; further ones move a p-value by a few percent
 LONGEST_STEP = 1.5  # in log odds
 
@@ -80,6 +81,9 @@ class _Search:
                 leads, untried[new] = leads | {new}, False
             elif (spare := self._spare_lead(leads)) is not None:
                 leads -= {spare}
+            elif merger := self._merger(leads, untried):
+                whole, parts = merger
+                leads, untried[whole] = (leads - parts) | {whole}, False
             else:
                 return sorted(leads) or [int(self.alone.argmax())]
 
@@ -103,6 +107,18 @@ class _Search:
             or (evidence < -np.log(STAY_P) and not self._passes(evidence, len(leads)))
         ]
         return min(spare, key=given_others.__getitem__, default=None)
+
+    def _merger(self, leads: frozenset[int], untried: np.ndarray) -> tuple[int, frozenset[int]] | None:
+        """A term that says what several leads say, as the ribosome does for its two subunits, and those leads."""
+        listed = np.array(sorted(leads), np.int64)
+        holds = (self.members @ self.members[listed].T).toarray() >= MOST * self.observed[listed]
+        able = np.flatnonzero(untried & (holds.sum(axis=1) > 1))
+        for whole in able[np.argsort(-self.alone[able], kind="stable")].tolist():
+            parts = frozenset(listed[holds[whole]].tolist())
+            apart = sum(self.evidence(leads - {part})[part] for part in sorted(parts))
+            if self.alone[whole] >= MOST * apart and self.evidence(leads - parts)[whole] >= MOST * apart:
+                return whole, parts
+        return None
 
     def _own_genes(self, leads: frozenset[int]) -> np.ndarray:
         """Each term's genes of the class that none of the leads has."""

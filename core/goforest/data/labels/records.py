@@ -11,7 +11,6 @@ from goforest.io.notes import LeftOut, Note
 
 MAX_IDENTIFIERS = 1_000_000
 REST = "background"
-MEAN_OF_ROWS = "A gene with several rows took their mean."
 
 
 @dataclass(frozen=True, eq=False)

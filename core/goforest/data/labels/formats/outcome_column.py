@@ -8,7 +8,7 @@ import pandas as pd
 from goforest.data.labels.columns import class_columns, measured_columns
 from goforest.data.labels.differential import GROUP, require_one_comparison
 from goforest.data.labels.label_table import LabelTable
-from goforest.data.labels.records import MEAN_OF_ROWS, REST, Labels
+from goforest.data.labels.records import REST, Labels
 from goforest.data.labels.statistics import has_test_statistics
 from goforest.data.outcomes import categories, numbered_outcome_kind
 from goforest.errors import Question
@@ -32,11 +32,11 @@ def read_outcome_column(given: LabelTable) -> Labels | None:
         numbers, present = table.loose_numbers(column), ~table.missing(column)
         is_numeric = present.any() and (~np.isnan(numbers[present])).mean() > NEARLY_ALL
         task = numbered_outcome_kind(numbers, column) if is_numeric else "classes"
-    notes = [Note(f"The outcome is the column {column}, read as {task}.")]
-    methods = [f"The outcome was the column {column}, read as {task}."]
+    where = f"the column {column}" if table.has_header else column
+    notes = [Note(f"The outcome is {where}, read as {task}.")]
+    methods = [f"The outcome was {where}, read as {task}."]
     if task == "numbers":
         values = pd.Series(table.numbers(column)).replace([np.inf, -np.inf], np.nan)
-        methods.append(MEAN_OF_ROWS)
         if has_test_statistics(table):
             require_one_comparison(table, given.genes, column)
     else:
@@ -48,7 +48,8 @@ def read_outcome_column(given: LabelTable) -> Labels | None:
     # Beside measurements, a column of tissues or clusters says where each was made, and lists nothing.
     is_listing = options.outcome or not set(measured_columns(table, given.gene_columns)) - {column}
     are_lists = bool(is_listing and headers.named([column], GROUP))
-    return replace(given.labels(values, notes, methods, outcome=column), are_lists=are_lists)
+    outcome = "score" if task == "numbers" and not table.has_header else column
+    return replace(given.labels(values, notes, methods, outcome=outcome), are_lists=are_lists)
 
 
 def _only_class_column(table: Table, genes: list[str]) -> str | None:

@@ -6,7 +6,7 @@ import pandas as pd
 from goforest.data.labels.columns import class_columns, stated_class_column
 from goforest.data.labels.differential import choose_columns, group_column, require_one_comparison, survey
 from goforest.data.labels.label_table import LabelTable
-from goforest.data.labels.records import MEAN_OF_ROWS, Labels
+from goforest.data.labels.records import Labels
 from goforest.data.labels.statistics import has_test_statistics, signed_columns
 from goforest.data.labels.thresholds import call_genes, effect_wording, log2_folds
 from goforest.errors import InputError, Question
@@ -66,6 +66,6 @@ def _fold_changes(given: LabelTable) -> Labels:
     return given.labels(
         pd.Series(np.where(np.isinf(folds), np.nan, folds)),
         [Note(f"The outcome is the {wording}.")],
-        [f"The outcome was the {wording}, where it was finite.", MEAN_OF_ROWS],
+        [f"The outcome was the {wording}, where it was finite."],
         outcome=columns.effect if columns.scale == "log2" else "log2 fold change",
     )

@@ -5,7 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from goforest.data import EXAMPLES, load_example
-from tests.browser.test_findings import GLYCOLYSIS, REPLICATION
+from tests.support.gene_lists import GLYCOLYSIS, REPLICATION
 from tests.support.steps import click, paste, report, train, upload
 
 SMALLEST_TEXT = """svg => Math.min(...[...svg.querySelectorAll("text")].map(

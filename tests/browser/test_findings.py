@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import pandas as pd
 from playwright.sync_api import expect
 
-GLYCOLYSIS = "HK1 HK2 GPI PFKL PFKM PFKP ALDOA ALDOC TPI1 GAPDH PGK1 PGAM1 ENO1 ENO2 PKM LDHA"
-REPLICATION = "MCM2 MCM3 MCM4 MCM5 MCM6 MCM7 CDC45 GINS1 GINS2 POLA1 POLE PCNA RFC2 RFC4 ORC1 CDT1"
+from tests.support.gene_lists import GLYCOLYSIS, REPLICATION
+
 COUNT_CLICKS = "window.clicks = 0; addEventListener('pointerdown', () => window.clicks++, true)"
 
 

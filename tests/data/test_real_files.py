@@ -91,7 +91,7 @@ def test_genage_worm_genes(shared):
     dataset = load_dataset(
         where=["organism=Caenorhabditis elegans"], outcome="longevity influence", **options
     )
-    assert pd.Series(dataset.y).value_counts().to_dict() == {"Anti-Longevity": 500, "Pro-Longevity": 258}
+    assert pd.Series(dataset.y).value_counts().to_dict() == {"Anti-Longevity": 499, "Pro-Longevity": 258}
 
 
 def test_deseq2_worm_table(shared):

@@ -40,11 +40,12 @@ def test_each_planted_term_is_one_theme_that_holds_its_relatives(seed):
     assert (lead_of[planted] // FAMILY == terms[planted] // FAMILY).all()
 
 
-def test_a_child_that_came_first_gives_way_to_the_parent_that_explains_it():
+@pytest.mark.parametrize(("share", "leads"), [(0.3, {3}), (0.95, {1, 3})])
+def test_a_child_leads_beside_its_parent_only_if_it_is_richer_in_the_class(share, leads):
     random = np.random.default_rng(0)
     X = families(random)
-    in_class = (random.random(N_GENES) < 0.02 + 0.25 * X[:, 3]) | (X[:, 1] & (random.random(N_GENES) < 0.8))
-    assert set(themes(X, in_class)[3]) == {3}
+    chance = np.select([X[:, 1], X[:, 3]], [share, 0.25], 0.02)
+    assert set(themes(X, random.random(N_GENES) < chance)[3]) == leads
 
 
 def test_two_halves_of_one_thing_are_one_theme_though_one_half_has_a_likelier_name():

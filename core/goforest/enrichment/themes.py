@@ -98,13 +98,12 @@ class _Search:
         return int(np.where(able, evidence * self.appeal, -1).argmax()) if able.any() else None
 
     def _spare_lead(self, leads: frozenset[int]) -> int | None:
-        """The weakest lead that the others explain."""
+        """The weakest lead that the others explain. One inside a later lead stays if it is far richer in the class."""
         given_others = {lead: self.evidence(leads - {lead})[lead] for lead in sorted(leads)}
         spare = [
             lead
             for lead, evidence in given_others.items()
-            if self._own_genes(leads - {lead})[lead] < OWN_GENES
-            or (evidence < -np.log(STAY_P) and not self._passes(evidence, len(leads)))
+            if evidence < -np.log(STAY_P) and not self._passes(evidence, len(leads))
         ]
         return min(spare, key=given_others.__getitem__, default=None)
 

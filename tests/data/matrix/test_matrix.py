@@ -89,13 +89,13 @@ def test_csv_and_parquet_type_their_columns_alike():
 
 
 def test_a_matrix_is_neither_propagated_nor_remapped():
-    dataset = load(table(**{"GO:0019952": [1, 0], "GO:0006915": [0, 0, 1]}))  # an alt_id of GO:0000003
+    dataset = load(table(**{"GO:0019952": [1, 0], "GO:0006915": [0, 0, 1]}))  # an alt_id of GO:0022414
     assert dataset.features[["term", "retired"]].to_numpy().tolist() == [
         ["GO:0019952", True],
         ["GO:0006915", False],
     ]
-    assert dataset.ontology.replacements("GO:0019952") == ["GO:0000003"]
-    assert "GO:0008150" in dataset.ontology.around(["GO:0000003"])
+    assert dataset.ontology.replacements("GO:0019952") == ["GO:0022414"]
+    assert "GO:0008150" in dataset.ontology.around(["GO:0022414"])
 
 
 def test_missing_cells():

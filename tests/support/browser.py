@@ -100,7 +100,12 @@ class Tab:
 
     def visit(self, title):
         """Go to a page through the menu."""
-        self.page.locator(".st-key-navigation").get_by_role("link", name=title).click()
+        menu = self.page.locator(".st-key-navigation")
+        link = menu.get_by_role("link", name=title)
+        expect(menu.get_by_role("link", name="Save and share")).to_be_visible()
+        if not link.is_visible():
+            menu.locator("summary").click()
+        link.click()
         expect(self.page).to_have_title(f"{title} · GO Forest")
         return self.settle()
 

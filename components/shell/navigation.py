@@ -18,25 +18,27 @@ _FRAMED = "framed"
 
 
 class Place(NamedTuple):
-    section: str
+    """is_tool: whether the page is for a statistician, and so one level down in the menu."""
+
     title: str
     icon: str
+    is_tool: bool = False
 
 
 PAGES = {
-    "start": Place("", "Start", "home"),
-    "data": Place("", "Data", "upload_file"),
-    "findings": Place("", "Findings", "lightbulb"),
-    "train": Place("", "Train", "forest"),
-    "rankings": Place("Explore", "Rankings", "leaderboard"),
-    "rules": Place("Explore", "Rules", "alt_route"),
-    "context": Place("Explore", "GO context", "account_tree"),
-    "genes": Place("Explore", "Genes", "genetics"),
-    "performance": Place("Check", "Performance", "speed"),
-    "significance": Place("Check", "Significance", "verified"),
-    "calibration": Place("Check", "Calibration", "tune"),
-    "saved": Place("Keep", "Save and share", "save"),
-    "compare": Place("Keep", "Compare", "compare_arrows"),
+    "start": Place("Start", "home"),
+    "data": Place("Data", "upload_file"),
+    "findings": Place("Findings", "lightbulb"),
+    "rankings": Place("Rankings", "leaderboard"),
+    "rules": Place("Rules", "alt_route"),
+    "context": Place("GO context", "account_tree"),
+    "genes": Place("Genes", "genetics"),
+    "saved": Place("Save and share", "save"),
+    "train": Place("Train", "forest", is_tool=True),
+    "performance": Place("Performance", "speed", is_tool=True),
+    "significance": Place("Significance", "verified", is_tool=True),
+    "calibration": Place("Calibration", "tune", is_tool=True),
+    "compare": Place("Compare", "compare_arrows", is_tool=True),
 }
 # Compiling would slow the way to the findings, which need no forest. Training compiles what it needs.
 _BEFORE_THE_FOREST = {PAGES[name].title for name in ("start", "data", "findings")}
@@ -91,13 +93,19 @@ def _draw() -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
     with st.sidebar, st.container(gap=None, key="navigation"):
         remember_browser()
-        section = ""
-        for name, place in PAGES.items():  # Streamlit's own menu would drop the selection from the URL
-            if place.section != section:
-                st.caption(section := place.section)
-            if name not in ("findings", "context") or selected_nouns().is_go:
-                page_link(name)
+        _menu(page.title)
     page.run()
+
+
+def _menu(open_title: str) -> None:
+    """Our own, since Streamlit's menu would drop the selection from the URL."""
+    for name, place in PAGES.items():
+        if not place.is_tool and (name not in ("findings", "context") or selected_nouns().is_go):
+            page_link(name)
+    tools = {place.title: name for name, place in PAGES.items() if place.is_tool}
+    with st.expander("Statistician's tools", open_title in tools, type="compact"), st.container(gap=None):
+        for name in tools.values():
+            page_link(name)
 
 
 def ensure_frame() -> None:

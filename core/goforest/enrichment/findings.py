@@ -1,16 +1,19 @@
-"""A dataset's findings: each class's significant terms, in themes, with their genes. They need no forest."""
+"""A dataset's findings: each class's significant terms, in themes, and its combinations. They need no forest."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from goforest.data import Dataset
-from goforest.data.members import members_of
+from goforest.data.members import SEPARATOR, class_genes, members_of
 from goforest.data.term_sources import with_sources_shown
 from goforest.enrichment.adjusted import StratifiedGenes
 from goforest.enrichment.classes import ClassTests
+from goforest.enrichment.combinations import find_combinations
+from goforest.enrichment.shortlist import SearchSpace
 from goforest.enrichment.themes import find_themes
 from goforest.errors import InputError
 
@@ -18,6 +21,10 @@ COLUMNS = [
     "group", "class", "theme", "lead", "term", "name", "annotated", "annotated_in_class", "expected", "p", "fdr",
     "members", "aspect", "fold", "shared_with_lead",
 ]  # fmt: skip
+COMBINATION_COLUMNS = {
+    "group": "str", "class": "str", "terms": "str", "names": "str", "annotated": "int64",
+    "annotated_in_class": "int64", "p_adjusted": "float64", "members": "str",
+}  # fmt: skip
 NEAREST_MISSES = 5
 
 
@@ -45,8 +52,26 @@ class ClassFindings:
         return leads.assign(terms=self.terms["theme"].value_counts().reindex(leads["theme"]).to_numpy())
 
 
+@dataclass(frozen=True, eq=False)
+class Combination:
+    """Two or three terms that say more about a class together than apart.
+
+    terms, names: their IDs and names, the narrowest first.
+    genes, in_class: counts for each pattern of having the terms. `genes[1, 0]` have the first and not the second.
+    members: the symbols of the class's genes that have them all.
+    """
+
+    label: str
+    terms: tuple[str, ...]
+    names: tuple[str, ...]
+    genes: np.ndarray
+    in_class: np.ndarray
+    p_adjusted: float
+    members: tuple[str, ...]
+
+
 class Findings:
-    """The adjusted test of a dataset's classes, and their themes. Each is worked out when it is first asked for."""
+    """The adjusted test of a dataset's classes, their themes and combinations. Each is worked out when first asked for."""
 
     def __init__(self, dataset: Dataset, like: "Findings | None" = None) -> None:
         """`like` may be another group's findings. If it has the same genes, their strata are not made again."""
@@ -62,7 +87,13 @@ class Findings:
         )
         scores = dataset.genes["score"].to_numpy() if "score" in dataset.genes else None
         self._tests = ClassTests(self._genes, dataset.y, scores)
+        self._space: Callable[[], SearchSpace] = (
+            like._space
+            if like and like._genes is self._genes
+            else functools.cache(functools.partial(SearchSpace, self._genes))
+        )
         self.of_class = functools.cache(self._of_class)
+        self.combinations_of = functools.cache(self._combinations_of)
 
     def tested(self, label: str) -> pd.DataFrame:
         """A row for each tested term, as in `ClassTest.table`, with `theme` and `lead` for the significant ones."""
@@ -77,6 +108,40 @@ class Findings:
         """The significant terms of every class, as they are written to findings.tsv."""
         labels = self.dataset.classes if with_background else self.dataset.foreground
         return pd.concat([self.of_class(label).terms for label in labels], ignore_index=True)[COLUMNS]
+
+    def combination_table(self, *, with_background: bool = False) -> pd.DataFrame:
+        """The combinations of every class, as they are written to combinations.tsv."""
+        labels = self.dataset.classes if with_background else self.dataset.foreground
+        rows = [
+            (
+                self.dataset.group, label, SEPARATOR.join(one.terms), SEPARATOR.join(one.names),
+                one.genes.flat[-1], one.in_class.flat[-1], one.p_adjusted, SEPARATOR.join(one.members),
+            )
+            for label in labels
+            for one in self.combinations_of(label)
+        ]  # fmt: skip
+        return pd.DataFrame(rows, columns=list(COMBINATION_COLUMNS)).astype(COMBINATION_COLUMNS)
+
+    def _combinations_of(self, label: str) -> list[Combination]:
+        """For a ranked list, they are those of its ends."""
+        dataset, genes, in_class = self.dataset, self._genes, self.dataset.y == label
+        leads = np.searchsorted(genes.features, self.of_class(label).leads["feature"])
+        n_classes = len({*dataset.foreground, label})
+        found = []
+        for terms, rows, p in find_combinations(self._space(), in_class, leads, n_classes):
+            features, shape = dataset.features.iloc[genes.features[list(terms)]], (2,) * len(terms)
+            pattern = np.ravel_multi_index(tuple(genes.by_term[list(terms)].toarray().astype(int)), shape)
+            counts = [
+                np.bincount(own, minlength=2 ** len(terms)).reshape(shape)
+                for own in (pattern, pattern[in_class])
+            ]
+            symbols = class_genes(dataset, label)["symbol"]
+            names = features["name"].where(features["name"] != "", features["term"])
+            members = tuple(symbols[symbols.index.isin(rows)])
+            found.append(
+                Combination(label, tuple(features["term"]), tuple(names), counts[0], counts[1], p, members)
+            )
+        return found
 
     def _of_class(self, label: str) -> ClassFindings:
         genes, in_class, tested = self._genes, self.dataset.y == label, self._tests[label].table(self._genes)

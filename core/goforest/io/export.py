@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping
 
 import pandas as pd
-import xlsxwriter
 
 from goforest.errors import InputError
 
@@ -30,6 +29,8 @@ def to_tsv(table: pd.DataFrame) -> bytes:
 
 def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     """Tables as the sheets of a workbook. pandas' own writer is too slow for the rankings of many groups."""
+    import xlsxwriter
+
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer) as book:
         for name, table in sheets.items():

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.errors import InputError
@@ -26,6 +26,7 @@ MAX_REPLICATES = 10_000
 IRRELEVANT_TRIED = 5  # in a replicate by a test that `tries_some`, beside one feature of each effect size
 ROUNDING = 1e-9  # so that a p-value of exactly 2/40 counts as at most 0.05
 USUAL_SECONDS = 120
+Z_95 = special.ndtri(0.975)  # half of a 95% interval, in standard errors
 
 
 class Study(NamedTuple):
@@ -209,7 +210,7 @@ def rejection_rates(
         n, rate = group["tested"].sum(), group["rejected"].sum() / group["tested"].sum()
         freedom = max(len(group) - 1, 1)
         variance = ((group["rejected"] - rate * group["tested"]) ** 2).sum() / n**2 * len(group) / freedom
-        variance *= (stats.t.ppf(0.975, freedom) / stats.norm.ppf(0.975)) ** 2
+        variance *= (special.stdtrit(freedom, 0.975) / Z_95) ** 2
         low, high = _wilson(rate, min(n, rate * (1 - rate) / variance) if variance > 0 else n)
         found = (group["discovered"].dropna() > 0).mean()
         rows.append((*key, n, rate, low, high, found))
@@ -218,7 +219,7 @@ def rejection_rates(
 
 def _wilson(rate: float, trials: float) -> tuple[float, float]:
     """Wilson's 95% interval. The effective number of trials is no whole number, which SciPy's version needs."""
-    pull = stats.norm.ppf(0.975) ** 2 / trials
+    pull = Z_95**2 / trials
     centre, reach = rate + pull / 2, np.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
     return np.clip((centre - reach) / (1 + pull), 0, rate), np.clip((centre + reach) / (1 + pull), rate, 1)
 

@@ -11,6 +11,7 @@ from components.findings.rest import show_nothing_passes, show_unexplained
 from components.findings.theme import selected_theme, show_theme
 from components.shell import selection
 from components.shell.page import open_page
+from components.widgets import choices
 from components.widgets.table import download_buttons
 from goforest.report.findings import how_to_read
 
@@ -67,10 +68,6 @@ with st.container(key="findings", gap="xsmall"):
             show_nothing_passes(page, findings.of_class(label), place)
 
 if dataset.background:
-    st.toggle(
-        "Also test the background class",
-        key=page.background_key,
-        persist_state="session",
-    )
+    choices.switch("Also test the background class", "background")
 st.caption(how_to_read(dataset))
 page.credits()

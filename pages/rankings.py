@@ -19,6 +19,7 @@ from components.explore.themes import wants_themes
 from components.explore.trust import show_agreement, show_trust
 from components.shell.page import open_page
 from components.widgets.chart import chart
+from components.widgets.tabs import choose_tab
 from components.widgets.text import md
 from goforest.analysis.terms import by_theme, one_from_each_theme, ranked_by, with_sources, without_count
 from goforest.figures.rankings import across_classes, rank_against_rank, shared_by_classes
@@ -73,8 +74,7 @@ def show_across_classes(key: str, side: str) -> None:
 
 
 views = [view for view in VIEWS if view != "Across classes" or len(page.offered_classes) > 1]
-tabs = st.tabs(views, key="rankings-view", on_change="rerun")
-view, tab = next((view, tab) for view, tab in zip(views, tabs, strict=True) if tab.open)
+view, tab = choose_tab(views, key="view")
 keys = []
 with tab:
     if view == "All measures":

@@ -40,7 +40,7 @@ rule = int(found.groups["rule"].iloc[0] if position is None else found.rules["ru
 group = found.rules["group"].iloc[found.row_of(rule)]
 members = found.rules[found.rules["group"] == group]
 
-left, right = st.columns([1, 1.7] if st.session_state.get("rule-view") == "Tree" else 2, gap="medium")
+left, right = st.columns([1, 1.7] if st.query_params.get("rule-view") == "tree" else 2, gap="medium")
 with left:
     hits, coverage = found.groups[["hits", "coverage"]].sum()
     st.markdown(

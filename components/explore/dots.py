@@ -5,10 +5,10 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from components.explore.filters import filter_key
 from components.explore.measures import AXES, none_left, with_measures
 from components.explore.term import pick_term, term_titles
 from components.shell.page import Page
+from components.widgets import choices
 from components.widgets.chart import chart
 from goforest.analysis.terms import one_from_each_theme
 from goforest.figures.rankings import dot_plot
@@ -27,28 +27,28 @@ class DotChoice(NamedTuple):
 def choose_dots(page: Page, *, themed: bool) -> DotChoice:
     nouns, terms = page.nouns, term_titles(page.rankings.sort_values("feature"))
     with st.container(horizontal=True):
-        number = st.number_input(
+        number = choices.number(
             f"Number of {nouns.terms}",
+            "dots",
+            None,
             1,
             MOST_DOTS,
-            None,
             placeholder="one a theme" if themed else str(TOP),
             help="The themes' lead terms come first, then each theme's best by the measure."
             if themed
             else None,
-            key=filter_key(page, "dots-number"),
+            key="dots-number",
             width=190,
-            persist_state="session",
         )
-        chosen = st.multiselect(
+        chosen = choices.many(
+            st.multiselect,
             f"Or choose the {nouns.terms} yourself",
-            list(terms),
+            {term: title for title, term in terms.items()},
+            "dots-terms",
             placeholder="Search by name or ID",
             max_selections=MOST_DOTS,
             filter_mode="contains",
             select_all=False,
-            key=filter_key(page, f"dots-terms-{page.analysis.dataset.group}"),
-            persist_state="session",
         )
     return DotChoice([terms[title] for title in chosen], number)
 

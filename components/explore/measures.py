@@ -10,6 +10,7 @@ from components.explore.themes import theme_folding
 from components.shell.ownership import own
 from components.shell.page import Page
 from components.shell.training import TRAINING
+from components.widgets import choices
 from components.widgets.table import table
 from components.widgets.text import md
 from goforest.analysis import Analysis
@@ -36,15 +37,15 @@ def none_left(page: Page) -> str:
 
 
 def choose_measure(nouns: Nouns, side: str, default: str) -> str:
-    keys = list(AXES)
-    key = st.selectbox(
+    key = choices.one(
+        st.selectbox,
         f"Measure on the {side}",
-        keys,
-        keys.index(default),
+        list(AXES),
+        side,
+        default,
         format_func=lambda key: AXES[key].title + (" (the paper's ranking)" if key == "precision" else ""),
         key=f"measure-{side}",
         label_visibility="collapsed",
-        persist_state="session",
     )
     about = {
         "score": f"How often rules with the {nouns.term} are right, discounted if few {nouns.genes} back it.",
@@ -126,7 +127,7 @@ def measure_table(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
         about=(page.label, key, themed),
         name=page.file_name(AXES[key].title, "significant terms" if themed else "ranking"),
         empty=none_left(page),
-        folding=theme_folding(page) if themed else None,
+        folding=theme_folding() if themed else None,
     )
     if page.nouns.is_go:
         _show_count(page, key)

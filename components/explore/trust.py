@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from components.explore.filters import filter_key
 from components.explore.measures import compute_measures, is_ready
+from components.shell import selection
 from components.shell.page import Page
 from components.shell.training import TRAINING, start_test
 from components.widgets.chart import chart
+from components.widgets.choices import is_on
 from components.widgets.table import download_buttons
 from components.widgets.text import md
 from goforest.analysis.importance import agreement_table
@@ -44,10 +45,10 @@ def show_trust(page: Page) -> None:
             if good:
                 st.markdown(":primary[:material/verified:] " + " ".join(good), width="stretch")
             if passing and page.analysis.findings is None:
-                only = bool(st.session_state.get(key := filter_key(page, "significant")))
+                only = is_on("significant")
                 st.button(
                     f"Show all {page.nouns.terms}" if only else "Show those that pass",
-                    on_click=lambda: st.session_state.update({key: not only}),
+                    on_click=lambda: selection.select(significant=None if only else "yes"),
                     size="small",
                 )
             if untested:

@@ -8,11 +8,12 @@ from typing import Any, Literal, NoReturn
 import pandas as pd
 import streamlit as st
 
-from components.shell import selection
+from components.shell import address, selection
 from components.shell.navigation import PAGES, ensure_frame, page_link, page_title, selected_nouns
 from components.shell.ownership import is_own, show_notices
 from components.shell.progress import show_jobs, show_unsaved
 from components.shell.training import continue_training
+from components.widgets.choices import is_on
 from components.widgets.text import md, show
 from goforest.analysis import Analysis
 from goforest.analysis.terms import by_theme, with_sources
@@ -56,15 +57,10 @@ class Page:
         return f"{name}-{self.entry.key}"
 
     @property
-    def background_key(self) -> str:
-        """Of the switch that asks for the background class."""
-        return f"background-{self.entry.id}"
-
-    @property
     def offered_classes(self) -> list[str]:
         """The classes to choose from. The background is among them only if a switch or a link asks for it."""
         dataset = self.analysis.dataset
-        asked = st.session_state.get(self.background_key) or self.label == dataset.background
+        asked = is_on("background") or self.label == dataset.background
         return list(self.colours) if asked else dataset.foreground
 
     @property
@@ -187,7 +183,10 @@ def begin_page(
         heading = st.container(horizontal=True, gap="medium", key="heading")
         heading.title(title or page_title(PAGES[name].title), anchor=False, width="content")
         st.caption(purpose(nouns) if callable(purpose) else purpose)
+    with st.sidebar:
+        address.merge_history()
     with st.container(key="status"):
+        address.begin_notices()
         entry = _selected_entry()
         if entry is None:
             show_notices()
@@ -261,8 +260,7 @@ def _selected_group(entry: Entry) -> GroupEntry:
     names, wanted = list(entry.analysis.groups), st.query_params.get("group", "")
     if wanted and wanted not in names:
         instead = f" This is {names[0]}." if names[0] else ""
-        message = f"This analysis has no group {wanted}. It may have been renamed.{instead}"
-        st.warning(md(message), icon=":material/link_off:")
+        address.not_found(f"This analysis has no group {wanted}. It may have been renamed.{instead}")
     entry.look_at(index := names.index(wanted) if wanted in names else 0)
     return GroupEntry(entry, index)
 

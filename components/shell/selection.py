@@ -1,45 +1,65 @@
-"""The one selection: analysis, group, class, term, rule and gene. It lives in the URL and nowhere else."""
+"""What is selected, and how it is shown. It lives in the page's address and nowhere else."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
 
+from components.shell import address
 from goforest.analysis import Analysis
 
-PARTS = ("analysis", "group", "class", "term", "rule", "gene")
+# These follow from page to page. Any other name in the address belongs to its page.
+PARTS = ("analysis", "group", "class", "term", "with", "rule", "gene")
+FILTERS = ("sources", "aspects", "min-size", "max-size", "min-support", "significant", "fold")
+FOLLOWING = (*PARTS, "search", *FILTERS, "all-terms", "background", "left", "right")
+# What a change of each part leaves without meaning.
+_STRANDS = {
+    "group": ("with", "rule", "open"),
+    "class": ("with", "rule", "open"),
+    "term": ("with", "rule"),
+    "with": ("rule",),
+}
 _DESTINATION = "destination"
 
 
 def current() -> dict[str, str]:
-    return {part: st.query_params[part] for part in PARTS if st.query_params.get(part)}
+    """The whole address."""
+    return address.read()
 
 
 def changed(**changes: Any) -> dict[str, str]:
-    """The selection after these changes; `label` is the class. What a change leaves stranded is dropped."""
-    before = current()
-    changes = {("class" if part == "label" else part): value for part, value in changes.items()}
-    moved = {part for part, value in changes.items() if str(value) != before.get(part)}
-    stranded = PARTS if "analysis" in moved else ("rule",) if moved & {"group", "class", "term"} else ()
-    after = {part: value for part, value in before.items() if part not in stranded} | changes
-    return {part: str(after[part]) for part in PARTS if after.get(part) is not None}
+    """The address for another page: what follows from this one, after these changes."""
+    return _apply({name: value for name, value in current().items() if name in FOLLOWING}, changes)
 
 
 def select(**changes: Any) -> None:
-    """Change the selection. Call it from a callback, so that the whole page is drawn for the new one."""
-    if (after := changed(**changes)) != st.query_params.to_dict():
-        st.query_params.from_dict(after)
+    """Change this page's address. Call it from a callback, so that the whole page is drawn for the new one."""
+    address.catch_up()
+    address.write(_apply(current(), changes))
 
 
 def go(page: str, **changes: Any) -> None:
     """From a callback, open another page with a changed selection."""
+    address.catch_up()
     st.session_state[_DESTINATION] = (page, changed(**changes))
 
 
 def follow() -> None:
-    """Carry out a `go`."""
+    """Begin a draw: carry out a `go`."""
+    address.catch_up()
     if destination := st.session_state.pop(_DESTINATION, None):
         st.switch_page(f"pages/{destination[0]}.py", query_params=destination[1])
+
+
+def _apply(before: dict[str, str], changes: dict[str, Any]) -> dict[str, str]:
+    """`label` is the class, and `with_` is `with`. None removes a name. What a change leaves stranded is dropped."""
+    names = {"label": "class", "with_": "with"}
+    texts = {names.get(name, name): address.as_text(value) for name, value in changes.items()}
+    moved = {name for name, text in texts.items() if text != before.get(name, "")}
+    stranded = before if "analysis" in moved else [lost for name in moved for lost in _STRANDS.get(name, ())]
+    after = {name: text for name, text in before.items() if name not in stranded} | texts
+    return {name: after[name] for name in (*PARTS, *after) if after.get(name)}
 
 
 def first_page(analysis: Analysis) -> str:
@@ -65,5 +85,12 @@ def picker(
     **more: Any,
 ) -> None:
     """A choice widget that shows a part of the selection and changes it."""
-    st.session_state[key] = value
-    widget(label, options, key=key, on_change=lambda: on_pick(st.session_state[key]), **more)
+    control(functools.partial(widget, label, options, **more), value, on_pick, key=key)
+
+
+def control(widget: Callable[..., Any], value: Any, on_change: Callable[[Any], None], *, key: str) -> Any:
+    """Draw a widget with the value that the address has for it."""
+    # Setting a value that the widget already has would wipe out what is being typed into it.
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return widget(key=key, on_change=lambda: on_change(st.session_state[key]))

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 from markupsafe import Markup
 
+from components.shell import address, selection
 from components.widgets.buttons import download_button
 from components.widgets.view import view
 from goforest.figures.html.markup import html
@@ -18,12 +19,12 @@ from goforest.io.export import to_excel, to_tsv
 class Folding(NamedTuple):
     """Rows in sections, by the column `by`. A section shows its first row and the selected one until it is opened.
 
-    `heading` is given a section's rows. Clicks change `opened`, which the caller keeps from draw to draw.
+    `heading` is given a section's rows. The address lists the opened sections under `name`.
     """
 
     by: str
     heading: Callable[[pd.DataFrame], Markup]
-    opened: set[str]
+    name: str = "open"
 
 
 def table(
@@ -45,6 +46,7 @@ def table(
 ) -> None:
     """Show `rows`. A click on one calls `on_pick` with its value in the column `pick`, as text.
 
+    key: the address has the table's order under KEY-sort, and its page under KEY-page.
     about: what the rows are of. When it changes, the table returns to its own order and its first page.
     complete: adds columns that are too costly to make for all rows; it is given the rows in view, or to download.
     name: of the downloaded file, if not `key`.
@@ -53,25 +55,36 @@ def table(
     if rows.empty:
         st.caption(empty)
         return
-    state = st.session_state.setdefault(f"{key}-state", {})
-    about = (about, st.query_params.get("group"), len(rows))
-    if state.get("about") != about:
-        state.update(about=about, order=None, page=0)
-    if state["order"] and state["order"][0] in rows:
-        rows = rows.sort_values(state["order"][0], ascending=state["order"][1], kind="stable")
-    first, n_entries = state["page"] * page_size, rows[folding.by].nunique() if folding else len(rows)
+    sort_name, page_name = f"{key}-sort", f"{key}-page"
+    _start_over_if_changed(key, (about, st.query_params.get("group"), len(rows)), sort_name, page_name)
+    orders = {
+        _order_word(by, ascending): (by, ascending)
+        for by in columns
+        for ascending in (True, False)
+        if sortable and by in rows
+    }
+    order = address.value(sort_name, orders.__getitem__, None, "a table's order")
+    if order:
+        rows = rows.sort_values(order[0], ascending=order[1], kind="stable")
+    n_entries = rows[folding.by].nunique() if folding else len(rows)
+    pages = range(1, (n_entries - 1) // page_size + 2)
+    page = address.value(page_name, lambda text: pages.index(int(text)), 0, "a table's page")
+    first = page * page_size
 
     def clicked(click: dict[str, str]) -> None:
         if "pick" in click and on_pick:
             on_pick(click["pick"])
         elif "page" in click:
-            state["page"] = min(max(int(click["page"]), 0), (n_entries - 1) // page_size)
+            turned = min(int(click["page"]) + 1, pages[-1])
+            selection.select(**{page_name: turned if turned > 1 else None})
         elif "open" in click and folding:
-            folding.opened.symmetric_difference_update({click["open"]})
+            address.catch_up()
+            selection.select(**{folding.name: sorted(set(address.items(folding.name)) ^ {click["open"]})})
         elif (by := click.get("sort", "")) in rows:
             ascending = not columns[by].is_numeric or "rank" in by or by in ("p", "fdr", "decoy_fdr")
-            again = state["order"] == (by, ascending)  # a second click reverses the order
-            state.update(order=(by, not ascending if again else ascending), page=0)
+            if order == (by, ascending):  # a second click reverses the order
+                ascending = not ascending
+            selection.select(**{sort_name: _order_word(by, ascending), page_name: None})
 
     shown, headings = rows.iloc[first : first + page_size], None
     if folding:
@@ -82,13 +95,26 @@ def table(
         pick=pick,
         selected=selected,
         sortable=sortable,
-        order=state["order"],
+        order=order,
         headings=headings,
     )
     with st.container(key=f"table-{key}", gap=None):
-        view(body + _pager(state["page"], page_size, n_entries), key=key, on_click=clicked)
+        view(body + _pager(page, page_size, n_entries), key=key, on_click=clicked)
         if download:
             download_buttons(lambda: complete(rows), key, name)
+
+
+def _start_over_if_changed(key: str, about: Any, *names: str) -> None:
+    """Take the table's order and page out of the address if they were chosen for other rows."""
+    place = [st.query_params.get(name) for name in names]
+    about_before, place_before = st.session_state.get(f"{key}-drawn", (about, place))
+    if about != about_before and place == place_before and not address.is_from_history():
+        address.drop(*names)
+    st.session_state[f"{key}-drawn"] = about, [st.query_params.get(name) for name in names]
+
+
+def _order_word(by: str, ascending: bool) -> str:
+    return by if ascending else f"-{by}"
 
 
 def _fold(
@@ -99,7 +125,7 @@ def _fold(
     headings, is_selected = {}, (rows[pick] == selected).to_numpy() if pick else np.zeros(len(rows), bool)
     codes, sections = pd.factorize(rows[folding.by])
     for code, section in list(enumerate(map(str, sections)))[in_view]:
-        own, is_open = np.flatnonzero(codes == code), section in folding.opened
+        own, is_open = np.flatnonzero(codes == code), section in address.items(folding.name)
         text = folding.heading(rows.iloc[own])
         headings[len(places)] = Heading(text, section, is_open if len(own) > 1 else None)
         places += [int(place) for place in own if is_open or place == own[0] or is_selected[place]]

@@ -13,7 +13,9 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.testing.v1 import AppTest
 
+from components.shell.address import REPLACED
 from components.shell.browser import COOKIE
+from components.widgets.choices import word_for
 from goforest.analysis import load_analysis, save_analysis
 from goforest.server.shelves import new_token
 from goforest.server.store import store
@@ -46,6 +48,7 @@ class Visitor:
         return self.draw()
 
     def draw(self):
+        self.app.session_state[REPLACED] = [], None  # this visitor waits for each draw, so no click is hasty
         assert not self.app.run().exception
         return self
 
@@ -73,6 +76,7 @@ class Visitor:
         [tabs] = [tabs for tabs in self.app.get("tab_container") if label in [tab.label for tab in tabs.tabs]]
         if tabs.key:  # tabs without a key are all drawn at once
             self.app.session_state[tabs.key] = label
+            self.app.query_params[tabs.key] = word_for(label)
         return self.draw()
 
     def views(self):

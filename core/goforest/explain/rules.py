@@ -3,6 +3,7 @@
 A rule is known by its leaf's number in the whole forest. Its *presences* are the terms that it needs a gene to have.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -38,10 +39,33 @@ def predictions(trees: Trees, leaves: np.ndarray) -> np.ndarray:
 
 def leaves_with(trees: Trees, term: int) -> np.ndarray:
     """The rules that need a term, in order."""
-    splits = np.flatnonzero(trees.feature == term)
-    first, sizes = np.empty(len(splits), np.int64), trees.yes_leaves[splits]
-    _first_leaves(trees, splits, np.searchsorted(trees.start, splits, side="right") - 1, first)
-    return np.sort(np.repeat(first - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum()))
+    return leaves_meeting(trees, [(term, 0.0, True)])
+
+
+def leaves_meeting(trees: Trees, conditions: Sequence[tuple[int, float, bool]]) -> np.ndarray:
+    """The rules, in order, that have each (feature, threshold, above) or a tighter bound on that feature."""
+    spans = sorted((_spans(trees, *condition) for condition in conditions), key=lambda span: span[1].sum())
+    first, sizes = spans[0]
+    leaves = np.repeat(first - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    for first, sizes in spans[1:]:
+        leaves = leaves[
+            np.searchsorted(first, leaves, "right") > np.searchsorted(first + sizes, leaves, "right")
+        ]
+    return leaves
+
+
+def _spans(trees: Trees, feature: int, threshold: float, above: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The first leaf and the number of leaves of each branch that has a condition: in order, and none in another."""
+    splits = np.flatnonzero(trees.feature == feature)
+    cuts = trees.threshold[splits]
+    splits = splits[cuts >= np.float32(threshold) if above else cuts <= np.float32(threshold)]
+    nodes, yes = np.empty((2, len(splits)), np.int64), trees.yes_leaves[splits]
+    _find_nodes(trees, splits, np.searchsorted(trees.start, splits, side="right") - 1, nodes)
+    first, end = (nodes[0], nodes[0] + yes) if above else (nodes[0] + yes, nodes[0] + nodes[1])
+    order = np.lexsort((-end, first))
+    first, end = first[order], end[order]
+    outermost = first >= np.maximum.accumulate(np.append(0, end))[:-1]
+    return first[outermost], (end - first)[outermost]
 
 
 def leaves_reached(fitted: Fitted, row: int) -> np.ndarray:
@@ -78,14 +102,15 @@ def _child(trees: Trees, split: int, leaf: int, n_leaves: int, yes: bool) -> tup
 
 
 @kernel
-def _first_leaves(trees: Trees, splits: np.ndarray, owner: np.ndarray, out: np.ndarray) -> None:
+def _find_nodes(trees: Trees, splits: np.ndarray, owner: np.ndarray, out: np.ndarray) -> None:
+    """Each split's first leaf, and its number of leaves."""
     for i in range(len(splits)):
         split, leaf, n_leaves = _root(trees, owner[i])
         while split != splits[i]:
             split, leaf, n_leaves = _child(
                 trees, split, leaf, n_leaves, splits[i] < split + trees.yes_leaves[split]
             )
-        out[i] = leaf
+        out[0, i], out[1, i] = leaf, n_leaves
 
 
 @kernel

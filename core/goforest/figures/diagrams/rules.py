@@ -10,6 +10,7 @@ from goforest.explain.paths import Condition, Node, RulePath, branches, without_
 from goforest.figures.diagrams.svg import Box, LegendItem, Line, draw
 from goforest.figures.html.markup import class_chip, html, joined, mix_bar
 from goforest.figures.html.tables import Column, Row
+from goforest.figures.rules.words import bound
 from goforest.figures.style import ACCENT, GREY
 from goforest.phrases import Nouns
 
@@ -31,10 +32,6 @@ def _answer(yes: bool, nouns: Nouns) -> str:
     return "yes" if yes else "no"
 
 
-def _bound(condition: Condition) -> str:
-    return f"{'above' if condition.above else 'at most'} {condition.threshold:.6g}"
-
-
 def sentence(
     path: RulePath, names: Sequence[str], colours: Mapping[str, str], nouns: Nouns, subject: int | None = None
 ) -> Markup:
@@ -50,7 +47,7 @@ def sentence(
     if present:
         clauses.append(html("it {} {}", has, _listed([html("<b>{}</b>", names[f]) for f in present])))
     for feature in dict.fromkeys(c.feature for c in conditions if not is_term[c.feature]):
-        bounds = sorted(_bound(c) for c in conditions if c.feature == feature)
+        bounds = sorted(bound(c) for c in conditions if c.feature == feature)
         clauses.append(html("its <b>{}</b> is {}", names[feature], " and ".join(bounds)))
     if absent:
         others = " or ".join(absent)
@@ -77,7 +74,7 @@ def path_steps(
     for step, (condition, node) in enumerate(zip(path.conditions, path.nodes[1:], strict=True), 1):
         run = run + 1 if _is_absence(path, condition) else 0
         feature = condition.feature
-        answer = _answer(condition.above, nouns) if path.fitted.matrix.is_term[feature] else _bound(condition)
+        answer = _answer(condition.above, nouns) if path.fitted.matrix.is_term[feature] else bound(condition)
         row = {"step": step, "answer": answer, "condition": names[feature], "term": terms[feature]}
         if fold and run > 1:
             rows[-1], nodes[-1] = row | {"condition": f"{run} {nouns.terms}", "term": None}, node
@@ -147,7 +144,7 @@ def tree_diagram(
             boxes.append(box._replace(text=text, foot=foot, fill="#eef2f1", selected=node == path.nodes[-1]))
             return box.id
         feature = children[0][0].feature
-        question = names[feature] + ("" if fitted.matrix.is_term[feature] else f" {_bound(children[0][0])}")
+        question = names[feature] + ("" if fitted.matrix.is_term[feature] else f" {bound(children[0][0])}")
         more = "" if levels else f"{node.n_leaves:,} leaves below"
         boxes.append(box._replace(text=f"{question}?", foot=more, pick=terms[feature], dashed=not levels))
         for condition, child in children if levels else ():

@@ -1,0 +1,1 @@
+"""Short rules and the summary tree, in words and as figures."""

@@ -19,6 +19,7 @@ ORDER = [
     "analysis",
     "figures",
     "evaluation",
+    "prediction",
     "stats",
     "importance",
     "explain",

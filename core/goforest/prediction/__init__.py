@@ -1,0 +1,1 @@
+"""Each gene's chance of each class: a penalised regression, blended with the forest and calibrated."""

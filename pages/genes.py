@@ -11,7 +11,8 @@ from components.shell.page import open_page
 from components.widgets.table import table
 from components.widgets.tabs import open_tab
 from components.widgets.text import md
-from goforest.analysis.genes import candidates, find_genes, members_first
+from goforest.analysis.genes import members_first, search_genes
+from goforest.analysis.predictions import candidates
 from goforest.figures.html.columns import gene_columns
 from goforest.figures.html.tables import Column
 
@@ -23,7 +24,7 @@ analysis, label, nouns = page.analysis, page.label, page.nouns
 
 
 def look_up() -> None:
-    found = find_genes(analysis, st.session_state["gene-search"])
+    found = search_genes(analysis, st.session_state["gene-search"]).choices
     if len(found) == 1:
         selection.select(gene=analysis.dataset.genes["gene"].iloc[found[0]])
 
@@ -51,7 +52,7 @@ left, right = st.columns(2, gap="medium")
 with left:
     shown = gene_columns(page.colours, label, nouns)
     if search.strip():
-        genes, listed = members_first(analysis, find_genes(analysis, search), label), "matches"
+        genes, listed = members_first(analysis, search_genes(analysis, search).choices, label), "matches"
         st.markdown(
             md(
                 f"{nouns.genes.capitalize()} that match “{search.strip()}”. Clear the search to list candidates."
@@ -73,7 +74,7 @@ with left:
         genes = members_first(analysis, np.flatnonzero(analysis.codes == page.code), label)
         listed = "labelled-genes"
         st.caption(md(f"The {nouns.genes} of class {label}, from the most typical to the least."))
-    wanted = find_genes(analysis, selection.current().get("gene") or next(iter(genes["gene"]), ""))
+    wanted = search_genes(analysis, selection.current().get("gene") or next(iter(genes["gene"]), "")).choices
     row = int(wanted[0]) if len(wanted) == 1 else None
     table(
         genes,

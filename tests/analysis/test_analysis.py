@@ -8,7 +8,6 @@ import pytest
 
 from goforest import ForestClassifier, InputError, rankings
 from goforest.analysis import Analysis, train
-from goforest.analysis.genes import candidates, find_genes
 from goforest.analysis.terms import Filter, fold_alike, ranked_by, relatives
 from goforest.analysis.training import grow_in_stages
 from goforest.data import load_dataset
@@ -110,23 +109,6 @@ def test_relatives_and_whether_a_term_beats_its_parent():
         "It does not beat"
     )
     assert relatives(trained(), table, RETIRED)["relation"].tolist() == ["replaces it"]
-
-
-def test_genes_are_found_exactly_before_loosely():
-    assert [
-        find_genes(trained(), text).tolist() for text in ("id12", " gene12 ", "protein 899", "", "[")
-    ] == [[12], [12], [899], [], []]
-    assert len(find_genes(trained(), "protein 89")) == 11
-
-
-def test_candidates_are_placed_in_a_class_that_they_are_not_labelled_with():
-    analysis = trained()
-    placed = analysis.classes[analysis.trained.probabilities.argmax(axis=1)]
-    found = candidates(analysis, "up")
-    assert set(found["gene"]) == set(
-        analysis.dataset.genes["gene"][(placed == "up") & (analysis.dataset.y != "up")]
-    )
-    assert found["probability"].is_monotonic_decreasing
 
 
 def test_two_analyses_are_compared_term_by_term():

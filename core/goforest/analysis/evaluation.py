@@ -3,11 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from goforest.analysis.state import Analysis
 from goforest.analysis.training import require_classes
-from goforest.data import Dataset
 from goforest.evaluation.cross_validation import cross_validate
 from goforest.evaluation.protocol import Protocol
 from goforest.evaluation.result import Evaluation
@@ -28,22 +25,16 @@ def run_evaluation(
 ) -> Evaluation:
     dataset = analysis.dataset
     require_classes(dataset, "Evaluations")
-    counts = baseline_counts(dataset)
     return cross_validate(
         dataset.X,
         dataset.y,
         settings,
         protocol,
-        counts=counts,
+        counts=analysis.baseline_counts,
         checkpoints=checkpoints,
         n_jobs=n_jobs,
         report=report,
     )
-
-
-def baseline_counts(dataset: Dataset) -> np.ndarray | None:
-    """Each gene's number of annotations, or None for a table of measurements, where that means nothing."""
-    return dataset.annotation_counts() if dataset.is_annotated else None
 
 
 def describes_forest(result: Evaluation, analysis: Analysis) -> bool:

@@ -1,30 +1,38 @@
 """Questions about an analysis's genes. A gene is known by its `row` in the dataset."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
+from goforest.analysis.gene_names import names_of
 from goforest.analysis.state import Analysis
 from goforest.explain.groups import covered_genes
 from goforest.explain.rules import NO_TERM
 
 
-def find_genes(analysis: Analysis, text: str) -> np.ndarray:
-    """The rows of the genes with this identifier or symbol; if there is none, of those that contain the text."""
-    genes, text = analysis.dataset.genes, text.strip()
-    if not text:
-        return np.array([], np.int64)
-    found = genes["gene"] == text
-    if not found.any():
-        found = (genes["gene"].str.lower() == text.lower()) | (genes["symbol"].str.lower() == text.lower())
-    if not found.any():
-        described = genes["gene"] + " " + genes["symbol"] + " " + genes["name"]
-        found = described.str.contains(text, case=False, regex=False)
-    return np.flatnonzero(found)
+class GeneSearch(NamedTuple):
+    """What a typed text means."""
+
+    row: int | None  # the one gene that it names
+    choices: np.ndarray  # that gene; else those that it might name, then those whose ID or name contains it
+    absent: str = ""  # the symbol of the gene that it names, if the dataset lacks that gene
+
+
+def search_genes(analysis: Analysis, text: str) -> GeneSearch:
+    """Match a text as the loader would. A part of a name, or an alias of several genes, gives only choices."""
+    if not (text := text.strip()):
+        return GeneSearch(None, np.array([], np.int64))
+    names = names_of(analysis.dataset)
+    named = names.match(text)
+    if named.is_sure and len(named.rows) == 1:
+        return GeneSearch(int(named.rows[0]), named.rows)
+    return GeneSearch(None, pd.unique(np.append(named.rows, names.containing(text))), named.absent)
 
 
 def describe_genes(analysis: Analysis, rows: np.ndarray, label: str) -> pd.DataFrame:
-    """These genes with their class, and their out-of-bag `probability` of being in the class `label`."""
-    probability = analysis.trained.probabilities[rows, analysis.prepared.code_of(label)]
+    """These genes with their class, and their calibrated `probability` of being in the class `label`."""
+    probability = analysis.predictions.probabilities[rows, analysis.prepared.code_of(label)]
     genes = analysis.dataset.genes.iloc[rows][["gene", "symbol", "name"]].reset_index(drop=True)
     return genes.assign(**{"class": analysis.dataset.y[rows], "probability": probability})
 
@@ -33,15 +41,6 @@ def members_first(analysis: Analysis, rows: np.ndarray, label: str) -> pd.DataFr
     """These genes, described: those of the class, then the others, each by falling probability."""
     genes = describe_genes(analysis, rows, label)
     return genes.iloc[np.lexsort((-genes["probability"], genes["class"] != label))]
-
-
-def candidates(analysis: Analysis, label: str) -> pd.DataFrame:
-    """The genes that the forest, out of bag, places in a class that they are not labelled with. The surest first."""
-    votes, code = analysis.trained.tally.votes, analysis.prepared.code_of(label)
-    rows = np.flatnonzero((votes.argmax(axis=1) == code) & votes.any(axis=1) & (analysis.codes != code))
-    genes = describe_genes(analysis, rows, label)
-    genes["annotations"] = analysis.dataset.annotation_counts()[rows]
-    return genes.sort_values("probability", ascending=False, kind="stable")
 
 
 def genes_of_rules(analysis: Analysis, rules: np.ndarray, label: str, term: int = NO_TERM) -> pd.DataFrame:

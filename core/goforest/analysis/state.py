@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from goforest.forest.matrix import Matrix
 from goforest.forest.settings import DEFAULT_TREES, ForestSettings
 from goforest.forest.trees import Trees
 from goforest.phrases import some
+from goforest.prediction.predictions import Predictions, predict
 from goforest.result import CALIBRATION, EVALUATION, FROM_THE_FOREST, MEASURE, TEST, Result
 from goforest.stats.calibration import Calibration
 from goforest.stats.methods import METHODS
@@ -27,6 +29,9 @@ from goforest.stats.methods.base import Significance
 from goforest.stats.significance import read_test
 
 FEWEST_TREES = 1500  # for a group; with fewer, even the top of a ranking changes with the seed
+
+# Kept by forest, because renaming an analysis or adding a result makes a new Analysis around the same one.
+_PREDICTIONS: WeakKeyDictionary[Model, Predictions] = WeakKeyDictionary()
 
 
 def _now() -> str:
@@ -207,6 +212,20 @@ class Analysis:
     def findings_by_group(self) -> dict[str, Findings]:
         """The `findings` of every group that has them."""
         return {name: group.findings for name, group in self.groups.items() if group.findings}
+
+    @property
+    def baseline_counts(self) -> np.ndarray | None:
+        """Each gene's number of annotations, or None for a table of measurements, where that means nothing."""
+        return self.dataset.annotation_counts() if self.dataset.is_annotated else None
+
+    @property
+    def predictions(self) -> Predictions:
+        """Each gene's calibrated probability of each class. It is worked out once for a forest, and not saved."""
+        if (model := self.trained) not in _PREDICTIONS:
+            _PREDICTIONS[model] = predict(
+                self.dataset.X, self.codes, model.probabilities, self.baseline_counts, self.settings.seed
+            )
+        return _PREDICTIONS[model]
 
     @property
     def evaluation(self) -> Evaluation | None:

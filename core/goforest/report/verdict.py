@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from goforest.analysis.evaluation import baseline_counts, describes_forest
+from goforest.analysis.evaluation import describes_forest
 from goforest.analysis.state import Analysis
 from goforest.evaluation.curves import out_of_bag_curves
 from goforest.evaluation.skill import ONE_SIDED_ALPHA, Skill, out_of_bag_skill
@@ -51,7 +51,7 @@ def forest_curves(analysis: Analysis, labels: list[str] | None = None) -> pd.Dat
 
 def _out_of_bag(analysis: Analysis, label: str) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
     code = analysis.prepared.code_of(label)
-    return analysis.trained.probabilities[:, code], analysis.codes == code, baseline_counts(analysis.dataset)
+    return analysis.trained.probabilities[:, code], analysis.codes == code, analysis.baseline_counts
 
 
 def _judge(skill: Skill, source: str, nouns: Nouns) -> Verdict:

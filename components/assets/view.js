@@ -22,18 +22,69 @@ window.onpagehide = () => {
   if (theme) for (const link of document.querySelectorAll(".st-key-navigation a")) localStorage.setItem(key(link.href), theme);
 };
 
-export default function ({ data, parentElement, setTriggerValue }) {
+// Streamlit fetches plotly when it first shows a plot, which takes over a second. Fetch it while the user reads.
+if (PLOTLY_SCRIPT) {
+  const url = new URL(PLOTLY_SCRIPT, document.querySelector('script[type="module"][src]').src);
+  const loadWhenIdle = () => (document.querySelector('[data-test-script-state="running"]') ? wait() : import(url));
+  const wait = () => setTimeout(loadWhenIdle, 500);
+  wait();
+}
+
+const CLICKABLE = "[data-pick], [data-sort], [data-page], [data-open], [data-chart]";
+const controlsOf = (root) => [...root.querySelectorAll("[tabindex], button:enabled, input, a")];
+
+// What a control is from one draw to the next. The pager's buttons keep their words, while their pages change.
+function identity(control) {
+  const { pick, sort, open } = control.dataset;
+  return JSON.stringify([pick, sort, open, control.matches("button") && control.textContent]);
+}
+
+// The control that had the focus last. It outlives its view, which Streamlit may build anew.
+let focused = null;
+document.addEventListener("pointerdown", () => (focused = null), true);
+document.addEventListener("focusin", () => (focused = null), true);
+
+// If the control is gone, as Next is on the last page, its neighbour takes the focus.
+function restoreFocus(root, key) {
+  if (focused?.key !== key || document.activeElement !== document.body) return;
+  const controls = controlsOf(root);
+  const distance = (control) => Math.abs(controls.indexOf(control) - focused.place);
+  const same = controls.filter((control) => identity(control) === focused.identity);
+  const [nearest] = (same.length ? same : controls).toSorted((a, b) => distance(a) - distance(b));
+  nearest?.focus({ preventScroll: !focused.byKeyboard, focusVisible: focused.byKeyboard });
+}
+
+function redraw(root, html) {
+  const typed = [...root.querySelectorAll(".size input")].map((field) => field.value);
+  const fresh = Object.assign(document.createElement("template"), { innerHTML: html }).content;
+  const [filling, diagram] = [root.querySelector(".diagram:not(.still):fullscreen"), fresh.querySelector(".diagram")];
+  if (filling && diagram) filling.replaceChildren(...diagram.children); // to replace the frame would end full screen
+  else root.replaceChildren(fresh);
+  root.querySelectorAll(".size input").forEach((field, place) => (field.value = typed[place] ?? ""));
+  root.querySelectorAll(".diagram").forEach(attachDiagram);
+}
+
+// Whether a click is the end of a drag or a double click that selected some of the target's text.
+function selectedText(click, press, target) {
+  const dragged = press && Math.hypot(click.clientX - press.clientX, click.clientY - press.clientY) > 4;
+  const selection = getSelection();
+  return click.detail && (dragged || click.detail > 1) && String(selection) && selection.containsNode(target, true);
+}
+
+export default function ({ data, key, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".gf");
-  if (root.shown !== data.html) {
-    const typed = [...root.querySelectorAll(".size input")].map((field) => field.value);
-    root.innerHTML = root.shown = data.html;
-    root.querySelectorAll(".size input").forEach((field, place) => (field.value = typed[place] ?? ""));
-    root.querySelectorAll(".diagram").forEach(attachDiagram);
-  }
   if (data.cookie) document.cookie = data.cookie;
-  root.onclick = (event) => {
-    const target = event.target.closest("[data-pick], [data-sort], [data-page], [data-open], [data-chart]");
-    if (!target || String(getSelection())) return;
+  root.noteFocus ??= ({ target }) => {
+    const place = controlsOf(root).indexOf(target);
+    focused = { key, place, identity: identity(target), byKeyboard: target.matches(":focus-visible") };
+  };
+  root.addEventListener("focusin", root.noteFocus);
+  if (root.shown !== data.html) {
+    redraw(root, (root.shown = data.html));
+    restoreFocus(root, key);
+  }
+
+  function act(target) {
     if (target.dataset.chart) return saveChart(target.dataset, [...root.querySelectorAll(".size input")]);
     if (target.matches("tr[data-pick]")) {
       root.querySelector("tr.selected")?.classList.remove("selected");
@@ -41,8 +92,15 @@ export default function ({ data, parentElement, setTriggerValue }) {
       root.shown = null;
     }
     setTriggerValue("click", { ...target.dataset });
+  }
+  root.onpointerdown = (event) => (root.press = event);
+  root.onclick = (event) => {
+    const target = event.target.closest(CLICKABLE);
+    if (target && !selectedText(event, root.press, target)) act(target);
   };
   root.onkeydown = (event) => {
-    if (event.key === "Enter" && !event.target.matches("button, a")) root.onclick(event);
+    if (!["Enter", " "].includes(event.key) || !event.target.matches(`:is(${CLICKABLE}):not(button)`)) return;
+    event.preventDefault();
+    act(event.target);
   };
 }

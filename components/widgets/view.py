@@ -1,6 +1,7 @@
 """HTML that can be clicked: the one custom component, under the tables and diagrams."""
 
 import functools
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,9 @@ ASSETS = Path(__file__).parents[1] / "assets"
 
 @functools.cache
 def _script() -> str:
-    return asset("diagram.js") + (ASSETS / "view.js").read_text(encoding="utf-8")
+    plotly = next((Path(st.__file__).parent / "static").rglob("PlotlyChart.*.js"), None)
+    constants = f"const PLOTLY_SCRIPT = {json.dumps(plotly and plotly.name)};\n"
+    return constants + asset("diagram.js") + (ASSETS / "view.js").read_text(encoding="utf-8")
 
 
 @st.cache_resource(show_spinner=False, scope="session")

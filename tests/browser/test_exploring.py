@@ -171,9 +171,10 @@ def test_dots_select_and_figures_download(tab, study):
         b"\x89PNG"
     )
     tab.visit("GO context")
-    whole = tab.page.locator(".diagram svg").get_attribute("viewBox")
+    graph = tab.page.locator(".diagram svg")
+    whole, before = graph.get_attribute("viewBox"), graph.bounding_box()["width"]
     tab.page.locator('[data-do="in"]').click()
-    expect(tab.page.locator(".diagram svg")).not_to_have_attribute("viewBox", whole)
+    assert graph.bounding_box()["width"] > before
     assert f'viewBox="{whole}"'.encode() in tab.download(tab.page.locator('[data-do="svg"]'))
     assert tab.download(tab.page.locator('[data-do="png"]')).startswith(b"\x89PNG")
 

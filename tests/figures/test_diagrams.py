@@ -73,7 +73,7 @@ def test_an_ontology_with_a_cycle_is_drawn():
 def test_the_svg_is_valid_and_shows_a_retired_term_under_its_replacement():
     markup = go_graph(trained().dataset.ontology, trained().class_rankings("up"), [PLANTED, RETIRED])
     texts = list(ElementTree.fromstring(re.search("<svg.*</svg>", markup, re.DOTALL)[0]).itertext())
-    assert {f"{RETIRED} · BP · retired", "replaced by", "process 5", "part of"} <= set(texts)
+    assert {f"{RETIRED} · retired", "replaced by", "process 5", "part of"} <= set(texts)
 
 
 def test_no_colour_of_an_fdr_can_be_taken_for_a_score():

@@ -99,7 +99,7 @@ def test_the_user_chooses_the_dots(reader):
 
 
 def test_go_context_draws_one_box_for_each_theme(reader):
-    assert sorted(re.findall(r"(GO:\d+) · BP · theme", reader.visit("context").markup("go-graph"))) == [
+    assert sorted(re.findall(r"(GO:\d+) · theme", reader.visit("context").markup("go-graph"))) == [
         PLANTED,
         SECOND,
     ]

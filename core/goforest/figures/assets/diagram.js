@@ -4,10 +4,9 @@ function saveUrl(url, name) {
   Object.assign(document.createElement("a"), { href: url, download: name }).click();
 }
 
-async function saveDiagram(svg, whole, format, name) {
+async function saveDiagram(svg, format, name) {
   const copy = svg.cloneNode(true);
-  const [, , width, height] = whole;
-  copy.setAttribute("viewBox", whole.join(" "));
+  const { width, height } = svg.viewBox.baseVal;
   copy.removeAttribute("style");
   const url = "data:image/svg+xml;charset=utf-8," + encodeURIComponent(new XMLSerializer().serializeToString(copy));
   if (format === "svg") return saveUrl(url, `${name}.svg`);
@@ -24,22 +23,21 @@ const views = new Map();
 
 function attachDiagram(frame) {
   const svg = frame.querySelector("svg");
-  const whole = svg.getAttribute("viewBox").split(" ").map(Number);
+  const { width, height } = svg.viewBox.baseVal;
+  frame.style.cssText = `--width: ${width}px; --height: ${height}px; --ratio: ${width / height}`; // style.css sizes it
   const actions = {
     full: () => (document.fullscreenElement ? document.exitFullscreen() : frame.requestFullscreen()),
-    svg: () => saveDiagram(svg, whole, "svg", frame.dataset.name),
-    png: () => saveDiagram(svg, whole, "png", frame.dataset.name),
-    ...(frame.matches(".still") ? keepReadable(svg, whole) : makeMovable(frame, svg, whole)),
+    svg: () => saveDiagram(svg, "svg", frame.dataset.name),
+    png: () => saveDiagram(svg, "png", frame.dataset.name),
+    ...(frame.matches(".still") ? revealOnPick(svg) : makeMovable(frame, svg)),
   };
   for (const button of frame.querySelectorAll("[data-do]")) button.onclick = actions[button.dataset.do];
 }
 
-// A still figure grows a little with the page, and scrolls sideways before its letters get too small.
-function keepReadable(svg, [, , width]) {
-  svg.style.cssText = `min-width: ${0.96 * width}px; max-width: ${1.3 * width}px`;
-  svg.onclick = svg.onkeyup = ({ target, key = "Enter" }) => {
+function revealOnPick(svg) {
+  svg.onclick = svg.onkeydown = ({ target, key = "Enter" }) => {
     const { pick, opens = pick } = target.closest("[data-pick]")?.dataset ?? {};
-    if (key === "Enter") reveal(opens);
+    if (key === "Enter" || key === " ") reveal(opens);
   };
 }
 
@@ -50,34 +48,48 @@ function reveal(pick, tries = 100) {
   else if (pick && tries) setTimeout(reveal, 100, pick, tries - 1);
 }
 
-function makeMovable(frame, svg, whole) {
-  const id = `${frame.dataset.name} ${whole}`;
-  let view, grip;
-  const show = (box) => {
-    views.set(id, (view = box));
-    svg.setAttribute("viewBox", box.join(" "));
+// A diagram opens at a size at which it can be read, and scrolls in its port if it is too large for that.
+function makeMovable(frame, svg) {
+  const port = svg.parentElement;
+  const id = `${frame.dataset.name} ${svg.getAttribute("viewBox")}`;
+  const remember = () => views.set(id, { width: svg.style.width, left: port.scrollLeft, top: port.scrollTop });
+  const resize = (width) => {
+    svg.style.width = width;
+    remember();
   };
-  const pointAt = (event) => new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
-  const zoom = (factor, { x, y } = { x: view[0] + view[2] / 2, y: view[1] + view[3] / 2 }) => {
-    const k = Math.min(Math.max(view[2] / factor, 150), 2 * whole[2]) / view[2];
-    show([x - (x - view[0]) * k, y - (y - view[1]) * k, view[2] * k, view[3] * k]);
+  const middleOf = (part) => {
+    const { x, y, width, height } = part.getBoundingClientRect();
+    return { x: x + width / 2, y: y + height / 2 };
   };
-  svg.style.height = `${whole[3]}px`;
-  show(views.get(id) ?? whole);
+  const zoom = (factor, { x, y } = middleOf(port)) => {
+    const before = svg.getBoundingClientRect();
+    const width = Math.min(Math.max(before.width * factor, 150), 5 * svg.viewBox.baseVal.width);
+    resize(`${width}px`);
+    const [after, k] = [svg.getBoundingClientRect(), width / before.width];
+    port.scrollBy(after.x + (x - before.x) * k - x, after.y + (y - before.y) * k - y);
+  };
+
+  const last = views.get(id);
+  if (last) {
+    svg.style.width = last.width;
+    port.scrollTo(last.left, last.top);
+  } else port.scrollBy(middleOf(svg.querySelector(".selected") ?? svg).x - middleOf(port).x, 0);
+  port.onscroll = remember;
+  frame.onfullscreenchange = () => resize("");
 
   svg.onwheel = (event) => {
-    if (!event.ctrlKey && !event.metaKey && !document.fullscreenElement) return;
+    if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
-    zoom(Math.exp(-event.deltaY / 400), pointAt(event));
+    zoom(Math.exp(-event.deltaY / 400), event);
   };
-  svg.onpointerdown = (event) => (grip = { at: pointAt(event), x: event.clientX, y: event.clientY, moved: false });
-  svg.onpointermove = (event) => {
-    if (!grip || !event.buttons) return;
-    grip.moved ||= Math.hypot(event.clientX - grip.x, event.clientY - grip.y) > 4;
-    const now = pointAt(event);
-    if (grip.moved) show([view[0] + grip.at.x - now.x, view[1] + grip.at.y - now.y, view[2], view[3]]);
+  let grip;
+  svg.onpointerdown = ({ x, y }) => (grip = { x, y, left: port.scrollLeft, top: port.scrollTop, moved: false });
+  svg.onpointermove = ({ x, y, buttons }) => {
+    if (!grip || !buttons) return;
+    grip.moved ||= Math.hypot(x - grip.x, y - grip.y) > 4;
+    if (grip.moved) port.scrollTo(grip.left + grip.x - x, grip.top + grip.y - y);
   };
-  svg.onclick = (event) => grip?.moved && event.stopPropagation();
+  svg.onclick = (event) => event.detail && grip?.moved && event.stopPropagation();
 
-  return { in: () => zoom(1.4), out: () => zoom(1 / 1.4), fit: () => show(whole) };
+  return { in: () => zoom(1.4), out: () => zoom(1 / 1.4), fit: () => resize("var(--fitted)") };
 }

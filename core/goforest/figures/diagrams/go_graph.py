@@ -18,7 +18,8 @@ from goforest.figures.html.markup import html, joined, number, probability, term
 from goforest.figures.rankings import SCORE, Axis
 from goforest.figures.style import SCORE_SCALE
 
-MAX_NODES = 80  # more boxes than this cannot be read on a screen
+MAX_NODES = 81  # with more boxes than this, the lines cannot be followed
+FEW_NODES = 30  # so many can be arranged to fit the width of a screen
 _PAGES = {
     GO: ("QuickGO", "https://www.ebi.ac.uk/QuickGO/term/"),
     REACTOME: ("Reactome", "https://reactome.org/content/detail/"),
@@ -91,6 +92,7 @@ def go_graph(
     selected: str | None = None,
     max_nodes: int = 22,
     name: str = "go-graph",
+    hint: str = "",
 ) -> Markup:
     """`rankings` are one class's. The `top` terms are coloured by `axis`, and `selected` is outlined."""
     graph = connect(ontology, top, min(max_nodes, MAX_NODES))
@@ -119,21 +121,21 @@ def go_graph(
     if any("★" in box.foot for box in boxes):
         legend.append(([], f"★ FDR at most {FDR_LEVEL}"))
     lines = {link: LINES[relation][0] for link, relation in relations.items()}
-    return draw(boxes, lines, legend, name, per_layer=max(6, round(1.25 * len(boxes) ** 0.5)))
+    per_layer = (6, 5, 4) if len(boxes) <= FEW_NODES else (round(len(boxes) ** 0.5),)
+    return draw(boxes, lines, legend, name, per_layer, hint)
 
 
 def _box(term: str, row: Mapping[str, Any], axis: Axis, heat: float | None) -> Box:
     """`heat` is a top term's place on the colour scale, from 0 to 1."""
     retired, title = bool(row.get("retired", row.get("obsolete"))), axis.short_title
-    head = " · ".join(filter(None, [term, row.get("aspect"), "retired" if retired else ""]))
+    remark = "retired" if retired else f"theme {row['theme']}" if pd.notna(row.get("theme")) else row.get("aspect")
+    head = " · ".join(filter(None, [term, remark])) if retired or heat is not None else ""
     value = number(row.get(axis.value), axis.spec)
     fdr = f" · FDR {probability(row['fdr'])}" if pd.notna(row.get("fdr")) else ""
     tip = f"{term} {row.get('name', '')}" + (f"\n{title} {value}{fdr}" if axis.value in row else "")
     if row.get("members"):
         tip += f"\n{members_cell(row).striptags()}"
-    if heat is not None and pd.notna(row.get("theme")):
-        head += f" · theme {row['theme']}"
-    box = Box(term, head, row.get("name", ""), tip=tip, pick=term, dashed=retired)
+    box = Box(term, head, row.get("name") or term, tip=tip, pick=term, dashed=retired)
     if heat is None:
         return box
     star = "★ " if row.get("fdr", 1) <= FDR_LEVEL else ""

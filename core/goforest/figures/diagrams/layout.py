@@ -14,7 +14,7 @@ Link = tuple[str, str]  # upper, lower
 Spot = str | tuple[Link, int]  # a node, or the place where a long link passes a layer
 Neighbours = dict[Spot, list[Spot]]
 
-GAP = 16
+GAP = 10
 RESTARTS = 6
 
 

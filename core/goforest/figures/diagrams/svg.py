@@ -11,7 +11,8 @@ from goforest.figures.diagrams.layout import GAP, Layout, Link, lay_out
 from goforest.figures.html.markup import html, joined
 
 INK = "#1d2429"
-WIDTH, LINE, BETWEEN_LAYERS, MARGIN = 142, 14, 36, 8
+WIDTH, LINE, BETWEEN_LAYERS, MARGIN = 142, 14, 28, 8
+SCREEN = 990  # the width that a page has for a diagram at 1280 by 720
 LETTERS = 24
 _TOOLS = {
     "in": ("Zoom in, or Ctrl + scroll", "+"),
@@ -62,32 +63,37 @@ def draw(
     lines: Mapping[Link, Line],
     legend: Sequence[LegendItem],
     name: str,
-    per_layer: int | None = None,
+    per_layer: Sequence[int | None] = (None,),
+    hint: str = "",
 ) -> Markup:
-    """A framed SVG with a legend, and with buttons that diagram.js brings to life."""
-    layout = lay_out(tuple(box.id for box in boxes), tuple(lines), WIDTH, per_layer)
+    """A framed SVG under its legend, with buttons that diagram.js brings to life.
+
+    per_layer: limits on the boxes side by side. The first that fits a screen is taken, or else the last.
+    """
+    for most in per_layer:
+        layout = lay_out(tuple(box.id for box in boxes), tuple(lines), WIDTH, most)
+        span = max(x + (WIDTH + GAP) / 2 * isinstance(spot, str) for spot, x in layout.x.items())
+        if span <= SCREEN:
+            break
+    width = max(span, 520)
+    key, start = _legend(legend, min(width, SCREEN))
     heights = [0] * (max(layout.layer.values()) + 1)
     for box in boxes:
         heights[layout.layer[box.id]] = max(heights[layout.layer[box.id]], box.height)
-    tops = [
-        MARGIN,
-        *(MARGIN + end for end in itertools.accumulate(height + BETWEEN_LAYERS for height in heights)),
-    ]
-    span = max(x + (WIDTH + GAP) / 2 * isinstance(spot, str) for spot, x in layout.x.items()) + MARGIN
-    width = max(span, 520)
+    tops = list(itertools.accumulate((height + BETWEEN_LAYERS for height in heights), initial=start))
     by_id = {box.id: box for box in boxes}
     graph = [_line(link, line, layout, by_id[link[0]], tops, heights) for link, line in lines.items()]
     graph += [_box(box, layout.x[box.id], tops[layout.layer[box.id]]) for box in boxes]
-    key, height = _legend(legend, width, tops[-1] - BETWEEN_LAYERS + 26)
+    height = tops[-1] - BETWEEN_LAYERS + MARGIN
     centred = html('<g transform="translate({:.1f})">{}</g>{}', (width - span) / 2, joined(graph), key)
-    return framed(paper(centred, width, height, name), name, "Drag to move")
+    return framed(paper(centred, width, height, name), name, hint or "Drag to move")
 
 
 def paper(content: Markup, width: float, height: int, label: str) -> Markup:
     """A stand-alone SVG with a white background."""
     return html(
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0:.0f} {1}" width="{0:.0f}" height="{1}" '
-        'role="img" aria-label="{2}" '
+        'role="{5}" aria-label="{2}" '
         'font-family="Source Sans, Helvetica, Arial, sans-serif" font-size="12" fill="{3}">'
         '<rect class="paper" width="{0:.0f}" height="{1}" fill="#fff"/>{4}</svg>',
         width,
@@ -95,6 +101,7 @@ def paper(content: Markup, width: float, height: int, label: str) -> Markup:
         label,
         INK,
         content,
+        "group" if "tabindex=" in content else "img",  # a screen reader does not look into an image
     )
 
 
@@ -102,7 +109,8 @@ def framed(svg: Markup, name: str, hint: str, *, movable: bool = True) -> Markup
     """An SVG with its buttons. `name` is that of the downloaded file. One that is not `movable` is shown whole."""
     tools = _TOOLS if movable else {do: _TOOLS[do] for do in ("full", "svg", "png")}
     return html(
-        '<div class="diagram{}" data-name="{}"><div class="tools"><small>{}</small>{}</div>{}</div>',
+        '<div class="diagram{}" data-name="{}"><div class="tools"><small>{}</small>{}</div>'
+        '<div class="port">{}</div></div>',
         "" if movable else " still",
         name,
         hint,
@@ -139,10 +147,10 @@ def _frame(box: Box, width: int, height: int) -> Markup:
 
 
 def _box(box: Box, x: float, top: float) -> Markup:
-    texts = [(box.head, 'font-size="10.5" opacity="0.8"')] if box.head else []
-    texts += [(line, "") for line in box.lines] + (
-        [(box.foot, 'font-size="10.5" font-weight="bold"')] if box.foot else []
-    )
+    # Of a box with three parts, the name is what to read first.
+    texts = [(box.head, "")] if box.head else []
+    texts += [(line, 'font-weight="600"' if box.head else "") for line in box.lines]
+    texts += [(box.foot, "" if box.head else 'font-weight="600"')] if box.foot else []
     parts = [_text(text, 15 + LINE * i, style) for i, (text, style) in enumerate(texts)]
     left, total = 8.0, sum(amount for _, amount in box.mix)
     for colour, amount in box.mix:
@@ -162,7 +170,7 @@ def _box(box: Box, x: float, top: float) -> Markup:
         x - WIDTH / 2,
         top,
         box.ink,
-        html(' data-pick="{}" tabindex="0"', box.pick) if box.pick else "",
+        html(' data-pick="{}" tabindex="0" role="button"', box.pick) if box.pick else "",
         box.tip or box.text,
         _frame(box, WIDTH, box.height),
         joined(parts),
@@ -196,7 +204,7 @@ def _line(
         html('<path d="M{:.1f} {}l-3.5 7h7z" fill="{}"/>', xs[0], start, line.colour) if line.arrow else ""
     )
     label = html(
-        '<text x="{:.1f}" y="{}" text-anchor="middle" font-size="11" stroke="#fff" stroke-width="5" '
+        '<text x="{:.1f}" y="{}" text-anchor="middle" stroke="#fff" stroke-width="5" '
         'paint-order="stroke">{}</text>',
         xs[-1],
         tops[layout.layer[link[1]]] - 6,
@@ -205,9 +213,10 @@ def _line(
     return _stroke(path, line) + arrow + (label if line.label else "")
 
 
-def _legend(items: Sequence[LegendItem], width: float, y: int) -> tuple[Markup, int]:
+def _legend(items: Sequence[LegendItem], width: float) -> tuple[Markup, int]:
+    """The legend, and where it ends. It stands on top, where it is seen however tall the diagram is."""
     parts: list[Markup] = []
-    x = 2.0 * MARGIN
+    x, y = float(MARGIN), MARGIN
     for sample, meaning in items:
         if isinstance(sample, Line):
             drawn, size = _stroke("M0 6h24", sample), 24
@@ -220,16 +229,8 @@ def _legend(items: Sequence[LegendItem], width: float, y: int) -> tuple[Markup, 
             )
             drawn, size = joined(swatches), 12 * len(sample)
         if x + size + text_length(meaning) > width and parts:
-            x, y = 2.0 * MARGIN, y + 20
-        parts.append(
-            html(
-                '<g transform="translate({:.0f} {})">{}<text x="{}" y="10">{}</text></g>',
-                x,
-                y - 10,
-                drawn,
-                size + 5,
-                meaning,
-            )
-        )
-        x += size + text_length(meaning) + 20
-    return joined(parts), y + 14
+            x, y = MARGIN, y + 20
+        entry = '<g class="legend" transform="translate({:.0f} {})">{}<text x="{}" y="10">{}</text></g>'
+        parts.append(html(entry, x, y, drawn, size + 5, meaning))
+        x += size + text_length(meaning) + 14
+    return joined(parts), y + 26

@@ -60,6 +60,8 @@ def table_html(
     for name, column in columns.items():
         arrow = ("\u00a0↑" if order[1] else "\u00a0↓") if order and order[0] == name else ""
         sort = html(' data-sort="{}" tabindex="0"', name) if sortable and name in table else ""
+        if arrow:
+            sort += html(' aria-sort="{}"', "ascending" if "↑" in arrow else "descending")
         head = '<th class="{}" title="{}"{}><span>{}</span>{}</th>'
         heads.append(html(head, _align(column), column.help, sort, column.label, arrow))
     rows = []
@@ -82,9 +84,9 @@ def table_html(
 def _heading(heading: Heading, n_columns: int) -> Markup:
     arrow = control = Markup()
     if heading.is_open is not None:
-        arrow = html('<span class="arrow">{}</span>', "▾" if heading.is_open else "▸")
-        template = ' data-open="{}" aria-expanded="{}" tabindex="0"'
-        control = html(template, heading.section, str(heading.is_open).lower())
+        state = ("Open", "▾") if heading.is_open else ("Folded", "▸")
+        arrow = html('<span class="arrow" role="img" aria-label="{}">{}</span>', *state)
+        control = html(' data-open="{}" tabindex="0"', heading.section)
     return html(
         '<tr class="heading"{}><td colspan="{}">{}{}</td></tr>', control, n_columns, arrow, heading.text
     )

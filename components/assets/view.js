@@ -44,6 +44,15 @@ let focused = null;
 document.addEventListener("pointerdown", () => (focused = null), true);
 document.addEventListener("focusin", () => (focused = null), true);
 
+// After a link in a page has led to another page, Tab goes on from the top of the new one.
+let pageOfFocus = location.pathname;
+document.addEventListener("focusin", () => (pageOfFocus = location.pathname), true);
+document.addEventListener("keydown", ({ key, target }) => {
+  if (key !== "Tab" || pageOfFocus === location.pathname || target.closest('[data-testid="stSidebar"]')) return;
+  const title = document.querySelector("main h1");
+  if (title) Object.assign(title, { tabIndex: -1 }).focus();
+});
+
 // If the control is gone, as Next is on the last page, its neighbour takes the focus.
 function restoreFocus(root, key) {
   if (focused?.key !== key || document.activeElement !== document.body) return;

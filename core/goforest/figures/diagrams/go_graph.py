@@ -94,10 +94,14 @@ def go_graph(
     name: str = "go-graph",
     hint: str = "",
 ) -> Markup:
-    """`rankings` are one class's. The `top` terms are coloured by `axis`, and `selected` is outlined."""
-    graph = connect(ontology, top, min(max_nodes, MAX_NODES))
+    """`rankings` are one class's. The `top` terms are coloured by `axis`, and `selected` is outlined.
+
+    `max_nodes` counts the top terms and their ancestors. All the top terms are drawn, even if they are more.
+    """
+    max_nodes = max(len(top), min(max_nodes, MAX_NODES - 1))
+    graph = connect(ontology, top, max_nodes)
     if selected and selected not in graph:  # otherwise a click on a box would rearrange the graph
-        graph = connect(ontology, [selected, *top], min(max_nodes, MAX_NODES))
+        graph = connect(ontology, [selected, *top], max_nodes + 1)
     rows = rankings[rankings["term"].isin(list(graph))].set_index("term").to_dict("index")
     known = ontology.terms.reindex(list(graph)).dropna(subset="name").to_dict("index")
     # A theme's lead has no score if no rule used it.
@@ -111,10 +115,8 @@ def go_graph(
             heat = np.nan_to_num((row[axis.value] - low) / (high - low)) if high > low else 1.0
         boxes.append(_box(term, row, axis, heat)._replace(selected=term == selected))
     relations = {(upper, lower): relation for upper, lower, relation in graph.edges(data="relation")}
-    legend: list[LegendItem] = [
-        (SCORE_SCALE, f"top terms: {axis.short_title} {low:{axis.spec}} to {high:{axis.spec}}"),
-        (Box("", "", ""), "other terms"),
-    ]
+    scale = f"top terms: {axis.short_title} {low:{axis.spec}} to {high:{axis.spec}}"
+    legend: list[LegendItem] = [(SCORE_SCALE, scale), (Box("", "", ""), "other terms")] if top else []
     if any(box.dashed for box in boxes):
         legend.append((Box("", "", "", dashed=True), "retired by GO"))
     legend += [LINES[relation] for relation in LINES if relation in relations.values()]
@@ -128,7 +130,9 @@ def go_graph(
 def _box(term: str, row: Mapping[str, Any], axis: Axis, heat: float | None) -> Box:
     """`heat` is a top term's place on the colour scale, from 0 to 1."""
     retired, title = bool(row.get("retired", row.get("obsolete"))), axis.short_title
-    remark = "retired" if retired else f"theme {row['theme']}" if pd.notna(row.get("theme")) else row.get("aspect")
+    remark = (
+        "retired" if retired else f"theme {row['theme']}" if pd.notna(row.get("theme")) else row.get("aspect")
+    )
     head = " · ".join(filter(None, [term, remark])) if retired or heat is not None else ""
     value = number(row.get(axis.value), axis.spec)
     fdr = f" · FDR {probability(row['fdr'])}" if pd.notna(row.get("fdr")) else ""

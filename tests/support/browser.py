@@ -18,13 +18,27 @@ PATIENCE = 120_000  # milliseconds; only a failing test waits this long, so it s
 expect.set_options(timeout=PATIENCE)
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for_port(port, process):
+    """Whether the process comes to listen there, or ends first."""
+    while process.poll() is None:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return True
+        time.sleep(0.05)
+    return False
+
+
 class Server:
     """`streamlit run app.py` on a free port, keeping its analyses in a folder."""
 
     def __init__(self, folder, **environment):
         self.folder, self.environment = Path(folder), environment
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://localhost:{self.port}"
         self.start()
 
@@ -42,12 +56,8 @@ class Server:
         environment = os.environ | {"GOFOREST_ANALYSES": str(self.folder)} | self.environment
         with (self.folder / "server.log").open("a") as log:
             self.process = subprocess.Popen(command, cwd=ROOT, env=environment, stdout=log, stderr=log)
-        while self.process.poll() is None:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
-                    return
-            time.sleep(0.05)
-        raise RuntimeError(self.log)
+        if not wait_for_port(self.port, self.process):
+            raise RuntimeError(self.log)
 
     def kill(self):
         self.process.kill()

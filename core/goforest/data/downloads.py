@@ -31,21 +31,17 @@ def fetch(url: str, path: Path, sha256: str | None = None) -> Path:
     try:
         return Path(pooch.retrieve(url, sha256, fname=path.name, path=path.parent, downloader=downloader))
     except requests.HTTPError as error:
-        answer = error.response
-        cause = (
-            "the server refused"
-            if answer is None
-            else f"the server answered {answer.status_code} {answer.reason}"
-        )
+        assert error.response is not None
+        cause = f"the server answered {error.response.status_code} {error.response.reason}."
     except requests.exceptions.ChunkedEncodingError:
-        cause = "the download was cut off"
+        cause = "the download was cut off."
     except requests.RequestException:
         cause = "the server cannot be reached; is there a network connection?"
     except ValueError:
-        cause = "the file that arrived has the wrong checksum"
+        cause = "the file that arrived has the wrong checksum."
     except OSError as error:
-        cause = f"the folder {path.parent} cannot be written to ({error.strerror})"
-    raise DownloadError(f"Could not download {url}: {cause}{'' if cause.endswith('?') else '.'}")
+        cause = f"the folder {path.parent} cannot be written to ({error.strerror})."
+    raise DownloadError(f"Could not download {url}: {cause}")
 
 
 def paper_is_downloaded() -> bool:
@@ -59,14 +55,11 @@ def paper_is_downloaded() -> bool:
 def paper_files() -> list[Path]:
     """The paper's matrix, term names and gene names. `GOFOREST_PAPER_URL` names a mirror."""
     base = os.environ.get("GOFOREST_PAPER_URL", PAPER_URL).rstrip("/")
+    urls = {f"{base}/{name}": sha256 for name, sha256 in PAPER_FILES.items()}
     try:
-        return [
-            fetch(f"{base}/{name}", data_folder() / Path(name).name, sha256)
-            for name, sha256 in PAPER_FILES.items()
-        ]
+        return [fetch(url, data_folder() / Path(url).name, sha256) for url, sha256 in urls.items()]
     except DownloadError as error:
-        addresses = ", ".join(f"{base}/{name}" for name in PAPER_FILES)
         raise DownloadError(
-            f"{error} To work offline, fetch {addresses} elsewhere and put the three files in {data_folder()} "
+            f"{error} To work offline, fetch {', '.join(urls)} elsewhere and put the three files in {data_folder()} "
             "(GOFOREST_DATA names another folder)."
         ) from error

@@ -193,10 +193,10 @@ class Table:
         return bool((self._readings.has_comma & np.isnan(self._readings.point)).any())
 
 
-def joined_rows(codes: np.ndarray, pool: pa.Array, separator: str = "\t") -> list[str]:
+def joined_rows(codes: np.ndarray, pool: pa.Array) -> list[str]:
     """Each row's cells as one line."""
     columns = (pool.take(column) for column in codes.T)
-    return pc.binary_join_element_wise(*columns, pa.scalar(separator, pool.type)).to_pylist()
+    return pc.binary_join_element_wise(*columns, pa.scalar("\t", pool.type)).to_pylist()
 
 
 def _row_starts(codes: np.ndarray, pool: pa.Array, rows: np.ndarray) -> list[str]:
@@ -228,42 +228,30 @@ def read_table(file: FileLike, *, sheet: str | None = None, header: bool | None 
     kind, name = require_kind(file, kinds, "a list or a table (text, CSV, TSV, Excel or Parquet)"), file.name
     if kind == "workbook":
         cells, sheet = workbook_cells(file, sheet)
-        name = f"{name} ({sheet})" if sheet else name
-    elif sheet is not None:
+        return _lay_out(f"{name} ({sheet})" if sheet else name, cells, header)
+    if sheet is not None:
         raise InputError(f"{name} is not an Excel workbook, so it has no sheet {sheet}.")
-    elif kind == "parquet":
-        cells, header = parquet_cells(file), True
-    else:
-        cells = text_cells(file)
-    table = _lay_out(name, cells._replace(pool=tidy(cells.pool)), header)
-    is_text = kind not in ("workbook", "parquet")
-    return replace(table, lines=file.lines if is_text else partial(joined_rows, cells.codes, cells.pool))
+    if kind == "parquet":
+        return _lay_out(name, parquet_cells(file), header=True)
+    return replace(_lay_out(name, text_cells(file), header), lines=file.lines)
 
 
 def read_sheets(file: InputFile) -> dict[str, Table]:
     """The tables of a workbook that has several, by sheet. Any other file has none."""
     sheets = workbook_sheets(file) if kind_of(file) == "workbook" else {}
-    names, tables = table_sheets(sheets), {}
-    for name in names if len(names) > 1 else ():
-        cells = sheet_cells(file, sheets[name])
-        table = _lay_out(f"{file.name} ({name})", cells._replace(pool=tidy(cells.pool)), None)
-        tables[name] = replace(table, lines=partial(joined_rows, cells.codes, cells.pool))
-    return tables
+    if len(names := table_sheets(sheets)) < 2:
+        return {}
+    return {name: _lay_out(f"{file.name} ({name})", sheet_cells(file, sheets[name])) for name in names}
 
 
-def _lay_out(name: str, cells: Cells, header: bool | None) -> Table:
-    codes, pool, lengths = cells
+def _lay_out(name: str, cells: Cells, header: bool | None = None) -> Table:
+    codes, pool, lengths = cells.codes, tidy(cells.pool), cells.lengths
     is_filled = np.asarray(pc.not_equal(pool, ""))
-    filled_rows, filled_columns = np.zeros(len(codes), bool), []
-    for column in range(codes.shape[1]):
-        filled = is_filled[codes[:, column]]
-        filled_rows |= filled
-        if filled.any():
-            filled_columns.append(column)
-    rows = np.flatnonzero(filled_rows)
+    filled = is_filled[codes]
+    rows, filled_columns = np.flatnonzero(filled.any(axis=1)), filled.any(axis=0)
     if not len(rows):
         raise InputError(f"{name} is empty.")
-    if len(filled_columns) < codes.shape[1]:
+    if not filled_columns.all():
         codes = codes[:, filled_columns]
     is_comment = matches(pool.take(codes[rows, 0]), _COMMENT).copy()
 
@@ -301,7 +289,8 @@ def _lay_out(name: str, cells: Cells, header: bool | None) -> Table:
     )
     contiguous = body[-1] - body[0] + 1 == len(body)
     codes = codes[body[0] : body[-1] + 1] if contiguous else np.asfortranarray(codes[body])
-    return Table(name, columns, codes, pool, body + 1, header, left_out=left_out)
+    lines = partial(joined_rows, cells.codes, cells.pool)
+    return Table(name, columns, codes, pool, body + 1, header, left_out=left_out, lines=lines)
 
 
 def _first_row(top: np.ndarray, rows: np.ndarray, is_comment: np.ndarray) -> int:

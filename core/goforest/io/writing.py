@@ -27,10 +27,8 @@ def write_whole(
     try:
         for (path, partial), content in zip(partials.items(), files.values(), strict=True):
             with blaming(path), partial.open("wb") as file:
-                with suppress(
-                    OSError
-                ):  # a private file stays private, if there is one and the disk has modes
-                    shutil.copymode(path, partial)
+                with suppress(OSError):  # there may be no old file, or the disk has no modes
+                    shutil.copymode(path, partial)  # so that a private file stays private
                 if isinstance(content, bytes):
                     file.write(content)
                 else:

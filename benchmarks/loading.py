@@ -46,7 +46,8 @@ def measure(name: str, work: Callable[[], object], repeats: int = 1) -> float:
         with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
             runs.append(pool.submit(_timed, work).result())
     seconds, cpu, peak, refused = min(runs)
-    print(f"{name:58}{seconds:7.2f} s{cpu:7.2f} CPU s{peak:6.2f} GB{'  refused' * refused}", flush=True)
+    fate = "  refused" if refused else ""
+    print(f"{name:58}{seconds:7.2f} s{cpu:7.2f} CPU s{peak:6.2f} GB{fate}", flush=True)
     return seconds
 
 

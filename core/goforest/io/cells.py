@@ -47,8 +47,8 @@ def check_size(name: str, rows: int, columns: int, cells: int = MAX_CELLS) -> No
 def text_cells(file: InputFile) -> Cells:
     lines = file.lines()
     check_size(file.name, len(lines), 1)
-    separator = _separator(lines)
-    cells = _gather(file.name, _split(lines, separator))
+    separator = separator_of(lines)
+    cells = _gather(file.name, split_lines(lines, separator))
     # A stray quote swallows the rows up to the next one, separators and all.
     spanning = cells.pool.filter(pc.match_substring(cells.pool, "\n")).to_pylist()
     width = max(1, int(np.median(cells.lengths)) - 1)
@@ -63,13 +63,13 @@ def text_cells(file: InputFile) -> Cells:
     return cells
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.strip() for line in lines)
     return csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
 
 
-def _separator(lines: list[str]) -> str:
+def separator_of(lines: list[str]) -> str:
     """The separator that gives the most rows of one length."""
     sample = list(islice((line for line in lines if line.strip() and line[0] not in "#!`"), _SAMPLE))
     sample = sample[: max(3, _BATCH // max(map(len, sample), default=1))]
@@ -77,7 +77,7 @@ def _separator(lines: list[str]) -> str:
         return "\t"
 
     def agreement(separator: str) -> int:
-        lengths = Counter(len(row) for row in _split(sample, separator))
+        lengths = Counter(len(row) for row in split_lines(sample, separator))
         most = max((number for length, number in lengths.items() if length > 1), default=0)
         return most if lengths[1] < len(sample) / 2 else 0
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from goforest.data.matrix.wide import WideTable
 from goforest.data.outcomes import NO, YES, categories
 from goforest.io.notes import Note
 from goforest.io.tables import Table
@@ -64,7 +65,7 @@ class TypedColumns:
 
 
 def entries_of(column: np.ndarray) -> Entries:
-    rows = np.flatnonzero(column).astype(np.int32)
+    rows = np.flatnonzero(column != 0).astype(np.int32)
     return rows, column[rows].astype(float)
 
 
@@ -85,6 +86,8 @@ def typed_columns(table: Table, verbatim: Collection[str | None], skipped: Colle
     for position, column in enumerate(table.columns):
         if column in skipped:
             values = np.zeros(0)
+        elif column not in verbatim and isinstance(table, WideTable) and column in table.middle:
+            values = table.loose_numbers(column)
         elif column in verbatim or (values := _numbers(table, column)) is None:
             text = table.text(column)
             codes, names = pd.factorize(text if column in verbatim else categories(text, column, notes))

@@ -44,10 +44,9 @@ def learnable_columns(
 
 
 def _gaps(values: sparse.csc_array) -> sparse.csc_array:
-    gaps = values.copy()
-    gaps.data = np.isnan(gaps.data)
-    gaps.eliminate_zeros()
-    return gaps
+    stored = np.flatnonzero(np.isnan(values.data))
+    starts = np.searchsorted(stored, values.indptr)
+    return sparse.csc_array((np.ones(len(stored), bool), values.indices[stored], starts), values.shape)
 
 
 def incomplete_rows(
@@ -95,9 +94,10 @@ def feature_columns(
         )
         notes.append(Note(text, warning=True))
     matrix = from_entries([entries for _, entries in features], values.shape[0])
-    if (np.abs(matrix.data) > np.finfo(np.float32).max).any():
+    if max(matrix.data.max(initial=0), -matrix.data.min(initial=0)) > np.finfo(np.float32).max:
         raise InputError(f"{typed.name} has a number beyond 3.4e38, which is the limit. Rescale that column.")
-    X = matrix.astype(np.float32).tocsr()
+    matrix.data = matrix.data.astype(np.float32)
+    X = matrix.tocsr()
     X.eliminate_zeros()
     return X, pd.Series([name for name, _ in features], dtype="str")
 

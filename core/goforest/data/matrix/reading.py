@@ -17,6 +17,7 @@ from goforest.data.matrix.features import MissingRule, feature_columns, incomple
 from goforest.data.matrix.methods import matrix_methods
 from goforest.data.matrix.repeats import count_once
 from goforest.data.matrix.roles import Roles, assign_roles, identities
+from goforest.data.matrix.wide import read_wide
 from goforest.data.ontology.graph import Ontology
 from goforest.data.outcomes import OutcomeKind, categories, numbered_outcome_kind, read_events
 from goforest.data.report import InputReport, UnusableInputError, with_left_out
@@ -35,7 +36,10 @@ def open_matrix(file: FileLike, *, sheet: str | None = None) -> Table | TypedCol
     """Read a matrix file, so that its `columns` can be offered before `matrix_dataset` is called."""
     file = InputFile.of(file)
     kind = require_kind(file, ("arff", *TABLES), "a matrix (ARFF, CSV, TSV, Excel or Parquet)")
-    return read_arff(file) if kind == "arff" else read_table(file, sheet=sheet, header=True)
+    if kind == "arff":
+        return read_arff(file)
+    wide = read_wide(file) if kind == "table" and sheet is None else None
+    return wide or read_table(file, sheet=sheet, header=True)
 
 
 def matrix_dataset(

@@ -10,6 +10,7 @@ from goforest.io.notes import Note
 from goforest.phrases import count, some
 
 _GO_COLUMN = r"GO[:._]\d{7}"
+_TELLING = 10  # so many measurements mostly tell all rows apart, which spares comparing thousands
 _FEWEST_DISTINCT = 10  # rows; with fewer, a table is coarse whatever its columns hold
 _NEAR_MISS_SHARE = 0.8  # by chance, near misses are at least as common as twins; this allows for noise
 _FEWEST_MULTIPLES = 20  # distinct rows; so many counts are all even by chance once in a million
@@ -60,6 +61,8 @@ def _count_copies_once(
     """Of the report's `rows` that agree in every feature and the outcome, keep the first, unless different
     genes or samples can be expected to agree so. `named`: whether the file gives each row its own name."""
     used = rows.index[rows["status"] == "used"].to_numpy()
+    if not pd.DataFrame(typed.values[:, columns[:_TELLING]][used].toarray()).duplicated().any():
+        return
     features = typed.values[:, columns][used]
     values = sparse.hstack([features, sparse.csc_array(_as_numbers(y[used]))], format="csc")
     values.data[np.isnan(values.data)] = np.inf  # so that missing cells equal each other

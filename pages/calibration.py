@@ -6,6 +6,7 @@ import streamlit as st
 
 from components.checks.testing import SIZES, USUAL, ask_options, open_sample, run_button, show_outlook
 from components.shell.page import open_page
+from components.widgets import choices
 from components.widgets.chart import chart
 from components.widgets.table import table
 from goforest.errors import InputError
@@ -15,6 +16,7 @@ from goforest.result import CALIBRATION
 from goforest.stats import calibration
 from goforest.stats.methods import METHODS, Options
 from goforest.stats.simulation import usual_effects
+from goforest.stats.methods.importance import AIR
 
 EFFECTS = [0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0]
 
@@ -33,18 +35,17 @@ offered = {name: method.worded(sample.nouns) for name, method in METHODS.items()
 
 with st.container(border=True):
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.session_state.setdefault(
-            key := page.key("tests"),
-            list(result.tests) if result else calibration.usual_methods(sample),
-        )
-        methods = st.multiselect(
+        methods = choices.many(
+            st.multiselect,
             "Tests",
             list(METHODS),
+            "tests",
+            list(result.tests) if result else calibration.usual_methods(sample),
             format_func=lambda name: offered[name].title,
-            key=key,
-            help="\n\n".join(f"**{method.label}.** {method.advice}" for method in offered.values()),
+            help="\n\n".join(f"**{method.label}.** {method.advice}" for method in offered.values())
+            + f"\n\n**{AIR.name}:** {AIR.help}",
         )
-        with st.popover("Settings", icon=":material/tune:"):
+        with st.popover("Settings", icon=":material/tune:", key="form-settings"):
             replicates = st.number_input(
                 "Replicates",
                 value=None,
@@ -59,8 +60,8 @@ with st.container(border=True):
                 default=usual_effects(sample),
                 format_func="{:g}".format,
                 help=f"The change {'per standard deviation of the feature' if is_table else 'if a gene has the term'}: "
-                "in log odds for classes, in log hazard for survival, or in SDs of the noise for numbers. "
-                "These sizes are GO Forest's own, not those of Nembrini's paper.",
+                "in log odds for classes, in log hazard for survival, or in standard deviations of the noise for "
+                "numbers. These sizes are GO Forest's own, not those of Nembrini's paper.",
             )
             sizes = ask_options("calibration", SIZES, sample)
         work = None

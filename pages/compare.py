@@ -1,14 +1,15 @@
 """Two analyses or groups side by side: which terms hold up when the seed, the settings or the data change."""
 
-import re
 from collections import Counter
-from urllib.parse import parse_qs
+from urllib.parse import parse_qsl
 
 import streamlit as st
 
 from components.explore.term import pick_term
-from components.shell.page import dead_end, open_page
+from components.shell import selection
+from components.shell.page import dead_end, explain_settings, open_page
 from components.shell.shelf import saved_analyses, when
+from components.widgets import choices
 from components.widgets.chart import chart
 from components.widgets.table import table
 from components.widgets.text import md
@@ -21,35 +22,67 @@ from goforest.report.data import describe_sources
 from goforest.report.wording import describe_forest
 from goforest.server.store import store
 
+NO_LINK = "unknown"  # stands in the address for pasted text that is no link
+
 page = open_page(
     "compare",
     lambda nouns: f"See which {nouns.terms} hold up when the seed, the settings or the data change.",
 )
-saved = saved_analyses()
-others = saved[(saved["id"] != page.entry.id) & saved["ranked"]]
-alike = [i for i, name in enumerate(others["name"]) if name == page.analysis.dataset.name]
-titles = {row.id: f"{row.name} ({row.forest}; {when(row.created)})" for row in others.itertuples()}
-# The list knows a choice only by its title, so equal titles get the start of the ID that is in their links.
-uses = Counter(titles.values())
-titles = {key: f"{title} · {key[:6]}" if uses[title] > 1 else title for key, title in titles.items()}
-if len(page.analysis.groups) > 1:
-    titles[page.entry.id] = "Another group of this analysis"
-    alike.append(len(titles) - 1)
+
+
+def offered() -> tuple[dict[str, str], str | None]:
+    """The title of each analysis on this browser's shelf, by its ID, and the one to begin with."""
+    saved = saved_analyses()
+    others = saved[(saved["id"] != page.entry.id) & saved["ranked"]]
+    alike = others.loc[others["name"] == page.analysis.dataset.name, "id"].tolist()
+    titles = {row.id: f"{row.name} ({row.forest}; {when(row.created)})" for row in others.itertuples()}
+    # The list knows a choice only by its title, so equal titles get the start of the ID that is in their links.
+    uses = Counter(titles.values())
+    titles = {key: f"{title} · {key[:6]}" if uses[title] > 1 else title for key, title in titles.items()}
+    if len(page.analysis.groups) > 1:
+        titles[page.entry.id] = "Another group of this analysis"
+        alike.append(page.entry.id)
+    return titles, next(iter(alike), None)
+
+
+def pick_other(choice: str | None) -> None:
+    """`choice` is an ID or a pasted link. Only its ID and group are kept, since a link may hold the owner's key."""
+    text = (choice or "").strip()
+    link = dict(parse_qsl(text.partition("?")[2]))
+    other = link.get("analysis", text if text in titles else NO_LINK if text else None)
+    selection.select(other=other, **{"other-group": link.get("group"), "other-class": None})
+
+
+titles, usual_other = offered()
+if (
+    "other" not in st.query_params
+):  # the list differs from browser to browser, so the address must name even this
+    selection.select(other=usual_other)
+choice, entry, fault = st.query_params.get("other"), None, ""
+try:
+    with st.spinner("Opening the other analysis"):
+        entry = store().get(choice) if choice else None
+except InputError as error:
+    fault = md(error)
+if entry:
+    titles.setdefault(entry.id, entry.analysis.dataset.name)
 
 left, right = st.columns(2, border=True)
 with left:
     st.markdown(f"**A:** {md(', '.join(filter(None, (page.analysis.dataset.name, page.group))))}")
-    st.caption(md(describe_forest(page.analysis)))
+    st.caption(md(forest := describe_forest(page.analysis)), help=explain_settings(forest, page.nouns))
     page.class_picker(letters=60)
 with right:
-    choice = st.selectbox(
+    selection.picker(
+        st.selectbox,
         "**B:** another analysis",
         list(titles),
-        next(iter(alike), None),
+        choice if choice in titles else None,
+        pick_other,
+        key="other",
         format_func=lambda key: titles.get(key, key),
         accept_new_options=True,
         placeholder="Choose one, or paste its link",
-        key="other",
     )
 if not choice:
     dead_end(
@@ -57,45 +90,48 @@ if not choice:
         "seed.",
         "train",
     )
-try:
-    with st.spinner("Opening the other analysis"):
-        entry = store().get(next(iter(re.findall(r"[0-9a-f]{32}", choice)), ""))
-except InputError as error:
-    dead_end(md(error), "saved")
 if entry is None or (entry.n_groups == 1 and entry.analysis.model is None):
-    dead_end("That is not the link of a trained analysis on this server. Upload its file first.", "saved")
+    dead_end(
+        fault or "That is not the link of a trained analysis on this server. Upload its file first.", "saved"
+    )
 groups, row = list(entry.analysis.groups), right.container(horizontal=True)
 group = groups[0]
 if len(groups) > 1:
-    if entry.id == page.entry.id:
-        offered, wanted = [name for name in groups if name != page.group], ""
-    else:
-        offered, wanted = groups, parse_qs(choice.partition("?")[2]).get("group", [page.group])[0]
-    group = row.selectbox(
-        "Its group", offered, offered.index(wanted) if wanted in offered else 0, label_visibility="collapsed"
-    )
+    names = [name for name in groups if entry.id != page.entry.id or name != page.group]
+    group = page.group if page.group in names else names[0]
+    with row:
+        group = choices.one(
+            st.selectbox, "Its group", names, "other-group", group, label_visibility="collapsed"
+        )
 other = entry.turned_to(groups.index(group))
 if other.model is None:
     dead_end(md(f"{group} has no forest yet."), "train")
 classes = list(class_colours(other.dataset.y))
-label = row.selectbox(
-    "Its class",
-    classes,
-    classes.index(page.label) if page.label in classes else 0,
+label = page.label if page.label in classes else classes[0]
+with row:
+    label = choices.one(
+        st.selectbox, "Its class", classes, "other-class", label, label_visibility="collapsed"
+    )
+
+axes = {"score": SCORE, "precision": PRECISION, "ipm": IPM}
+# A score leaves out numeric features, which is most of an ordinary table.
+usual = "score" if page.analysis.dataset.is_annotated and other.dataset.is_annotated else "ipm"
+titled = {key: axis.title for key, axis in axes.items()}
+measure = choices.one(
+    st.segmented_control,
+    "Measure",
+    titled,
+    "measure",
+    titled[usual],
+    required=True,
     label_visibility="collapsed",
 )
-
-axes = {axis.title: axis for axis in (SCORE, PRECISION, IPM)}
-# A score leaves out numeric features, which is most of an ordinary table.
-usual = SCORE if page.analysis.dataset.is_annotated and other.dataset.is_annotated else IPM
-axis = axes[
-    st.segmented_control(
-        "Measure", list(axes), default=usual.title, required=True, label_visibility="collapsed"
-    )
-]
+axis = next(axis for axis in axes.values() if axis.title == measure)
 both = compare_rankings(page.analysis, page.label, other, label, axis)
 st.markdown(f"**{describe_overlap(both, page.nouns)}** {md(describe_differences(page.analysis, other))}")
 if both.empty:
+    if axis != IPM:
+        st.markdown("COMPACT+FV scores only yes-or-no features. Choose IPM above, which ranks numbers too.")
     st.stop()
 
 sides = [Axis(f"{axis.title} in {side.upper()}", f"value_{side}", f"rank_{side}", axis.spec) for side in "ab"]

@@ -11,9 +11,13 @@ from components.explore.measures import (
     is_ready,
     listing,
     measure_table,
+    needs_yes_or_no,
+    none_left,
+    offer_ipm,
     offer_measure,
     with_measures,
 )
+from components.explore.search import describe_search, search_box
 from components.explore.term import pick_term, term_bar
 from components.explore.themes import wants_themes
 from components.explore.trust import show_agreement, show_trust
@@ -38,15 +42,25 @@ page = open_page(
 analysis, nouns = page.analysis, page.nouns
 with st.container(horizontal=True, vertical_alignment="center"):
     page.class_picker()
+    search_box(page)
     wanted, fold = choose_filter(page)
     themed = wants_themes(page)
 with st.container(key="trust"):
     show_trust(page)
-    if themed and not wanted.apply(page.rankings)["theme"].count():
-        st.caption(
-            "No significant term fits the search and the filters, so the terms below are not significant."
-        )
+    fitting = without_count(analysis, wanted.apply(page.rankings))
+    notes = [describe_search(page, wanted.search)] if wanted.search else []
+    if themed and not fitting["theme"].count():
         themed = False
+        if len(fitting):
+            notes.append(
+                "No significant term fits the search and the filters, so the terms below are not significant."
+            )
+    elif themed and wanted.search and fitting["theme"].count() < len(fitting):
+        notes.append(
+            f"Significant for this class: {fitting['theme'].count():,}. Switch to all terms to see the rest."
+        )
+    if notes:
+        st.caption(md(" ".join(notes)))
 
 
 def show_across_classes(key: str, side: str) -> None:
@@ -58,9 +72,12 @@ def show_across_classes(key: str, side: str) -> None:
         f"**{shared_by_classes(rows, axis, len(colours), top)} of the top {top}** are the same for every class. "
         f"Below, each class's {'first themes' if themed else f'best {nouns.terms}'} and where every class ranks them."
     )
-    rows, best = wanted.apply(with_sources(analysis, rows)), []
+    kept, best = wanted.apply(with_sources(analysis, rows)), []
+    if kept.empty:
+        st.caption(none_left(page))
+        return
     for label in colours:
-        own = rows[rows["class"] == label]
+        own = kept[kept["class"] == label]
         if themed and len(themes := by_theme(analysis, own, axis.rank)):
             own = one_from_each_theme(themes)
         best.append(own.head(PER_CLASS))
@@ -70,6 +87,32 @@ def show_across_classes(key: str, side: str) -> None:
         alt="Ranks in every class",
         on_pick=pick_term,
         name=page.file_name(axis.title, "ranks across classes", of_class=False),
+    )
+
+
+def show_rank_against_rank(left: str, right: str) -> None:
+    x, y = AXES[left], AXES[right]
+    rows = with_measures(analysis, fitting, left, right)
+    ranked = rows.dropna(subset=[x.rank, y.rank])
+    if ranked.empty:
+        st.caption(none_left(page))
+        return
+    chart(
+        rank_against_rank(ranked, x, y, page.colours[page.label], nouns, page.term),
+        key="rank-against-rank",
+        alt=f"Each {nouns.term}'s rank by the two measures",
+        on_pick=pick_term,
+        name=page.file_name(x.title, y.title, "rank against rank"),
+    )
+    larger = "are larger terms" if nouns.is_go else "have more rows"
+    unranked = ""
+    if wanted.search and len(ranked) < len(rows):
+        unranked = (
+            f" Left out, for want of a rank by both measures: {len(rows) - len(ranked):,} of those found."
+        )
+    st.caption(
+        f"The top {nouns.terms} of each measure, up to 150. {nouns.terms.capitalize()} that both like are at the "
+        f"top right; larger dots {larger}.{unranked}"
     )
 
 
@@ -87,29 +130,18 @@ with tab:
                 keys.append(key := choose_measure(nouns, side, default))
                 if not is_ready(page, key):
                     offer_measure(page, key, side)
+                elif needs_yes_or_no(page, key):
+                    offer_ipm(side)
                 elif view == "Tables":
                     measure_table(page, key, listing(page, key, wanted, fold=fold, themed=themed), side)
                 elif dots:
                     measure_dots(page, key, listing(page, key, wanted, fold=fold, themed=themed), dots, side)
                 elif view == "Across classes":
                     show_across_classes(key, side)
-    if view == "Rank against rank" and all(is_ready(page, key) for key in keys):
-        rows = wanted.apply(without_count(analysis, with_measures(analysis, page.rankings, *keys)))
-        figure = rank_against_rank(
-            rows, AXES[keys[0]], AXES[keys[1]], page.colours[page.label], nouns, page.term
-        )
-        chart(
-            figure,
-            key="rank-against-rank",
-            alt=f"Each {nouns.term}'s rank by the two measures",
-            on_pick=pick_term,
-            name=page.file_name(AXES[keys[0]].title, AXES[keys[1]].title, "rank against rank"),
-        )
-        larger = "are larger terms" if nouns.is_go else "have more rows"
-        st.caption(
-            f"The top {nouns.terms} of each measure, up to 150. {nouns.terms.capitalize()} that both like are at the "
-            f"top right; larger dots {larger}."
-        )
+    if view == "Rank against rank" and all(
+        is_ready(page, key) and not needs_yes_or_no(page, key) for key in keys
+    ):
+        show_rank_against_rank(*keys)
 
 st.caption(md(describe_settling(analysis, page.label)))
 page.credits()

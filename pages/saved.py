@@ -107,10 +107,10 @@ def show_current(page: Page) -> None:
         st.caption(f"Each download holds all {len(analysis.groups)} groups.")
     st.markdown(
         "**Link.** Anyone who can reach this server can open the analysis with it, at your present selection, "
-        "but cannot change it."
+        "but cannot change it. To send one view, with its tab and filters, copy that page's own address."
     )
     first = selection.first_page(analysis)
-    link = urljoin(st.context.url or "", f"{first}?{urlencode(selection.current())}")
+    link = urljoin(st.context.url or "", f"{first}?{urlencode(selection.changed())}")
     st.code(link, language=None, wrap_lines=True)
     if is_own(page.entry):
         st.text_input(

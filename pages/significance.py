@@ -6,7 +6,8 @@ import streamlit as st
 
 from components.checks.testing import ask_settings, open_sample, run_button, show_outlook
 from components.shell import selection
-from components.shell.page import open_page
+from components.shell.page import explain_settings, open_page
+from components.widgets import choices
 from components.widgets.chart import chart
 from components.widgets.table import table
 from components.widgets.text import md
@@ -18,6 +19,7 @@ from goforest.result import TEST
 from goforest.stats.methods import METHODS
 from goforest.stats.methods.adjusted import ADJUSTED
 from goforest.stats.significance import default_for, plan_test, run_plan
+from goforest.stats.methods.importance import AIR
 
 ENOUGH_FOR_HISTOGRAM = 50
 
@@ -38,14 +40,16 @@ first = next((name for name in names if TEST.name(name) in ready), default)
 
 with st.container(border=True):
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.session_state.setdefault(key := page.key("method"), first)
-        name = st.selectbox(
+        name = choices.one(
+            st.selectbox,
             "Test",
             names,
+            "test",
+            first,
             format_func=titles.__getitem__,
-            key=key,
             width=620,
-            help="Each test keeps its own result, so you can run several and switch between them.",
+            help="Each test keeps its own result, so you can run several and switch between them. "
+            f"**{AIR.name}:** {AIR.help}",
         )
         method, job, work, cautions = METHODS[name].worded(nouns), TEST.name(name), None, []
         is_findings = name == ADJUSTED.name and analysis.findings is not None  # so there is nothing to run
@@ -79,14 +83,14 @@ if label and dataset.task == "classes":
 elif analysis.findings:
     st.caption(md(f"This test is of all classes at once. The genes named are those of class {page.label}."))
 elif label:
-    label = st.segmented_control("End of the outcome", list(colours), default=label, required=True)
+    label = choices.one(st.segmented_control, "End of the outcome", list(colours), "end", required=True)
 rows = figures.class_rows(test, dataset, label)
 of_class = bool(label) and dataset.task == "classes"
 holds = [method.label] if of_class else [label, method.label]
 verdict = test.verdict(rows, nouns)
 st.subheader(verdict, anchor=False)
 if run := figures.describe_run(test):
-    st.caption(md(run))
+    st.caption(md(run), help=explain_settings(run, nouns) or None)
 
 selected = st.query_params.get("term")
 left, right = st.columns(2, gap="medium")

@@ -79,7 +79,8 @@ def choose_settings(
             criteria,
             criteria.index(current.criterion),
             key=f"criterion-{about}",
-            help="How a tree judges a question. The choice rarely matters.",
+            help="How a tree judges a question: entropy and gini both measure how mixed the classes still are after "
+            "it. The choice rarely matters.",
         )
         seed = right.number_input(
             "Seed",

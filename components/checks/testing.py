@@ -6,9 +6,9 @@ from typing import Any
 
 import streamlit as st
 
+from components.shell.ownership import own
 from components.shell.page import Page
 from components.widgets.buttons import button
-from components.widgets.choices import own_with_choices
 from components.widgets.text import md
 from goforest.errors import InputError
 from goforest.forest.outcomes import CRITERIA, kind_of
@@ -21,7 +21,10 @@ from goforest.stats.subject import Sample, subject_of
 USUAL = "usual"
 SIZES = {
     "trees": (100, "In each of the test's forests. More give steadier importances."),
-    "permutations": (50, "Shuffles, or xForest's copies of each feature. More allow smaller p-values."),
+    "permutations": (
+        50,
+        "Shuffles, or xForest's shuffled copies of each feature. More allow smaller p-values.",
+    ),
 }
 SWITCHES = {
     "stop_early": (
@@ -61,7 +64,8 @@ def ask_options(key: str, controls: Collection[str], sample: Sample) -> dict[str
             format_func=CRITERION_NAMES.__getitem__,
             placeholder=USUAL,
             key=f"criterion-{key}",
-            help="maxstat does not favour features with many values, but cannot split on rare ones.",
+            help="How a tree judges a question. maxstat (maximally selected rank statistics) does not favour "
+            "features with many values, but cannot split on rare ones.",
         )
     for name, (label, about) in SWITCHES.items():
         if name in controls:
@@ -73,7 +77,7 @@ def ask_settings(method: Method, sample: Sample, settings: ForestSettings) -> tu
     """One test's settings, if it has any, behind a button."""
     if not method.controls:
         return settings, Options()
-    with st.popover("Settings", icon=":material/tune:"):
+    with st.popover("Settings", icon=":material/tune:", key="form-settings"):
         given, seed = ask_options(method.name, method.controls, sample), settings.seed
         if "seed" in method.controls:
             seed = st.number_input("Seed", value=seed, help="The same seed gives the same result.")
@@ -102,6 +106,6 @@ def run_button(page: Page, name: str, label: str, work: Callable[..., Result] | 
         disabled=name in page.running,
     )
     if clicked and work:
-        entry = own_with_choices(page.entry, "method", "tests")
+        entry = own(page.entry)
         entry.compute(name, label, lambda _, report: work(report=report))
         st.rerun()

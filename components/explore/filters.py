@@ -1,7 +1,8 @@
-"""The search and filters on terms. They follow from page to page."""
+"""The filters on terms. They follow from page to page."""
 
 import streamlit as st
 
+from components.explore.search import searched
 from components.shell import selection
 from components.shell.page import Page
 from components.widgets import choices
@@ -41,15 +42,8 @@ def choose_significant(page: Page) -> bool:
 
 
 def choose_filter(page: Page) -> tuple[Filter, bool]:
-    """The filter, and whether to fold alike terms."""
+    """The button Filters. Returns the filter, which has the search too, and whether to fold alike terms."""
     nouns = page.nouns
-    search = choices.text(
-        f"Search {nouns.terms}",
-        "search",
-        placeholder="Search by name or ID",
-        icon=":material/search:",
-        label_visibility="collapsed",
-    )
     active = sum(name in st.query_params for name in selection.FILTERS)
     with st.popover(
         f"Filters ({active})" if active else "Filters", icon=":material/filter_list:", key="filters"
@@ -73,7 +67,7 @@ def choose_filter(page: Page) -> tuple[Filter, bool]:
         fold = choices.switch(f"Fold {nouns.terms} with nearly the same {nouns.genes}", "fold", help=about)
         if background := page.analysis.dataset.background:
             choices.switch(f"Offer the background class ({md(background)}) too", "background")
-    return Filter(search, aspects, least, most, support, significant, sources), fold
+    return Filter(searched(page), aspects, least, most, support, significant, sources), fold
 
 
 def _limit(label: str, name: str, help: str | None = None) -> int | None:

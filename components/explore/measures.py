@@ -7,6 +7,7 @@ import streamlit as st
 
 from components.explore.term import pick_term
 from components.explore.themes import theme_folding
+from components.shell import selection
 from components.shell.ownership import own
 from components.shell.page import Page
 from components.shell.training import TRAINING
@@ -14,6 +15,7 @@ from components.widgets import choices
 from components.widgets.table import table
 from components.widgets.text import md
 from goforest.analysis import Analysis
+from goforest.analysis.search import Found
 from goforest.analysis.terms import Filter, by_theme, fold_alike, ranked_by, with_measure, without_count
 from goforest.data import TOTAL
 from goforest.figures.html.columns import place_columns, ranking_columns, shared_columns
@@ -53,10 +55,25 @@ def choose_measure(nouns: Nouns, side: str, default: str) -> str:
             f"{nouns.terms.capitalize()} with a {nouns.gene} or two reach the top by luck, so it changes with the "
             "seed."
         ),
-        "ipm": f"How often trees ask about the {nouns.term}, whatever the answer.",
+        "ipm": f"Intervention in prediction measure: how often trees ask about the {nouns.term}, whatever the answer.",
     }
     st.caption(md(about.get(key) or MEASURES[key].help))
     return key
+
+
+def needs_yes_or_no(page: Page, key: str) -> bool:
+    """Whether this is COMPACT+FV on a table that has only numbers, so that it has nothing to rank."""
+    return key in ("score", "precision") and not page.analysis.matrix.is_term.any()
+
+
+def offer_ipm(side: str) -> None:
+    """Stand in for COMPACT+FV where it `needs_yes_or_no`."""
+    with st.container(border=True):
+        st.markdown(
+            "COMPACT+FV scores the rules that need a yes-or-no feature to be present, and every feature of this table "
+            "is a number. IPM ranks numbers too, by how often the trees ask about each."
+        )
+        st.button("Rank by IPM", key=f"use-ipm-{side}", on_click=lambda: selection.select(**{side: "ipm"}))
 
 
 def is_ready(page: Page, key: str) -> bool:
@@ -97,7 +114,7 @@ def with_measures(analysis: Analysis, rankings: pd.DataFrame, *keys: str) -> pd.
     return rankings
 
 
-@st.cache_resource(max_entries=32, show_spinner=False)
+@st.cache_resource(max_entries=32, show_spinner=False, hash_funcs={Found: lambda found: found.text})
 def _listing(
     _page: Page, state: tuple[object, ...], key: str, wanted: Filter, fold: bool, themed: bool
 ) -> pd.DataFrame:

@@ -2,15 +2,19 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
+from components.explore.search import search_box, searched
 from components.shell import selection
 from components.shell.navigation import page_link
 from components.shell.page import Page
 from components.widgets.text import show
+from goforest.analysis.terms import Filter
 from goforest.figures.html.columns import interval, members_cell
 from goforest.figures.html.markup import facts, html, number, probability, separate_id, term_tags
+from goforest.phrases import count
 from goforest.report.wording import explain_ranks
 
 
@@ -33,19 +37,24 @@ def term_titles(rows: pd.DataFrame) -> dict[str, str]:
 
 
 def term_picker(page: Page) -> None:
-    """A searchable list of the terms, the class's best first."""
-    terms, selected = term_titles(page.rankings), page.term
-    current = next((title for title, term in terms.items() if term == selected), None)
+    """The search, and a list of the terms that it finds, the class's best first."""
+    search_box(page)
+    rows, noun = page.rankings, page.nouns.term
+    placeholder = f"Choose a {noun}"
+    if found := searched(page):
+        rows = Filter(found).apply(rows)
+        rows = rows.iloc[np.argsort(rows["name"].str.lower() != found.text.lower(), kind="stable")]
+        placeholder = f"Choose from {count(len(rows), noun)} found" if len(rows) else f"No {noun} was found"
+    terms, selected = term_titles(rows), page.term
     selection.picker(
         st.selectbox,
-        page.nouns.term.capitalize(),
+        noun.capitalize(),
         list(terms),
-        current,
+        next((title for title, term in terms.items() if term == selected), None),
         lambda title: pick_term(terms.get(title, page.term)),
         key="term-picker",
         label_visibility="collapsed",
-        placeholder=f"Search for a {page.nouns.term}",
-        icon=":material/search:",
+        placeholder=placeholder,
         filter_mode="contains",
     )
 

@@ -68,23 +68,29 @@ def items(name: str) -> list[str]:
 
 
 def value(name: str, parse: Callable[[str], T], default: T, what: str) -> T:
-    """What the address has under this name. If `parse` raises ValueError or LookupError, the page says so.
-
-    A value that was good until the user changed something else is only dropped: that was no bad link.
-    """
-    text, accepted = st.query_params.get(name), st.session_state.setdefault(_ACCEPTED, {})
-    if not text:
+    """What the address has under this name. If `parse` raises ValueError or LookupError, the page says so."""
+    if not (text := st.query_params.get(name)):
         return default
     try:
         parsed = parse(text)
     except (ValueError, LookupError):
-        if accepted.pop(name, None) == text:
-            drop(name)
-        else:
-            not_found(f"This link asks for “{text}” as {what}, which is not on offer here. It is ignored.")
+        reject(name, f"This link asks for “{text}” as {what}, which is not on offer here. It is ignored.")
         return default
-    accepted[name] = text
+    accept(name)
     return parsed
+
+
+def accept(name: str) -> None:
+    """Note that the address has a good value under this name."""
+    st.session_state.setdefault(_ACCEPTED, {})[name] = st.query_params.get(name)
+
+
+def reject(name: str, message: str) -> None:
+    """Say that the value under this name is no good. If it was until the user changed something else, drop it."""
+    if st.session_state.get(_ACCEPTED, {}).pop(name, "") == st.query_params.get(name):
+        drop(name)
+    elif name in st.query_params:
+        not_found(message)
 
 
 def values(name: str, options: Mapping[str, T], default: Iterable[T], what: str) -> list[T]:

@@ -114,9 +114,12 @@ class Page:
     @property
     def term(self) -> str:
         """The selected term, else `best_term`. It may be an ancestor in GO that is not a feature."""
-        wanted, ontology = st.query_params.get("term", ""), self.analysis.dataset.ontology
-        known = wanted in self.analysis.prepared.terms or (ontology is not None and wanted in ontology)
-        return wanted if known else self.best_term
+        wanted = st.query_params.get("term", "")
+        return wanted if self.has_term(wanted) else self.best_term
+
+    def has_term(self, term: str) -> bool:
+        ontology = self.analysis.dataset.ontology
+        return term in self.analysis.prepared.terms or (ontology is not None and term in ontology)
 
     @functools.cached_property
     def term_row(self) -> dict[str, Any] | None:
@@ -130,6 +133,8 @@ class Page:
         valid = (
             wanted.isdecimal() and len(wanted) < 19 and int(wanted) < len(self.analysis.fitted.trees.value)
         )
+        if wanted and not valid:
+            address.not_found(f"This forest has no rule {wanted}. Each forest numbers its own rules.")
         return int(wanted) if valid else None
 
     def group_picker(self) -> None:
@@ -196,6 +201,7 @@ def begin_page(
             st.rerun()
         running, version, group = set(entry.running()), entry.version, _selected_group(entry)
         page = Page(group, analysis := group.analysis, group.jobs_among(running), version)
+        _check_selection(page)
         show_notices()
         show_unsaved()
         show_jobs(entry, version, running)
@@ -203,9 +209,8 @@ def begin_page(
         summary = count(len(analysis.dataset.y), nouns.gene)
         if analysis.model:
             summary = describe_settings(analysis.settings, analysis.n_trees)
-        show(
-            html('<div class="current"><b>{}</b><br><small>{}</small></div>', analysis.dataset.name, summary)
-        )
+        template = '<div class="current"><b>{}</b><br><small title="{}">{}</small></div>'
+        show(html(template, analysis.dataset.name, explain_settings(summary, nouns), summary))
         if not is_own(entry):
             st.caption("Shared with you. Anything that you run goes into a copy of your own.")
     if choose_group:
@@ -226,6 +231,16 @@ def open_page(name: str, purpose: Purpose, needs: Needs = "forest", *, choose_gr
         if needs == "forest" and page.analysis.is_provisional:
             _explain_unfinished(page)
     return page
+
+
+def explain_settings(described: str, nouns: Nouns) -> str:
+    """What the forest's jargon in a description of its settings means."""
+    meanings = {
+        "mtry": f"mtry is how many {nouns.terms}, drawn at random, a tree tries at each step.",
+        "under-sampl": f"With under-sampling, each tree learns from equally many {nouns.genes} of every class.",
+        "seed": "The seed fixes the random draws: the same seed gives the same forest.",
+    }
+    return " ".join(meaning for word, meaning in meanings.items() if word in described)
 
 
 def dead_end(message: str, *pages: str) -> NoReturn:
@@ -263,6 +278,27 @@ def _selected_group(entry: Entry) -> GroupEntry:
         address.not_found(f"This analysis has no group {wanted}. It may have been renamed.{instead}")
     entry.look_at(index := names.index(wanted) if wanted in names else 0)
     return GroupEntry(entry, index)
+
+
+def _check_selection(page: Page) -> None:
+    """Say so if the address names a class or a term that the dataset does not have."""
+    dataset, where = page.analysis.dataset, f"Group {page.group}" if page.group else "This analysis"
+    if label := st.query_params.get("class"):
+        if dataset.task != "classes":
+            address.reject("class", f"{where} has no class {label}, since its outcome is not classes.")
+        elif label in page.colours:
+            address.accept("class")
+        else:
+            address.reject("class", f"{where} has no class {label}. This is {page.label}.")
+    if term := st.query_params.get("term"):
+        if page.has_term(term):
+            address.accept("term")
+            return
+        why = " It may have too few of these genes, or too many." if term.startswith("GO:") else ""
+        noun = page.nouns.term
+        address.reject(
+            "term", f"{where} has no {noun} {term}.{why} Any {noun} selected below is another one."
+        )
 
 
 def _explain_unfinished(page: Page) -> None:

@@ -57,7 +57,11 @@ def _apply(before: dict[str, str], changes: dict[str, Any]) -> dict[str, str]:
     names = {"label": "class", "with_": "with"}
     texts = {names.get(name, name): address.as_text(value) for name, value in changes.items()}
     moved = {name for name, text in texts.items() if text != before.get(name, "")}
-    stranded = before if "analysis" in moved else [lost for name in moved for lost in _STRANDS.get(name, ())]
+    stranded = (
+        list(before) if "analysis" in moved else [lost for name in moved for lost in _STRANDS.get(name, ())]
+    )
+    if moved & {"group", "class", "search", "all-terms", *FILTERS}:  # also of tables in tabs that are closed
+        stranded += [name for name in before if name.endswith("-page")]
     after = {name: text for name, text in before.items() if name not in stranded} | texts
     return {name: after[name] for name in (*PARTS, *after) if after.get(name)}
 

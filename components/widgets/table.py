@@ -11,6 +11,7 @@ from markupsafe import Markup
 from components.shell import address, selection
 from components.widgets.buttons import download_button
 from components.widgets.view import view
+from goforest.figures.html.columns import sort_key
 from goforest.figures.html.markup import html
 from goforest.figures.html.tables import Column, Heading, table_html
 from goforest.io.export import to_excel, to_tsv
@@ -65,7 +66,8 @@ def table(
     }
     order = address.value(sort_name, orders.__getitem__, None, "a table's order")
     if order:
-        rows = rows.sort_values(order[0], ascending=order[1], kind="stable")
+        by = sort_key(rows, order[0]).reset_index(drop=True)
+        rows = rows.iloc[by.sort_values(ascending=order[1], kind="stable").index]
     n_entries = rows[folding.by].nunique() if folding else len(rows)
     pages = range(1, (n_entries - 1) // page_size + 2)
     page = address.value(page_name, lambda text: pages.index(int(text)), 0, "a table's page")
@@ -81,7 +83,10 @@ def table(
             address.catch_up()
             selection.select(**{folding.name: sorted(set(address.items(folding.name)) ^ {click["open"]})})
         elif (by := click.get("sort", "")) in rows:
-            ascending = not columns[by].is_numeric or "rank" in by or by in ("p", "fdr", "decoy_fdr")
+            is_number = columns[by].is_numeric or by == "members"
+            ascending = (
+                not is_number or "rank" in by or by.split("_")[-1] == "fdr" or by in ("p", "p_adjusted")
+            )
             if order == (by, ascending):  # a second click reverses the order
                 ascending = not ascending
             selection.select(**{sort_name: _order_word(by, ascending), page_name: None})

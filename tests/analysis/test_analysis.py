@@ -74,9 +74,6 @@ def test_an_ordinary_table_settles_by_ipm_over_all_its_features(tmp_path):
 
 def test_filters():
     table = trained().class_rankings("up")
-    assert Filter("PROCESS 0000020").apply(table)["term"].tolist() == [PLANTED]
-    assert len(Filter("processes").apply(table)) == 40
-    assert Filter("(").apply(table).empty
     assert Filter(aspects=["MF"]).apply(table).empty
     sized = Filter(least_size=50, most_size=200, least_support=30).apply(table)
     assert set(sized["term"]) == {

@@ -176,7 +176,7 @@ def _texts(node):
             *getattr(node, "options", ()),
         ):
             if text and isinstance(text, str):
-                yield re.sub(r":material/\w+:|\\(?=\W)", "", text)
+                yield re.sub(r":material/\w+:|\\(?=\W)|(?<!\\)`", "", text)
 
 
 def _figure_texts(part, shown=False):

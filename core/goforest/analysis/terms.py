@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from goforest.analysis.search import Found
 from goforest.analysis.state import Analysis
 from goforest.data import TOTAL
 from goforest.data.term_sources import with_sources_shown
@@ -19,9 +20,9 @@ from goforest.stats.methods.base import Significance
 
 @dataclass(frozen=True)
 class Filter:
-    """Which terms to show. Every word of `search` must be in a term's name or ID."""
+    """Which terms to show. With a `search`, the rows get its `found_as`."""
 
-    search: str = ""
+    search: Found | None = None
     aspects: Collection[str] = ()
     least_size: int | None = None
     most_size: int | None = None
@@ -41,10 +42,10 @@ class Filter:
             kept &= rankings["genes"] >= self.least_support
         if self.significant and "fdr" in rankings:
             kept &= rankings["fdr"] <= FDR_LEVEL
-        for word in self.search.split():
-            stem = word[:-3] if len(word) > 7 and word.isalpha() else word  # apoptosis finds apoptotic
-            kept &= (rankings["name"] + " " + rankings["term"]).str.contains(stem, case=False, regex=False)
-        return rankings[kept.to_numpy(bool, na_value=False)]
+        rankings = rankings[kept.to_numpy(bool, na_value=False)]
+        if self.search is None:
+            return rankings
+        return rankings.assign(found_as=rankings["term"].map(self.search.found_as)).dropna(subset="found_as")
 
 
 def ranked_by(rankings: pd.DataFrame, rank: str) -> pd.DataFrame:

@@ -196,9 +196,10 @@ def rank_against_rank(
     selected: str | None = None,
     top: int = 150,
 ) -> go.Figure:
-    """Each term that is in the `top` of either measure. The best of both is at the top right."""
+    """The `top` best of these rows by either measure. The best of both is at the top right."""
     rows = rows.dropna(subset=[x.rank, y.rank])
-    rows = rows[(rows[x.rank] <= top) | (rows[y.rank] <= top) | (rows["term"] == selected)]
+    is_top = rows[[x.rank, y.rank]].astype(float).rank(method="first").min(axis=1) <= top
+    rows = rows[is_top | (rows["term"] == selected)]
     passes = (rows["fdr"] <= FDR_LEVEL).to_numpy() if "fdr" in rows else np.ones(len(rows), bool)
     last = np.log10(max([10, *rows[x.rank], *rows[y.rank]])) + 0.12
     figure = go.Figure()

@@ -59,6 +59,8 @@ def _term(row: Row, *, with_genes: bool) -> Markup:
     if row.get("loosely_tied"):
         about = "Under half of its genes in the class are those of the theme's lead term."
         tags.append(html('<span class="tag" title="{}">loosely tied</span>', about))
+    if row.get("found_as"):
+        tags.append(html('<span class="soft">({})</span>', row["found_as"]))
     name, identity = row["name"] or row["term"], joined([separate_id(row), *tags], " ")
     if with_genes and "members" in row:
         return html(
@@ -95,6 +97,23 @@ def _annotated_share(row: Row) -> str:
         {"with it": share, "without it": 1 - share}, {"with it": ACCENT, "without it": FAINT}, ".0%"
     )
     return html("{}<small>{}</small>", bar, f"{share:.0%}")
+
+
+def sort_key(rows: pd.DataFrame, name: str) -> pd.Series:
+    """What the column `name` shows, which is not always the rows' value of that name, in a form that sorts."""
+    if name == "ipm_annotated":
+        return rows[name] / rows["ipm"].where(rows["ipm"] > 0)
+    if name == "members" and "annotated_in_class" in rows:
+        return rows["annotated_in_class"]
+    values = rows[name]
+    shown, otherwise = {"name": ("name", "term"), "gene": ("symbol", "gene")}.get(name, ("", ""))
+    if shown in rows and otherwise in rows:
+        values = rows[shown].where(rows[shown].fillna("") != "", rows[otherwise])
+    if not pd.api.types.is_string_dtype(values):
+        return values
+    # Numbers are padded to one length, so that row 2 comes before row 10.
+    padded = values.astype("str").str.lower().str.replace(r"(\d+)", r"000000000\1", regex=True)
+    return padded.str.replace(r"0*(\d{10})", r"\1", regex=True)
 
 
 def shared_columns(nouns: Nouns, *names: str) -> dict[str, Column]:

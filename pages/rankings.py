@@ -17,7 +17,7 @@ from components.explore.measures import (
     offer_measure,
     with_measures,
 )
-from components.explore.search import describe_search, search_box
+from components.explore.search import describe_search
 from components.explore.term import pick_term, term_bar
 from components.explore.themes import wants_themes
 from components.explore.trust import show_agreement, show_trust
@@ -42,7 +42,6 @@ page = open_page(
 analysis, nouns = page.analysis, page.nouns
 with st.container(horizontal=True, vertical_alignment="center"):
     page.class_picker()
-    search_box(page)
     wanted, fold = choose_filter(page)
     themed = wants_themes(page)
 with st.container(key="trust"):

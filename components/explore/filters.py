@@ -1,8 +1,8 @@
-"""The filters on terms. They follow from page to page."""
+"""The search and filters on terms. They follow from page to page."""
 
 import streamlit as st
 
-from components.explore.search import searched
+from components.explore.search import search_box, searched
 from components.shell import selection
 from components.shell.page import Page
 from components.widgets import choices
@@ -42,8 +42,9 @@ def choose_significant(page: Page) -> bool:
 
 
 def choose_filter(page: Page) -> tuple[Filter, bool]:
-    """The button Filters. Returns the filter, which has the search too, and whether to fold alike terms."""
+    """The search and the button Filters. Returns the filter, and whether to fold alike terms."""
     nouns = page.nouns
+    search_box(page)
     active = sum(name in st.query_params for name in selection.FILTERS)
     with st.popover(
         f"Filters ({active})" if active else "Filters", icon=":material/filter_list:", key="filters"

@@ -9,10 +9,11 @@ from goforest.analysis.search import Found, search_terms
 from goforest.phrases import count
 
 
-def search_box(page: Page) -> None:
+def search_box(page: Page, key: str = "search") -> None:
     choices.text(
         f"Search {page.nouns.terms}",
         "search",
+        key=key,
         placeholder="Search by words, ID or gene" if page.nouns.is_go else "Search by name",
         icon=":material/search:",
         label_visibility="collapsed",

@@ -36,9 +36,10 @@ def term_titles(rows: pd.DataFrame) -> dict[str, str]:
     return dict(zip(titles, rows["term"].tolist(), strict=True))
 
 
-def term_picker(page: Page) -> None:
-    """The search, and a list of the terms that it finds, the class's best first."""
-    search_box(page)
+def term_picker(page: Page, *, with_search: bool = True) -> None:
+    """A list of the terms that the search finds, the class's best first; and the search, unless the page has it."""
+    if with_search:
+        search_box(page, key="term-search")
     rows, noun = page.rankings, page.nouns.term
     placeholder = f"Choose a {noun}"
     if found := searched(page):

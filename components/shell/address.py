@@ -29,7 +29,7 @@ def read() -> dict[str, str]:
 def write(address: Mapping[str, str]) -> None:
     if address != (before := read()):
         replaced, _ = st.session_state.get(REPLACED, ([], None))
-        replaced = [*replaced[-9:], (time.monotonic(), _page(), before)]
+        replaced = [*replaced[-9:], (time.monotonic(), page(), before)]
         st.session_state[REPLACED] = replaced, dict(address)
         st.query_params.from_dict(address)
 
@@ -39,8 +39,8 @@ def catch_up() -> None:
     replaced, latest = st.session_state.get(REPLACED, ([], None))
     if latest is None or (address := read()) == latest:
         return
-    recent = [(page, old) for when, page, old in replaced if time.monotonic() - when < _IN_FLIGHT]
-    if (_page(), address) in recent and not is_from_history():
+    recent = [(where, old) for when, where, old in replaced if time.monotonic() - when < _IN_FLIGHT]
+    if (page(), address) in recent and not is_from_history():
         st.query_params.from_dict(latest)
     else:
         del st.session_state[REPLACED]
@@ -124,5 +124,6 @@ def _split(text: str) -> list[str]:
     return list(dict.fromkeys(unquote(item) for item in text.split(",") if item))
 
 
-def _page() -> str:
+def page() -> str:
+    """Tells the page that is being drawn from the others."""
     return context.page_script_hash if (context := get_script_run_ctx()) else ""

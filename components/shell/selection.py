@@ -95,6 +95,8 @@ def picker(
 def control(widget: Callable[..., Any], value: Any, on_change: Callable[[Any], None], *, key: str) -> Any:
     """Draw a widget with the value that the address has for it."""
     # Setting a value that the widget already has would wipe out what is being typed into it.
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # On another page it is a new widget, though the session still has the old one's value under its key.
+    is_drawn = key in st.session_state and st.session_state.get(f"{key}-drawn-on") == address.page()
+    if not is_drawn or st.session_state[key] != value:
+        st.session_state.update({key: value, f"{key}-drawn-on": address.page()})
     return widget(key=key, on_change=lambda: on_change(st.session_state[key]))

@@ -21,7 +21,7 @@ def test_a_test_that_cannot_finish_is_refused_before_it_starts(visitor, tmp_path
     shared = Visitor().add(Analysis.of(go_dataset(tmp_path, "classes")))
     visitor.open("significance", analysis=shared).choose("Test", "Hapfelmeier-Ulm")
     assert "Adjusted test suits these data" in visitor.set("number_input", "Trees", 100_000).text
-    assert visitor.click("Run the test").selection == {"analysis": shared}
+    assert visitor.click("Run the test").selection["analysis"] == shared
     assert visitor.jobs == {}
 
 

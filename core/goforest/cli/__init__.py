@@ -1,5 +1,7 @@
 """The command line. Its modules import the library inside their functions, so that `--help` answers at once."""
 
+import atexit
+import gc
 import shlex
 from importlib import import_module
 from pathlib import Path
@@ -79,3 +81,10 @@ def main(
         serve(port, address, not no_browser, saved)
     else:
         context.with_resource(stopping_at_once())
+        _collect_less()
+
+
+def _collect_less() -> None:
+    """Python searches all imported objects for garbage again and again, and once more at exit: a sixth of a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -104,7 +104,7 @@ class Folder:
         Returns a line on what was set aside, or none.
         """
         if not self.has_its_analysis:
-            outdated, origin = self._of_other_data(), "another analysis"
+            outdated, origin = self._of_other_data(files.get(FINDINGS_FILE)), "another analysis"
             self.result_files = outdated
         told: list[str] = []
 
@@ -116,10 +116,10 @@ class Folder:
             write_whole(self.path, files, set_aside)
         return "".join(told)
 
-    def _of_other_data(self) -> list[str]:
+    def _of_other_data(self, findings: Content | None) -> list[str]:
         """The results, but for the tables that need no analysis and are as this dataset would give them."""
         names, genes = list(self.result_files), self.path / GENES_FILE
-        if not (self.path / ANALYSIS_FILE).exists() and self._has_its_findings():
+        if not (self.path / ANALYSIS_FILE).exists() and self._has_its_findings(findings):
             names.remove(FINDINGS_FILE)
         checked = genes.exists() and (self.path / INPUT_REPORT).exists()
         if checked and genes.read_bytes() != to_tsv(self.loaded.gene_table()):
@@ -131,11 +131,13 @@ class Folder:
         protect_inputs(self.path, names)
         return names
 
-    def _has_its_findings(self) -> bool:
+    def _has_its_findings(self, new: Content | None) -> bool:
         path, dataset = self.path / FINDINGS_FILE, self.dataset
         if not path.exists() or not dataset.is_go_data or dataset.task != "classes":
             return False
-        by_group, written = findings_of_groups(dataset), path.read_bytes()
+        if (written := path.read_bytes()) == new:
+            return True
+        by_group = findings_of_groups(dataset)
         return any(written == findings_tsv(by_group, with_background) for with_background in (False, True))
 
     def _has_groups_file(self) -> bool:

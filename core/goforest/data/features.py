@@ -101,7 +101,7 @@ class TermTable:
         has_pathways = (source_of(self.given.to_series()) == REACTOME).any()
         if has_pathways and self.full.terms.index.intersection(reactome_hierarchy().terms.index).empty:
             self.graph = self.full.beside(reactome_hierarchy())
-        self.known = self.graph.terms.index.get_indexer(self.given) >= 0
+        self.known = self.graph.rows_of(self.given) >= 0
         self.is_set = ~self.known & ~np.asarray(self.given.str.fullmatch(GO_ID), bool)
         implied = self.graph.closure(self.given.tolist(), filters.relations)
         self.resolved = np.diff(implied.indptr) > 0
@@ -112,7 +112,7 @@ class TermTable:
         aspect = self.graph.terms["aspect"].reindex(self.columns).fillna("")
         self.other_aspect = (aspect.isin(ASPECTS) & ~aspect.isin(filters.aspects)).to_numpy()
         if ontology.slim:
-            inside = (ontology.terms.index.get_indexer(self.columns) >= 0) | (aspect == "").to_numpy()
+            inside = (ontology.rows_of(self.columns) >= 0) | (aspect == "").to_numpy()
             implied = implied @ sparse.diags_array(inside, dtype=bool)
         self.matrix = self.direct @ implied
         self.totals = self.matrix @ (~self.other_aspect).astype(np.float32)
@@ -135,7 +135,7 @@ class TermTable:
         """Where the annotations came from, and the hierarchies that `context` is a part of."""
         parts = []
         if context is not None:
-            inside = self.full.terms.index.get_indexer(context.terms.index) >= 0
+            inside = self.full.rows_of(context.terms.index) >= 0
             if inside.any():
                 parts += list(dict.fromkeys([self.ontology, self.full]))
             if not inside.all():
@@ -145,8 +145,8 @@ class TermTable:
 
     def select(self, rows: np.ndarray) -> tuple[sparse.csr_array, pd.DataFrame, pd.DataFrame, list[Note]]:
         """For these candidates: X with `total` as its last column, its features, the report's terms, notes."""
-        matrix, filters = self.matrix[rows], self.filters
-        sizes = np.bincount(matrix.indices, minlength=len(self.columns))
+        matrix, filters = self.matrix[rows].tocsc(), self.filters
+        sizes = np.diff(matrix.indptr).astype(np.int64)
         status = np.select(
             [self.other_aspect, sizes < filters.min_genes, sizes > (filters.max_genes or np.inf)],
             ["other aspect", "too few genes", "too many genes"],
@@ -159,9 +159,9 @@ class TermTable:
         terms["name"] = self.graph.terms["name"].reindex(terms["term"]).fillna(own).fillna("").array
 
         kept = terms[terms["status"] == "kept"]
-        X = sparse.hstack([matrix[:, kept.index], sparse.csr_array(self.totals[rows, None])], format="csr")
-        X = sparse.csr_array((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), shape=X.shape)
-        X = X.astype(np.float32, copy=False).tocsc().tocsr()  # the fastest way to sorted indices
+        columns = [matrix[:, kept.index].astype(np.float32), sparse.csc_array(self.totals[rows, None])]
+        X = sparse.hstack(columns, format="csc").tocsr()  # coming from columns, each row's indices are sorted
+        X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
         features = describe_features(
             pd.concat([kept["term"].replace(TOTAL, f"{TOTAL} (set)"), pd.Series([TOTAL])]),
             pd.concat([kept["name"], pd.Series([TOTAL_NAME])]),

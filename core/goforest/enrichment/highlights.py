@@ -30,7 +30,9 @@ def highlights(theme: pd.DataFrame, n_genes: int, limit: int = 4) -> list[str]:
     appeal = -np.log(telling["p"].clip(np.finfo(float).tiny)) / telling["annotated"] ** SPECIFICITY
     said = theme.iloc[:1].to_dict("records")
     for term in telling.loc[appeal.sort_values(ascending=False, kind="stable").index].to_dict("records"):
-        if len(said) <= limit and not any(_repeats(term, earlier) for earlier in said):
+        if len(said) > limit:
+            break
+        if not any(_repeats(term, earlier) for earlier in said):
             said.append(term)
     source = said[0].get("source")
     return [

@@ -131,7 +131,7 @@ class Matcher:
         return matches, torn["gene"].unique()
 
     def _hits(self, asked: pd.DataFrame) -> pd.DataFrame:
-        names = self.names[is_among(self.names["loose"], asked["loose"])]
+        names = self.names[is_among(self.names["loose"], asked["loose"])] if len(asked) else self.names[:0]
         return asked[asked["loose"] != ""].merge(names, on="loose")
 
     def _joined_hits(self, halves: pd.Series) -> pd.DataFrame:

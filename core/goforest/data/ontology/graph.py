@@ -6,7 +6,10 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from scipy import sparse
+
+from goforest.io.text import is_among, to_arrow
 
 GO_CREDIT = "Gene Ontology Consortium, CC BY 4.0"
 RELATIONS = ("is_a", "part_of")
@@ -15,7 +18,8 @@ ASPECTS = {"BP": "biological_process", "MF": "molecular_function", "CC": "cellul
 
 def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
     """A boolean matrix that is true at the given places, which may repeat."""
-    return sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
+    places = rows.astype(np.int32), columns.astype(np.int32)  # products keep this type, at half the memory
+    return sparse.csr_array((np.ones(len(rows), bool), places), shape=shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,10 @@ class Ontology:
     def __contains__(self, term: str) -> bool:
         return term in self.terms.index
 
+    def rows_of(self, terms: pd.Series | pd.Index) -> np.ndarray:
+        """Each term's row in `terms`, or -1. pandas would first make a Python object of every ID."""
+        return np.asarray(pc.index_in(to_arrow(terms), to_arrow(self.terms.index)).fill_null(-1))
+
     def parents(self, term: str, relations: Collection[str] = RELATIONS) -> list[str]:
         """The terms one step above `term`."""
         return self._neighbours(term, "child", "parent", relations)
@@ -78,7 +86,7 @@ class Ontology:
         """The part that holds `terms`, the replacements of the retired ones, and all their ancestors."""
         wanted = set(terms)
         wanted.update(new for term in wanted & self._successors.keys() for new in self.replacements(term))
-        keep = frontier = self.terms.index.isin(wanted)
+        keep = frontier = is_among(self.terms.index, pd.Index(wanted, dtype="str"))
         upward = self._upward(RELATIONS)
         while frontier.any():
             frontier = (frontier @ upward) & ~keep
@@ -100,7 +108,7 @@ class Ontology:
             for live in (self.replacements(term) if term in self._successors else (term,))
         ]
         rows = np.array([row for row, _ in pairs], int)
-        columns = self.terms.index.get_indexer([live for _, live in pairs])
+        columns = self.rows_of(pd.Index([live for _, live in pairs], dtype="str"))
         reached = frontier = incidence(
             rows[columns >= 0], columns[columns >= 0], (len(terms), len(self.terms))
         )
@@ -112,13 +120,14 @@ class Ontology:
 
     @cached_property
     def _successors(self) -> dict[str, list[str]]:
-        retired = self.terms.loc[self.terms["obsolete"], "replaced_by"]
-        return retired.str.split(";").to_dict()
+        retired = self.terms["replaced_by"][self.terms["obsolete"]]
+        return {
+            term: new.split(";") for term, new in zip(retired.index.tolist(), retired.tolist(), strict=True)
+        }
 
     @cached_property
     def _edge_rows(self) -> tuple[np.ndarray, np.ndarray]:
-        index = self.terms.index
-        return index.get_indexer(self.edges["child"]), index.get_indexer(self.edges["parent"])
+        return self.rows_of(self.edges["child"]), self.rows_of(self.edges["parent"])
 
     def _upward(self, relations: Collection[str]) -> sparse.csr_array:
         child, parent = self._edge_rows

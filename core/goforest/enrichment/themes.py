@@ -11,6 +11,7 @@ import numpy as np
 from scipy import special
 
 from goforest.enrichment.adjusted import ClassTest, StratifiedGenes
+from goforest.enrichment.chances import fitted_chances
 from goforest.enrichment.fdr import FDR_LEVEL
 
 BROADEST_LEAD = 0.1  # of all genes: a broader term, such as "metabolic process", tells a biologist nothing
@@ -23,8 +24,6 @@ OWN_SHARE, OWN_GENES = 0.5, 2  # a new lead has at least this share and number o
 # A lead stays up to this p, which is laxer than the bar to enter, so that leads do not take turns.
 STAY_P = 1e-3
 MOST = 0.8  # one term replaces several leads if it has this share of the genes of each, and of their evidence
-SWEEPS = 4  # of the model's fit; further ones move a p-value by a few percent
-LONGEST_STEP = 1.5  # in log odds
 
 
 def find_themes(
@@ -63,8 +62,7 @@ class _Search:
         candidates: np.ndarray,
         is_process: np.ndarray,
     ) -> None:
-        self.strata, self.marked = genes.strata, np.bincount(genes.strata, in_class)
-        self.shares, self.by_chance = self.marked / genes.stratum_sizes, test.by_chance
+        self.strata, self.in_class, self.by_chance = genes.strata, in_class, test.by_chance
         self.by_term, self.sizes = genes.by_term[candidates], genes.term_sizes[candidates]
         self.members = self.by_term[:, in_class].astype(np.float32)
         self.observed, self.alone = test.observed[candidates], -np.log(test.p[candidates])
@@ -141,26 +139,10 @@ class _Search:
         return special.ndtr(-(self.by_term @ (left - left.mean())) / np.sqrt(self.sizes * left.var()))
 
     def _p_of_counts(self, leads: list[int]) -> np.ndarray:
-        chance = self._chances(leads)
+        starts, rows = self.by_term.indptr, self.by_term.indices
+        sets = [rows[starts[lead] : starts[lead + 1]] for lead in leads]
+        chance = fitted_chances(self.strata, self.in_class, sets)
         mean, squares = self.by_term @ chance, self.by_term @ chance**2
         # The binomial distribution with the count's own mean and variance.
         trials = np.maximum(mean**2 / squares, self.observed)
         return special.betainc(self.observed, trials - self.observed + 1, np.minimum(mean / trials, 1))
-
-    def _chances(self, leads: list[int]) -> np.ndarray:
-        """Fit logit P(class) = stratum + leads, by a Newton step for each lead in turn and then for the strata."""
-        log_odds = special.logit(np.clip(self.shares, 1e-9, 1 - 1e-9))[self.strata]
-        starts, rows = self.by_term.indptr, self.by_term.indices
-        for _ in range(SWEEPS):
-            for lead in leads:
-                own = rows[starts[lead] : starts[lead + 1]]
-                chance = special.expit(log_odds[own])
-                log_odds[own] += _step(self.observed[lead] - chance.sum(), chance @ (1 - chance))
-            chance = special.expit(log_odds)
-            fitted, variance = (np.bincount(self.strata, part) for part in (chance, chance * (1 - chance)))
-            log_odds += _step(self.marked - fitted, variance)[self.strata]
-        return special.expit(log_odds)
-
-
-def _step(excess: np.ndarray, variance: np.ndarray) -> np.ndarray:
-    return np.clip(excess / (variance + 1e-9), -LONGEST_STEP, LONGEST_STEP)

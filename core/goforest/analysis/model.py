@@ -5,11 +5,11 @@ import functools
 import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from goforest.analysis.settling import Settling
 from goforest.data import Dataset
 from goforest.data.ends import with_ends
 from goforest.data.members import members_of
@@ -26,7 +26,6 @@ from goforest.importance.tables import class_table
 from goforest.importance.tally import Tally, gene_weights, tally_bytes, tally_trees
 from goforest.stats.significance import default_method
 
-SETTLED = 0.7  # the share of their top features that the halves of a settled forest have in common
 ROW_BYTES = 1000  # for a row of the rankings, with the copies that sorting and writing it make
 KEPT_CLASSES = 4  # whose terms' genes are kept by name; a background class's take 20 MB
 FIRST_COLUMNS = [
@@ -123,18 +122,6 @@ def encode_groups(datasets: Iterable[Dataset]) -> list[EncodedDataset]:
         like = next((earlier for earlier in encoded if earlier.dataset.X is dataset.X), None)
         encoded.append(EncodedDataset(replace(dataset, groups={}) if dataset.groups else dataset, like))
     return encoded
-
-
-class Settling(NamedTuple):
-    """The halves of a forest have `shared` features in common among their `top` best by a measure."""
-
-    measure: str
-    shared: int
-    top: int
-
-    @property
-    def is_steady(self) -> bool:
-        return self.shared >= SETTLED * self.top
 
 
 @dataclass(frozen=True, eq=False)

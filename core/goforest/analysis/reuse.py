@@ -11,7 +11,10 @@ from goforest.result import EVALUATION
 
 def settings_in_effect(settings: ForestSettings, n_features: int) -> dict[str, Any]:
     """By name. A rule for mtry counts as its number."""
-    return asdict(settings) | {"mtry": settings.mtry_for(n_features)}
+    named = asdict(settings) | {"mtry": settings.mtry_for(n_features)}
+    if named.pop("until_settled"):
+        named["trees"] = f"up to {settings.trees}"
+    return named
 
 
 def differing_settings(

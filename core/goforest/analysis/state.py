@@ -12,6 +12,7 @@ import pandas as pd
 
 import goforest
 from goforest.analysis.model import EncodedDataset, Model, encode_groups
+from goforest.analysis.settling import size_to_settle
 from goforest.data import Dataset
 from goforest.enrichment.findings import Findings
 from goforest.errors import InputError
@@ -45,8 +46,13 @@ def _versions() -> dict[str, str]:
 
 
 def usual_trees(n_groups: int) -> int:
-    """The default size of each group's forest. Many groups share the time and memory of two full forests."""
+    """The most trees that a group gets by default. Many groups share the time and memory of two full forests."""
     return min(DEFAULT_TREES, max(FEWEST_TREES, 2 * DEFAULT_TREES // n_groups // 100 * 100))
+
+
+def with_usual_trees(settings: ForestSettings, n_groups: int) -> ForestSettings:
+    """These settings for a user who has named no number of trees."""
+    return replace(settings, trees=usual_trees(n_groups), until_settled=True)
 
 
 def _needs_forest(name: str) -> bool:
@@ -104,7 +110,7 @@ class Analysis:
         dataset : Dataset
             From `load_dataset` or `load_example`.
         settings : ForestSettings, optional
-            How `train` will grow its forest.
+            How `train` will grow its forest. By default, until the rankings are settled.
 
         Returns
         -------
@@ -112,7 +118,7 @@ class Analysis:
             One without a forest.
         """
         encoded = encode_groups(dataset.groups.values() or [dataset])
-        settings = settings or ForestSettings(usual_trees(len(encoded)))
+        settings = settings or with_usual_trees(ForestSettings(), len(encoded))
         return cls.of_all([cls(group, settings) for group in encoded]).of_group(dataset.group)
 
     @staticmethod
@@ -191,7 +197,16 @@ class Analysis:
 
     @property
     def is_provisional(self) -> bool:
-        return self.n_trees < self.settings.trees
+        """Whether the settings ask for more trees than it has."""
+        return self.n_trees < self.next_size
+
+    @property
+    def next_size(self) -> int:
+        """The number of trees to grow to. For a forest that grows until it is settled, the next that is worth a look."""
+        if not self.settings.until_settled:
+            return self.settings.trees
+        settled = [self.model.settled[label][0] for label in self.dataset.foreground] if self.model else []
+        return size_to_settle(self.n_trees, self.settings.trees, settled)
 
     @property
     def trained(self) -> Model:

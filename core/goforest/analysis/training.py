@@ -1,8 +1,10 @@
 """Growing an analysis's forest."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from goforest.analysis.model import Model, build_model, model_bytes
+from goforest.analysis.settling import FIRST_LOOK
 from goforest.analysis.state import Analysis
 from goforest.analysis.warmup import exercise_growing
 from goforest.data import Dataset
@@ -13,7 +15,6 @@ from goforest.forest.memory import check_size
 from goforest.importance.tally import check_tally_size
 from goforest.result import STARTING, Reporter, counting, silent
 
-FIRST_LOOK = 300  # trees: the paper's size, which is enough for a rough ranking
 GROWTH = 5  # each preview tallies the whole forest again, so there are few
 
 
@@ -70,7 +71,8 @@ def train(analysis: Analysis, *, n_jobs: int | None = -1, report: Reporter = sil
     """
 
     def grow(group: Analysis) -> Analysis:
-        for model in grow_in_stages(group, [group.settings.trees], n_jobs=n_jobs, report=report):
+        while group.is_provisional:
+            [model] = grow_in_stages(group, [group.next_size], n_jobs=n_jobs, report=report)
             group = group.with_model(model)
         return group
 
@@ -105,14 +107,14 @@ def grow_in_stages(
     check_tally_size(analysis.matrix, len(analysis.classes))
     exercise_growing()
     work = stages[-1] - analysis.n_trees + sum(stages)  # a tree is grown once, and tallied at every stage
-    stage = f"Growing {analysis.settings.trees:,} trees and ranking {nouns.terms}"
+    stage = f"Growing {stages[-1]:,} trees and ranking {nouns.terms}"
     if analysis.group:
         stage += f" for {analysis.group}"
     advance = counting(report, stage, work)
     for trees in grow_stages(
         analysis.matrix,
         impurity_rule(analysis.matrix, analysis.codes, analysis.settings),
-        analysis.settings,
+        replace(analysis.settings, trees=stages[-1]),
         [analysis.n_trees, *stages],
         onto=analysis.trees,
         beside=model_bytes(analysis.prepared),

@@ -12,7 +12,7 @@ from warnings import warn
 import pandas as pd
 
 from goforest.analysis import Analysis, require_classes, save_analysis, train
-from goforest.analysis.state import usual_trees
+from goforest.analysis.state import with_usual_trees
 from goforest.api.dashboard import start_dashboard
 from goforest.api.inputs import input_options
 from goforest.api.plots import Plots
@@ -81,7 +81,8 @@ def analyze(
     require_classes(dataset, "Findings and rankings")
     for warning in input_warnings(dataset):
         warn(warning, stacklevel=2)
-    settings = ForestSettings(usual_trees(len(dataset.groups) or 1) if trees is None else trees, seed=seed)
+    usual = with_usual_trees(ForestSettings(seed=seed), len(dataset.groups) or 1)
+    settings = usual if trees is None else ForestSettings(trees, seed=seed)
     return Results(Analysis.of(dataset, settings), n_jobs)
 
 

@@ -85,6 +85,6 @@ def main(
 
 
 def _collect_less() -> None:
-    """Python searches all imported objects for garbage again and again, and once more at exit: a sixth of a short run."""
+    """Python searches all imported objects for garbage, often and again at exit. That slows a short run."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -13,7 +13,7 @@ import pandas as pd
 from goforest.analysis import Analysis, require_classes
 from goforest.analysis.files import write_analysis
 from goforest.analysis.reuse import differing_settings, with_settings
-from goforest.analysis.state import usual_trees
+from goforest.analysis.state import with_usual_trees
 from goforest.cli.folder import FOREST_TABLES, LATEST_TEST, RESULT_TABLES, Folder, significance_file
 from goforest.cli.printing import print_dataset
 from goforest.cli.shared import ANALYSIS_FILE, RANKINGS_FILE, REPORT_FILE
@@ -50,7 +50,7 @@ class AnalysisFolder(Folder):
         """The analysis to add to, as `with_settings` leaves it. Prints the dataset's sources and warnings."""
         print_dataset(self.dataset)
         if settings.trees != click.get_current_context().params["trees"]:  # so the number is not the user's
-            settings = replace(settings, trees=usual_trees(len(self.dataset.groups) or 1))
+            settings = with_usual_trees(settings, len(self.dataset.groups) or 1)
         if self.saved is None:
             return Analysis.of(self.dataset, settings)
         analysis = self.saved.for_each_group(lambda group: with_settings(group, settings, unused))

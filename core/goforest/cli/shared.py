@@ -44,7 +44,7 @@ _FOREST_OPTIONS: dict[str, dict[str, Any]] = {
     "--trees": {
         "type": int,
         "metavar": "N",
-        "help": f"Trees in each forest.  [default: {DEFAULT_TREES}; fewer for three or more groups]",
+        "help": f"Trees in each forest.  [default: until the rankings settle, at most {DEFAULT_TREES}]",
     },
     "--mtry": {
         "callback": _mtry,

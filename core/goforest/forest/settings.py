@@ -42,6 +42,8 @@ class ForestSettings:
         The same seed gives the same forest.
     keep_drawing : bool, default=True
         Without it, a node none of whose mtry features has a gain is a leaf, as in ranger.
+    until_settled : bool, default=False
+        Let `train` stop short of `trees`, once the two halves of the forest agree on the top of every ranking.
 
     Examples
     --------
@@ -58,6 +60,7 @@ class ForestSettings:
     min_leaf: int = 1
     seed: int = 0
     keep_drawing: bool = True
+    until_settled: bool = False
 
     def __post_init__(self) -> None:
         ranges = {

@@ -29,8 +29,9 @@ def grow_the_rest(entry: Entry, report: Reporter) -> None:
     while left := waiting():
         group, place = left[0], entry.n_groups - len(left) + 1
         before = group.analysis.alone
-        trees = before.settings.trees
-        stages = preview_stages(trees) if group == groups_of(entry)[0] else [trees]
+        # A forest that grows until it is settled shows its rankings at each look anyway.
+        previews = group == groups_of(entry)[0] and not before.settings.until_settled
+        stages = preview_stages(before.next_size) if previews else [before.next_size]
         try:
             for model in grow_in_stages(before, stages, report=report_with_count):
                 group.change(functools.partial(Analysis.with_model, model=model))
@@ -50,7 +51,7 @@ def grow_the_rest(entry: Entry, report: Reporter) -> None:
 def grow_more(group: GroupEntry, more_trees: int, report: Reporter) -> None:
     """The group changes only when all the trees are there, so a stop leaves its finished forest as it was."""
     before = group.analysis.alone
-    settings = replace(before.settings, trees=before.n_trees + more_trees)
+    settings = replace(before.settings, trees=before.n_trees + more_trees, until_settled=False)
     check_growth(before, settings.trees)
     model = train(replace(before, settings=settings), report=report).model
     group.change(lambda analysis: replace(analysis, settings=settings).with_model(model))

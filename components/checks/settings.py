@@ -7,7 +7,7 @@ import streamlit as st
 from goforest.forest.settings import DEFAULT_TREES, ForestSettings
 from goforest.phrases import Nouns, count
 
-PAPER, OWN = "The paper's size", "Your own size"
+SETTLED, PAPER, OWN = "Until it settles", "The paper's size", "Your own size"
 
 
 def choose_settings(
@@ -17,7 +17,12 @@ def choose_settings(
 
     A preset sets the number of trees and nothing else. Raises InputError for a setting out of bounds.
     """
+    most = current.trees if current.until_settled else DEFAULT_TREES
     presets = {
+        SETTLED: (
+            most,
+            f"Stops once the forest's halves agree on the top {nouns.terms}, or at {most:,} trees.",
+        ),
         "Quick look": (1000, "1,000 trees. The top of the ranking will shift a little from run to run."),
         "Reliable": (
             DEFAULT_TREES,
@@ -28,7 +33,8 @@ def choose_settings(
             "300 trees, ranked by raw precision, as in Fabris et al. 2018. Expect noise at the top.",
         ),
     }
-    own = next((name for name in presets if presets[name][0] == current.trees), OWN)
+    fixed = {trees: name for name, (trees, _) in presets.items() if name != SETTLED}
+    own = SETTLED if current.until_settled else fixed.get(current.trees, OWN)
     if own == OWN:
         presets[OWN] = (current.trees, f"{count(current.trees, 'tree')}, or as set under Details.")
     captions = [text for _, text in presets.values()]
@@ -105,6 +111,7 @@ def choose_settings(
     settings = replace(
         current,
         trees=trees,
+        until_settled=preset == SETTLED and trees == most,  # a number that the user types is grown in full
         mtry=current.mtry if mtry == usual else mtry,
         undersample=undersample,
         criterion=criterion,

@@ -25,7 +25,7 @@ from goforest.io.writing import write_whole
 from goforest.report.data import describe_sources, input_warnings
 from goforest.report.page import render_report
 from goforest.report.summary import summary_html, summary_lines
-from goforest.report.tables import findings_table, rankings_table
+from goforest.report.tables import all_predictions, combinations_table, findings_table, rankings_table
 from goforest.report.workbook import result_tables
 
 
@@ -41,7 +41,7 @@ def analyze(
         lists by name; a Series of identifiers, or of each gene's class or score; or an AnnData on which scanpy's
         ``rank_genes_groups`` has run. Leave it out if `options` name the input, as ``example="androgen"`` does.
     trees : int, optional
-        The size of each forest. By default 9,000, and fewer for three or more groups.
+        The size of each forest. By default it grows until its rankings settle, to at most 9,000.
     seed : int, default=0
         The same seed gives the same forest. The findings do not depend on it.
     n_jobs : int or None, default=-1
@@ -134,6 +134,16 @@ class Results:
     def rankings(self) -> pd.DataFrame:
         """A row for each class and term, as in rankings.tsv. It needs the forests."""
         return rankings_table(self._all_trained())
+
+    @functools.cached_property
+    def combinations(self) -> pd.DataFrame:
+        """A row for each pair or triple of terms that says more together, as in combinations.tsv. Often it has none."""
+        return combinations_table(self.analysis)
+
+    @functools.cached_property
+    def predictions(self) -> pd.DataFrame:
+        """A row for each gene and class, with its probability, as in predictions.tsv. It needs the forests."""
+        return all_predictions(self._all_trained())
 
     def save(self, path: str | PathLike[str]) -> None:
         """Save the analysis with its forests or, if `path` ends in ``.xlsx``, its tables as a workbook."""

@@ -20,10 +20,12 @@ from goforest.cli.data_options import protect_inputs
 from goforest.cli.interrupts import uninterrupted
 from goforest.cli.shared import (
     ANALYSIS_FILE,
+    COMBINATIONS_FILE,
     FINDINGS_FILE,
     GENES_FILE,
     GROUPS_FILE,
     INPUT_REPORT,
+    PREDICTIONS_FILE,
     RANKINGS_FILE,
     REPORT_FILE,
 )
@@ -39,7 +41,7 @@ from goforest.result import CALIBRATION, EVALUATION, TEST
 if TYPE_CHECKING:
     from goforest.analysis import Analysis
 
-FOREST_TABLES = [RANKINGS_FILE, "importance.tsv", "agreement.tsv"]
+FOREST_TABLES = [RANKINGS_FILE, PREDICTIONS_FILE, "importance.tsv", "agreement.tsv"]
 LATEST_TEST = "significance.tsv"
 RESULT_TABLES = {
     EVALUATION: ["performance.tsv", "folds.tsv", "tuning.tsv", "tuned_rankings.tsv"],
@@ -60,7 +62,8 @@ class Folder:
 
     def __init__(self, path: Path, dataset: Dataset, methods: Iterable[str] = ()) -> None:
         self.path, self.loaded, self.dataset = path, dataset, with_ends(dataset)
-        self.result_files = [FINDINGS_FILE, *FOREST_TABLES, *itertools.chain(*RESULT_TABLES.values())]
+        self.result_files = [FINDINGS_FILE, COMBINATIONS_FILE, *FOREST_TABLES]
+        self.result_files += itertools.chain(*RESULT_TABLES.values())
         self.result_files += [LATEST_TEST, *map(significance_file, methods), REPORT_FILE, ANALYSIS_FILE]
         protect_inputs(path, self.result_files)
         claim(path, self.result_files)

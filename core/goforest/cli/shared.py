@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 ANALYSIS_FILE, REPORT_FILE = "analysis.goforest", "report.html"
 GENES_FILE, INPUT_REPORT = "genes.tsv", "input-report"
 FINDINGS_FILE, RANKINGS_FILE, GROUPS_FILE = "findings.tsv", "rankings.tsv", "groups.tsv"
+COMBINATIONS_FILE, PREDICTIONS_FILE = "combinations.tsv", "predictions.tsv"
 
 Command = Callable[..., Any]
 

@@ -3,11 +3,15 @@
 import io
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from goforest.errors import InputError
+from goforest.io.text import to_arrow
 
 _FORMULA = r"^(\s*(?:[=@]|[+-](?![\d.]*$)))"
 _EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_575, 32_767
@@ -19,12 +23,38 @@ def to_tsv(table: pd.DataFrame) -> bytes:
 
     Text that a spreadsheet would run as a formula gets an apostrophe in front.
     """
-    safe = table.rename(columns=lambda name: re.sub(_FORMULA, r"'\1", str(name)))
-    for name in safe.select_dtypes(["object", "string", "category"]):
-        text = safe[name].astype("str")
-        risky = text.str.contains(r"^\s*[=@+-]")
-        safe[name] = text.mask(risky, text[risky].str.replace(_FORMULA, r"'\1", regex=True))
-    return safe.to_csv(sep="\t", index=False, lineterminator="\n").encode()
+    header = "\t".join(_cells(pd.Series(table.columns, dtype=object)).to_pylist())
+    columns = [_cells(column) for _, column in table.items()]
+    rows = pc.binary_join_element_wise(*columns, _text("\t")).to_pylist() if columns else []
+    return "\n".join([header, *rows, ""]).encode()
+
+
+def _cells(column: pd.Series) -> pa.Array:
+    """A column as it is written. pandas' writer gives the same values, but takes longer than growing a forest."""
+    if column.dtype.kind in "iuf":
+        numbers = pa.array(column, from_pandas=True)
+        cells = numbers.cast(pa.large_string())
+        if column.dtype.kind == "f":  # so that a column of 1.0 is not read back as whole numbers
+            is_whole = pc.utf8_is_digit(pc.utf8_ltrim(cells, "-"))
+            cells = pc.if_else(is_whole, pc.binary_join_element_wise(cells, _text("0"), _text(".")), cells)
+        return cells.fill_null("")
+    cells = to_arrow(column.astype("str")).fill_null("")
+    is_risky = np.asarray(pc.match_substring_regex(cells, r"^\s*[=@+-]"))
+    cells = _changed(cells, is_risky, lambda text: re.sub(_FORMULA, r"'\1", text))
+    needs_quotes = np.asarray(pc.match_substring_regex(cells, r'["\t\r\n]'))
+    return _changed(cells, needs_quotes, lambda text: '"{}"'.format(text.replace('"', '""')))
+
+
+def _changed(cells: pa.Array, where: np.ndarray, change: Callable[[str], str]) -> pa.Array:
+    if not where.any():
+        return cells
+    return pc.replace_with_mask(
+        cells, where, pa.array(map(change, cells.filter(where).to_pylist()), cells.type)
+    )
+
+
+def _text(text: str) -> pa.Scalar:
+    return pa.scalar(text, pa.large_string())
 
 
 def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:

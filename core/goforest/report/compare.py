@@ -67,7 +67,7 @@ def describe_overlap(both: pd.DataFrame, nouns: Nouns) -> str:
 
 def describe_differences(first: Analysis, second: Analysis) -> str:
     """In what two trained analyses differ."""
-    ours, theirs = (replace(one.settings, trees=one.n_trees) for one in (first, second))
+    ours, theirs = (replace(one.settings, trees=one.n_trees, until_settled=False) for one in (first, second))
     differing = differing_settings(replace(first, settings=ours), theirs, second.dataset.X.shape[1])
     changes = [
         f"{SETTING_NAMES[name]} ({setting_text(a)} and {setting_text(b)})"

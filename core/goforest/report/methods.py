@@ -5,12 +5,14 @@ from dataclasses import asdict
 from typing import Any
 
 from goforest.analysis.reuse import settings_in_effect
+from goforest.analysis.settling import SETTLED
 from goforest.analysis.state import Analysis
 from goforest.data import members
 from goforest.enrichment import strata, themes
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.evaluation.protocol import TUNED_TREES, mtry_grid
 from goforest.evaluation.result import Evaluation
+from goforest.importance.agreement import TOP
 from goforest.importance.compact_fv import PRIOR_WEIGHT_PER_TREE
 from goforest.importance.registry import MEASURES
 from goforest.phrases import count
@@ -109,9 +111,9 @@ def _themes(is_ranked: bool) -> str:
         f"{FDR_LEVEL:.0%} among themselves, and at least {themes.OWN_GENES} and {themes.OWN_SHARE:.0%} of its genes "
         f"of the class were in no lead. Of these, the one with the largest −ln p / size^{themes.SPECIFICITY:g} "
         f"entered, this being multiplied by {themes.PROCESS_BONUS:g} for a biological process. A lead was dropped if, "
-        f"given the others, it had fewer than {themes.OWN_GENES} genes of its own, or failed that FDR with p above "
-        f"{themes.STAY_P:g}. Every other significant term joined the lead with the most similar genes of the class "
-        "(by cosine similarity)."
+        f"given the others, it failed that FDR with p above {themes.STAY_P:g}. A term with {themes.MOST:.0%} of the "
+        "class's genes of each of several leads, and of their summed −ln p, took their place. Every other significant "
+        "term joined the lead with the most similar genes of the class (by cosine similarity)."
     )
 
 
@@ -130,14 +132,18 @@ def _listed(settings: Mapping[str, Any]) -> str:
     return ", ".join(parts)
 
 
-def _forest(analysis: Analysis) -> tuple[str, str]:
+def _forest(analysis: Analysis) -> tuple[str, ...]:
     settings, nouns = analysis.settings, analysis.dataset.nouns
     grown = settings_in_effect(settings, analysis.dataset.X.shape[1]) | {"trees": analysis.n_trees}
     sampling = ", from which draws were deleted at random until all classes were as small as the smallest"
     return (
-        f"A random forest (Breiman 2001) was grown ({_listed(grown)}). Each tree was grown on a bootstrap sample of "
-        f"the {nouns.genes}{sampling if settings.undersample else ''}, with splits chosen by "
-        f"{'Gini impurity' if settings.criterion == 'gini' else 'information gain'}.",
+        f"A random forest (Breiman 2001) was grown ({_listed(grown)}).",
+        f"It grew until its halves shared {SETTLED:.0%} of each class's top {TOP} {nouns.terms}, or to at most "
+        f"{count(settings.trees, 'tree')}."
+        if settings.until_settled
+        else "",
+        f"Each tree was grown on a bootstrap sample of the {nouns.genes}{sampling if settings.undersample else ''}, "
+        f"with splits chosen by {'Gini impurity' if settings.criterion == 'gini' else 'information gain'}.",
         f"For each {nouns.term} and class, "
         f"COMPACT+FV (Fabris et al. 2018) counted the out-of-bag {nouns.genes} covered by the root-to-leaf rules that "
         f"need the {nouns.term} and predict the class (coverage), and those of them that are in the class (hits). "

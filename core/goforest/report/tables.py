@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from goforest.analysis.importance import importance_table
+from goforest.analysis.predictions import predictions_table
 from goforest.analysis.state import Analysis
 from goforest.data.members import SEPARATOR
-from goforest.enrichment.findings import COLUMNS
+from goforest.enrichment.findings import COLUMNS, COMBINATION_COLUMNS
 
 
 def of_all_groups(analysis: Analysis, table_of: Callable[[Analysis], pd.DataFrame | None]) -> pd.DataFrame:
@@ -29,6 +30,18 @@ def findings_table(analysis: Analysis, *, with_background: bool = False) -> pd.D
         analysis,
         lambda group: group.findings.table(with_background=with_background) if group.findings else None,
     )
+
+
+def combinations_table(analysis: Analysis, *, with_background: bool = False) -> pd.DataFrame:
+    """combinations.tsv. For an ordinary table it is only the header."""
+    by_group = analysis.findings_by_group.values()
+    tables = [findings.combination_table(with_background=with_background) for findings in by_group]
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=list(COMBINATION_COLUMNS))
+
+
+def all_predictions(analysis: Analysis) -> pd.DataFrame:
+    """predictions.tsv, for the groups that have a forest."""
+    return of_all_groups(analysis, lambda group: predictions_table(group) if group.model else None)
 
 
 def rankings_table(analysis: Analysis) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from goforest.result import TEST
 def result_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
     """By the name of a sheet. Each holds all groups."""
     sheets = {
+        "combinations": tables.combinations_table(analysis),
         "rankings": tables.rankings_table(analysis),
         analysis.dataset.nouns.genes: tables.of_all_groups(analysis, _genes),
         "performance": tables.of_all_groups(
@@ -34,5 +35,5 @@ def _genes(analysis: Analysis) -> pd.DataFrame:
     dataset = analysis.dataset
     genes = pd.concat([dataset.genes.reset_index(drop=True), dataset.outcome_table()], axis=1)
     if analysis.model:
-        genes[[f"probability {label}" for label in analysis.classes]] = analysis.model.probabilities
+        genes[[f"probability {label}" for label in analysis.classes]] = analysis.predictions.probabilities
     return genes

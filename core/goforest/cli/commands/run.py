@@ -11,8 +11,10 @@ import click
 
 from goforest.cli.data_options import data_options
 from goforest.cli.shared import (
+    COMBINATIONS_FILE,
     FINDINGS_FILE,
     GROUPS_FILE,
+    PREDICTIONS_FILE,
     RANKINGS_FILE,
     REPORT_FILE,
     background_option,
@@ -34,15 +36,16 @@ if TYPE_CHECKING:
 def run(
     load_data: Callable[[], Dataset], out: Path, with_background: bool, settings: ForestSettings, jobs: int
 ) -> None:
-    """Do the whole job: findings, a forest's rankings and a report.
+    """Do the whole job: findings, a forest's rankings and predictions, and a report.
 
-    Writes findings.tsv, rankings.tsv, groups.tsv, report.html and the saved analysis.
+    Writes findings.tsv, combinations.tsv, rankings.tsv, predictions.tsv, groups.tsv, report.html and the saved
+    analysis.
     """
     from goforest.analysis import train
     from goforest.cli.analysis_folder import AnalysisFolder, check_trainable
     from goforest.cli.printing import print_findings
     from goforest.report.page import render_report
-    from goforest.report.tables import findings_table, rankings_table
+    from goforest.report.tables import all_predictions, combinations_table, findings_table, rankings_table
 
     dataset = load_data()
     check_trainable(dataset, settings, "Findings and rankings")
@@ -53,7 +56,9 @@ def run(
         analysis = train(analysis, n_jobs=jobs, report=report)
     tables = {
         FINDINGS_FILE: findings_table(analysis, with_background=with_background),
+        COMBINATIONS_FILE: combinations_table(analysis, with_background=with_background),
         RANKINGS_FILE: rankings_table(analysis),
+        PREDICTIONS_FILE: all_predictions(analysis),
         GROUPS_FILE: folder.dataset.group_table(),
     }
     written = folder.save(analysis, tables, render_report(analysis, with_background=with_background))

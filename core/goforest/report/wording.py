@@ -41,16 +41,15 @@ def class_title(dataset: Dataset, label: str) -> str:
 
 
 def describe_forest(analysis: Analysis) -> str:
-    return describe_settings(
-        analysis.settings, analysis.n_trees or analysis.settings.trees, analysis.dataset.X.shape[1]
-    )
+    return describe_settings(analysis.settings, analysis.n_trees, analysis.dataset.X.shape[1])
 
 
-def describe_settings(settings: ForestSettings, n_trees: int, n_features: int | None = None) -> str:
-    """Without `n_features`, mtry and under-sampling are named only if they are not the defaults."""
+def describe_settings(settings: ForestSettings, n_trees: int | None, n_features: int | None = None) -> str:
+    """Without `n_trees`, the size is the one asked for. Without `n_features`, default mtry and sampling go unsaid."""
+    size = count(n_trees or settings.trees, "tree")
     mtry = settings.mtry_for(n_features) if n_features else settings.mtry
     parts = [
-        count(n_trees, "tree"),
+        f"up to {size}" if settings.until_settled and not n_trees else size,
         f"mtry {mtry}" if mtry != ForestSettings.mtry else "",
         ("under-sampled" if n_features else "") if settings.undersample else "not under-sampled",
         "Gini splits" if settings.criterion == "gini" else "",

@@ -40,6 +40,8 @@ def grow_the_rest(entry: Entry, report: Reporter) -> None:
                     saved_at = time.monotonic()
                 if waiting()[:1] != [group]:
                     break
+            if not group.analysis.is_provisional and group == groups_of(entry)[0]:
+                _ = group.analysis.predictions  # now, so that no click waits for them
         except InputError as error:
             if entry.n_groups == 1:
                 raise

@@ -86,7 +86,7 @@ def files_used_by_compiled_code(path):
     for function in ast.walk(tree):
         for decorator in getattr(function, "decorator_list", ()):
             name, _, arguments = ast.unparse(decorator).partition("(")
-            if name in ("kernel", "step", "implements", "intrinsic", "overload"):
+            if name in ("kernel", "step", "hook", "implements", "intrinsic", "overload"):
                 names = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
                 yield from ((path, homes[used]) for used in names & set(homes))
             if name == "implements":  # the kernels that call the hook take in this body

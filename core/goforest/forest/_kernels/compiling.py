@@ -15,10 +15,10 @@ from typing import Any
 import numba
 import platformdirs
 from numba.core import caching, serialize
-from numba.extending import overload
+
+from goforest.forest._kernels.inlining import inlined
 
 _OPTIONS: Any = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INLINED: Any = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
 _CONFIG: Any = numba.config
 _LIBRARY = Path(__file__).parents[2]
 
@@ -75,7 +75,8 @@ class _KernelCache(caching.FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # numba's own method first imports all that compiling needs, which takes longer than loading.
+            return self._load_overload(signature, context)
         except Exception:  # a damaged pickle can raise anything
             try:
                 self.flush()
@@ -97,18 +98,17 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def step(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call, inlined into them."""
-    return numba.njit(**_INLINED)(function)
+    return inlined(function, lambda _arguments: function)
 
 
-def implements(hook: Callable[..., Any], rule_type: type) -> Callable[[Callable[..., Any]], Any]:
-    """Make the decorated function the body of `hook` where its first argument is a `rule_type` tuple."""
+def hook(declaration: Callable[..., Any]) -> Any:
+    """A step whose body depends on the named tuple that is its first argument; `implements` gives it one."""
+    bodies: dict[type, Callable[..., Any]] = {}
+    declared = inlined(declaration, lambda arguments: bodies[arguments[0].instance_class])
+    declared.bodies = bodies
+    return declared
 
-    def register(function: Callable[..., Any]) -> Callable[..., Any]:
-        @overload(hook, jit_options=_INLINED)
-        @functools.wraps(function)
-        def choose(rule: Any, *_: Any) -> Callable[..., Any] | None:
-            return function if rule.instance_class is rule_type else None
 
-        return function
-
-    return register
+def implements(declared: Any, rule_type: type) -> Callable[[Callable[..., Any]], Any]:
+    """Make the decorated function the body of a hook where its first argument is a `rule_type` tuple."""
+    return lambda function: declared.bodies.setdefault(rule_type, function)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goforest.forest._kernels.bits import at
-from goforest.forest._kernels.compiling import step
+from goforest.forest._kernels.compiling import hook, step
 from goforest.forest._kernels.sampling import Bag
 from goforest.forest._kernels.sets import Sets
 
@@ -26,11 +26,13 @@ class SplitRule(NamedTuple):
     leaf_width: int  # the numbers that describe a leaf
 
 
+@hook
 def open_node(rule: Any, bag: Bag, sets: Sets, start: int, end: int) -> bool:
     """Gather the node's statistics for the calls that follow. Returns whether it may be split."""
     raise NotImplementedError
 
 
+@hook
 def score_terms(
     rule: Any, bag: Bag, sets: Sets, start: int, end: int, terms: np.ndarray, gains: np.ndarray
 ) -> None:
@@ -38,6 +40,7 @@ def score_terms(
     raise NotImplementedError
 
 
+@hook
 def score_cuts(rule: Any, bag: Bag, rows: np.ndarray, values: np.ndarray) -> tuple[float, int]:
     """The best gain, and the i for which it comes from cutting between rows[i] and rows[i + 1].
 
@@ -46,11 +49,13 @@ def score_cuts(rule: Any, bag: Bag, rows: np.ndarray, values: np.ndarray) -> tup
     raise NotImplementedError
 
 
+@hook
 def settle(rule: Any, best: float) -> float:
     """What the split with the best gain adds to its feature's importance, or 0 to make the node a leaf."""
     raise NotImplementedError
 
 
+@hook
 def write_leaf(rule: Any, value: np.ndarray) -> None:
     """Describe the open node as a leaf."""
     raise NotImplementedError

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goforest.forest._kernels.bits import GOLDEN, ZERO, at, scramble, words_for
-from goforest.forest._kernels.compiling import kernel, step
+from goforest.forest._kernels.compiling import hook, kernel, step
 from goforest.forest._kernels.grouping import Route, make_route, route_tree
 from goforest.forest._kernels.sets import (
     Sets,
@@ -47,11 +47,13 @@ class Shuffled(NamedTuple):
     every_row: np.ndarray  # 0, 1, 2, ...
 
 
+@hook
 def prepare_tree(shuffle: Any, matrix: Matrix, trees: Trees, tree: int, work: Shuffled) -> None:
     """Prepare for a tree that has been routed."""
     raise NotImplementedError
 
 
+@hook
 def shuffle_feature(
     shuffle: Any, matrix: Matrix, trees: Trees, tree: int, work: Shuffled, feature: int, state: Any
 ) -> Any:
@@ -59,6 +61,7 @@ def shuffle_feature(
     raise NotImplementedError
 
 
+@hook
 def mark_changed(
     shuffle: Any, matrix: Matrix, work: Shuffled, feature: int, rows: np.ndarray, n_yes: int, state: Any
 ) -> Any:

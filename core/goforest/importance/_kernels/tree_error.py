@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goforest.forest._kernels.bits import at
-from goforest.forest._kernels.compiling import implements
+from goforest.forest._kernels.compiling import hook, implements
 from goforest.importance._kernels.covering import majority
 
 
+@hook
 def open_tree(
     error: Any, leaves: np.ndarray, rows: np.ndarray, leaf_of: np.ndarray, usable: np.ndarray
 ) -> None:
@@ -23,6 +24,7 @@ def open_tree(
     raise NotImplementedError
 
 
+@hook
 def add_rise(
     error: Any,
     leaves: np.ndarray,

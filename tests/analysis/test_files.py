@@ -11,6 +11,8 @@ import pytest
 
 from goforest import InputError
 from goforest.analysis import Analysis, files, load_analysis, save_analysis
+from goforest.analysis.model import build_model
+from goforest.forest.bootstraps import out_of_bag
 from goforest.report.compare import same_data
 from goforest.report.page import render_report
 from goforest.result import Result
@@ -23,10 +25,10 @@ def as_bytes(analysis):
     return buffer.getvalue()
 
 
-def edited(name, edit):
+def edited(name, edit, make=trained):
     """A saved analysis in which one member of the zip is changed."""
     out = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(as_bytes(trained()))) as source, zipfile.ZipFile(out, "w") as target:
+    with zipfile.ZipFile(io.BytesIO(as_bytes(make()))) as source, zipfile.ZipFile(out, "w") as target:
         for member in source.namelist():
             content = source.read(member)
             if member == name == files.MANIFEST:
@@ -70,6 +72,46 @@ def test_a_file_of_format_1_still_opens_with_the_rankings_that_it_had():
     assert "Significance: Decoy test" in render_report(analysis)
 
 
+@pytest.mark.parametrize("name", ["analysis/format-1", "pages/every-result"])
+def test_a_file_of_format_1_is_saved_again_whole(name):
+    old = load_analysis(Path(__file__).parents[1] / f"{name}.goforest")
+    again = load_analysis(io.BytesIO(as_bytes(old)))
+    for ours, theirs in zip(again.trees, old.trees, strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+    for key, result in old.results.items():
+        for table, values in result.tables.items():
+            pd.testing.assert_frame_equal(again.results[key].tables[table], values)
+
+
+def test_a_seed_draws_the_out_of_bag_rows_that_a_released_file_holds():
+    """Files that leave these rows out can be opened only while this holds."""
+    old = load_analysis(Path(__file__).parent / "format-1.goforest")
+    drawn = out_of_bag(old.settings.seed, old.n_trees, len(old.dataset.y))
+    np.testing.assert_array_equal(drawn, old.trees.oob)
+
+
+def with_one_foreign_bag():
+    analysis = trained()
+    oob = analysis.trees.oob.copy()
+    oob[137] = oob[0]
+    return analysis.with_model(build_model(analysis.prepared, analysis.trees._replace(oob=oob)))
+
+
+@pytest.mark.parametrize(("make", "stored"), [(trained, False), (with_one_foreign_bag, True)])
+def test_out_of_bag_rows_are_stored_only_if_the_seed_does_not_give_them(make, stored, monkeypatch):
+    monkeypatch.setattr("goforest.forest.bootstraps.PIECE", 60)
+    file = io.BytesIO(as_bytes(make()))
+    assert ("forest/out_of_bag.parquet" in zipfile.ZipFile(file).namelist()) == stored
+    np.testing.assert_array_equal(load_analysis(file).trees.oob, make().trees.oob)
+
+
+def test_stored_out_of_bag_rows_past_the_last_gene_are_called_damaged():
+    with pytest.raises(InputError, match="damaged"):
+        load_analysis(
+            edited("forest/out_of_bag.parquet", lambda bits: bits | np.uint64(2**63), with_one_foreign_bag)
+        )
+
+
 def test_a_newer_file_says_so():
     with pytest.raises(InputError, match="saved by a newer GO Forest"):
         load_analysis(edited(files.MANIFEST, lambda manifest: manifest | {"format": files.FORMAT + 1}))
@@ -84,7 +126,8 @@ def test_a_newer_file_says_so():
         ("forest/splits.parquet", lambda table: table.assign(yes_leaves=table["yes_leaves"] + 1)),
         ("forest/leaves.parquet", lambda table: table.iloc[:-1]),
         ("forest/leaves.parquet", lambda table: table.iloc[:, :2]),
-        ("forest/out_of_bag.parquet", lambda table: table | np.uint64(2**63)),
+        (files.MANIFEST, lambda manifest: manifest | {"settings": manifest["settings"] | {"seed": 1}}),
+        (files.MANIFEST, lambda manifest: manifest | {"out_of_bag_checksum": None}),
         ("dataset/entries.parquet", lambda table: table.assign(feature=-1)),
     ],
 )

@@ -7,6 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -17,13 +18,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from goforest.analysis.model import EncodedDataset, build_model, encode_groups
+from goforest.analysis.model import build_model, encode_groups
 from goforest.analysis.state import Analysis
 from goforest.data import Dataset
 from goforest.data.storage import dataset_from_parts, dataset_to_parts
 from goforest.errors import InputError
 from goforest.fingerprint import fingerprint
-from goforest.forest.settings import ForestSettings
+from goforest.forest.bootstraps import is_drawn_from, out_of_bag
+from goforest.forest.memory import MAX_BYTES
+from goforest.forest.settings import MAX_TREES, ForestSettings
 from goforest.forest.trees import Trees, are_well_formed
 from goforest.io.writing import write_whole
 from goforest.result import Result
@@ -85,18 +88,38 @@ def _write_group(archive: zipfile.ZipFile, groups: list[Analysis], place: int) -
         dataset_tables = {name: table for name, table in dataset_tables.items() if name not in MATRIX_TABLES}
     folders = {"dataset": dataset_tables}
     folders |= {f"results/{name}": result.tables for name, result in analysis.results.items()}
-    for subfolder, tables in folders.items():
-        for name, table in tables.items():
-            with archive.open(f"{folder}{subfolder}/{name}.parquet", "w", force_zip64=True) as member:
-                table.to_parquet(member, index=False, compression="zstd", write_statistics=False)
-    if analysis.trees:
-        _write_trees(archive, folder + FOREST, analysis.trees)
+    tables = {
+        f"{folder}{subfolder}/{name}.parquet": table
+        for subfolder, named in folders.items()
+        for name, table in named.items()
+    }
+    with ThreadPoolExecutor(1) as helper:  # it compresses the tables while the forest is written
+        contents = helper.map(_compressed, tables.values())
+        checksum = _write_trees(archive, folder + FOREST, analysis) if analysis.trees else None
+        for member, content in zip(tables, contents, strict=True):
+            archive.writestr(zipfile.ZipInfo(member), content)
     return {
+        "out_of_bag_checksum": checksum,
         "settings": dataclasses.asdict(analysis.settings),
         "trees": analysis.n_trees,
         "dataset": dataset_meta | {"group": analysis.group},
         "matrix_of": holder,
         "results": {name: result.meta for name, result in analysis.results.items()},
+    }
+
+
+def _compressed(table: pd.DataFrame) -> bytes:
+    by_byte = [name for name, kind in table.dtypes.items() if kind in (np.int32, np.int64)]
+    return table.to_parquet(index=False, **_encoding(by_byte, []))
+
+
+def _encoding(by_byte: list[str], by_dictionary: list[str]) -> dict[str, Any]:
+    """Parquet's options. Small whole numbers shrink best, and fastest, with their first bytes together, and so on."""
+    return {
+        "compression": "zstd",
+        "write_statistics": False,
+        "use_dictionary": by_dictionary,
+        "column_encoding": dict.fromkeys(by_byte, "BYTE_STREAM_SPLIT"),
     }
 
 
@@ -147,7 +170,10 @@ def load_analysis(source: Location, *, n_jobs: int | None = -1) -> Analysis:
             groups.append(
                 Analysis(encoded, ForestSettings(**part["settings"]), None, results, created, versions)
             )
-            forests.append(_read_trees(archive, folder + FOREST, encoded) if part["trees"] else None)
+            checksum = part["out_of_bag_checksum"]
+            forests.append(
+                _read_trees(archive, folder + FOREST, groups[-1], checksum, n_jobs) if part["trees"] else None
+            )
     return Analysis.of_all(
         [
             dataclasses.replace(group, model=trees and build_model(group.prepared, trees, n_jobs=n_jobs))
@@ -210,7 +236,7 @@ def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
     """The manifest of a released format, as today's format would have it."""
     if manifest["format"] == 1:
         manifest["dataset"] |= {"methods": [], "group": ""}
-        manifest |= {"groups": [], "matrix_of": 0}
+        manifest |= {"groups": [], "matrix_of": 0, "out_of_bag_checksum": None}
     return manifest
 
 
@@ -250,24 +276,30 @@ def _read_tables(archive: zipfile.ZipFile) -> dict[str, dict[str, pd.DataFrame]]
     return folders
 
 
-def _write_trees(archive: zipfile.ZipFile, folder: str, trees: Trees) -> None:
+def _write_trees(archive: zipfile.ZipFile, folder: str, analysis: Analysis) -> int | None:
+    """Out-of-bag bits do not compress. If the seed gives them again, they are left out, and their checksum returned."""
+    trees = analysis.trained.trees
+    can_redraw = is_drawn_from(analysis.settings.seed, trees.oob, len(analysis.dataset.y))
     tables = {
         "trees": {"splits": np.diff(trees.start)},
         "splits": {"feature": trees.feature, "threshold": trees.threshold, "yes_leaves": trees.yes_leaves},
         "leaves": {str(c): counts for c, counts in enumerate(trees.value.T)},
-        "out_of_bag": {"bits": trees.oob.ravel()},
     }
+    if not can_redraw:
+        tables["out_of_bag"] = {"bits": trees.oob.ravel()}
+    encoding = _encoding(["yes_leaves"], ["feature", *tables["leaves"]])
     for name, columns in tables.items():
         schema = pa.schema({key: pa.from_numpy_dtype(values.dtype) for key, values in columns.items()})
         n_rows, step = len(columns[schema.names[0]]), PIECE_CELLS // len(columns)
         with (
             archive.open(f"{folder}/{name}.parquet", "w", force_zip64=True) as member,
-            pq.ParquetWriter(member, schema, compression="zstd", write_statistics=False) as writer,
+            pq.ParquetWriter(member, schema, **encoding) as writer,
         ):
             for low in range(0, n_rows, step):
                 writer.write_table(
                     pa.table([values[low : low + step] for values in columns.values()], schema=schema)
                 )
+    return zlib.crc32(trees.oob.data) if can_redraw else None
 
 
 def _read_columns(archive: zipfile.ZipFile, table: str, dtype: type, name: str | None = None) -> np.ndarray:
@@ -285,7 +317,28 @@ def _read_columns(archive: zipfile.ZipFile, table: str, dtype: type, name: str |
     return values
 
 
-def _read_trees(archive: zipfile.ZipFile, folder: str, encoded: EncodedDataset) -> Trees:
+def _read_out_of_bag(
+    archive: zipfile.ZipFile,
+    folder: str,
+    group: Analysis,
+    n_trees: int,
+    checksum: int | None,
+    n_jobs: int | None,
+) -> np.ndarray:
+    if checksum is None:
+        return _read_columns(archive, f"{folder}/out_of_bag", np.uint64, "bits").reshape(n_trees, -1)
+    n_rows = len(group.dataset.y)
+    if n_trees > MAX_TREES or n_trees * n_rows // 8 > MAX_BYTES:
+        raise ValueError("no forest this large can have been grown")
+    oob = out_of_bag(group.settings.seed, n_trees, n_rows, n_jobs)
+    if zlib.crc32(oob.data) != checksum:
+        raise ValueError("the seed does not give the trees' out-of-bag rows")
+    return oob
+
+
+def _read_trees(
+    archive: zipfile.ZipFile, folder: str, group: Analysis, checksum: int | None, n_jobs: int | None
+) -> Trees:
     sizes = _read_columns(archive, f"{folder}/trees", np.int64, "splits").ravel()
     trees = Trees(
         start=np.append(0, np.cumsum(sizes)),
@@ -293,8 +346,8 @@ def _read_trees(archive: zipfile.ZipFile, folder: str, encoded: EncodedDataset) 
         threshold=_read_columns(archive, f"{folder}/splits", np.float32, "threshold").ravel(),
         yes_leaves=_read_columns(archive, f"{folder}/splits", np.int32, "yes_leaves").ravel(),
         value=_read_columns(archive, f"{folder}/leaves", np.float32),
-        oob=_read_columns(archive, f"{folder}/out_of_bag", np.uint64, "bits").reshape(len(sizes), -1),
+        oob=_read_out_of_bag(archive, folder, group, len(sizes), checksum, n_jobs),
     )
-    if trees.value.shape[1] != len(encoded.classes) or not are_well_formed(trees, *encoded.dataset.X.shape):
+    if trees.value.shape[1] != len(group.classes) or not are_well_formed(trees, *group.dataset.X.shape):
         raise ValueError("the trees do not fit the dataset")
     return trees

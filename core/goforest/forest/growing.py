@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goforest.forest._kernels.bits import GOLDEN, at, scramble, words_for
+from goforest.forest._kernels.bits import tree_state, words_for
 from goforest.forest._kernels.compiling import kernel, step
 from goforest.forest._kernels.sampling import Bag, draw_bag, make_bag
 from goforest.forest._kernels.search import Search, choose_split, make_search
@@ -133,7 +133,7 @@ def _grow(
 ) -> None:
     rule, bag, search, sets, pending, out = work
     for tree in range(n_trees):
-        state = scramble(scramble(seed) + at(first_number + tree + 1) * GOLDEN)
+        state = tree_state(seed, first_number + tree)
         n_words, state = draw_bag(matrix, bag, out.oob[tree], state)
         for feature in range(len(search.features)):
             search.features[feature] = feature

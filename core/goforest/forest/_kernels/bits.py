@@ -90,6 +90,12 @@ def scramble(state: Any) -> Any:
 
 
 @step
+def tree_state(seed: Any, number: int) -> Any:
+    """The random state with which a forest's tree starts."""
+    return scramble(scramble(seed) + at(number + 1) * GOLDEN)
+
+
+@step
 def random_below(state: Any, n: int) -> int:
     """The random integer in [0, n) that belongs to a state, for n below 2**32."""
     return np.int64(((scramble(state) >> at(32)) * at(n)) >> at(32))  # type: ignore[return-value]

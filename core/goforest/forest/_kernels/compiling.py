@@ -24,8 +24,11 @@ _LIBRARY = Path(__file__).parents[2]
 
 
 def _source_files(package: Path) -> list[Path]:
-    """The files that a kernel of this package may call into: the engine's and the package's own."""
-    return sorted({*(_LIBRARY / "forest").rglob("*.py"), *package.rglob("*.py")})
+    """The files that a kernel of this package may call into: those with compiled code, in the engine or in it."""
+    paths = {*(_LIBRARY / "forest").rglob("*.py"), *package.rglob("*.py")}
+    return sorted(
+        path for path in paths if path.parent.name == "_kernels" or b"._kernels" in path.read_bytes()
+    )
 
 
 @functools.cache

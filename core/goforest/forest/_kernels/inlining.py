@@ -74,6 +74,8 @@ def inlined(declaration: Body, body_for: Callable[[tuple[Any, ...]], Body]) -> A
         return done.signature.return_type(*arguments), emit
 
     first = inspect.Parameter("_context", inspect.Parameter.POSITIONAL_ONLY)
-    vars(typed)["__signature__"] = inspect.Signature([first, *inspect.signature(declaration).parameters.values()])
+    vars(typed)["__signature__"] = inspect.Signature(
+        [first, *inspect.signature(declaration).parameters.values()]
+    )
     typed.__name__, typed.__doc__ = declaration.__name__, declaration.__doc__
     return extending.intrinsic(typed)

@@ -40,7 +40,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 show_graph(page, ontology, options, wanted, fold=fold, themed=themed)
 
 row = page.term_row
-term_picker(page)
+term_picker(page, with_search=False)
 show(term_card(term_identity(page), ontology))
 left, right = st.columns(2, gap="medium")
 with left:

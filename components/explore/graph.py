@@ -5,9 +5,11 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
+from components.explore.search import describe_search
 from components.explore.term import pick_term
 from components.shell.page import Page
 from components.widgets import choices
+from components.widgets.text import md
 from components.widgets.view import diagram
 from goforest.analysis.terms import Filter, by_theme, fold_alike, one_from_each_theme, ranked_by
 from goforest.data import Ontology
@@ -64,8 +66,10 @@ def show_graph(
         hint += " None of them is significant."
     elif top and page.analysis.findings and not page.has_themes:
         hint += " No term is significant for this class, so these are only a hint."
+    if wanted.search:
+        hint = f"{describe_search(page, wanted.search)} {hint}"
     if not top and page.term not in ontology:
-        st.caption(hint)
+        st.caption(md(hint))
         return
     graph = go_graph(
         ontology,

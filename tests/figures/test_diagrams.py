@@ -4,19 +4,34 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from plotly.colors import hex_to_rgb
+from scipy.optimize import isotonic_regression
 
 from goforest.data.builtin import builtin_ontology
 from goforest.figures.diagrams.go_graph import connect, go_graph
-from goforest.figures.diagrams.layout import lay_out
+from goforest.figures.diagrams.layout import lay_out, nearest_rising
 from goforest.figures.rankings import SCORE, dot_plot
 from goforest.figures.style import SCORE_SCALE
 from goforest.phrases import GO_NOUNS
 from tests.support.samples import PLANTED, RETIRED, go_dataset, trained
+
+
+def as_networkx(parents):
+    """With edges from parent to child."""
+    edges = {
+        child: {upper: {"relation": kind} for upper, kind in own.items()} for child, own in parents.items()
+    }
+    return nx.DiGraph(edges).reverse()
+
+
+@given(st.lists(st.floats(-1000, 1000), min_size=1, max_size=20))
+def test_isotonic_regression_agrees_with_scipys(values):
+    assert nearest_rising(np.array(values)) == pytest.approx(isotonic_regression(values).x, abs=1e-9)
 
 
 def crossings(layout):
@@ -31,13 +46,15 @@ def crossings(layout):
 def test_real_graphs_keep_their_terms_their_ancestry_and_their_distance(seed, n_terms, cap):
     ontology = builtin_ontology()
     terms = ontology.terms[~ontology.terms["obsolete"]].sample(n_terms, random_state=seed).index.tolist()
-    graph = connect(ontology, terms, cap)
+    graph = as_networkx(connect(ontology, terms, cap))
     assert set(terms) <= set(graph)
     assert len(graph) == min(cap, len(ontology.around(terms).terms))
     for term in terms:
         assert nx.ancestors(graph, term) == set(ontology.around([term]).terms.index) & set(graph) - {term}
+    shortest = nx.transitive_reduction(graph)
     for parent, child, relation in graph.edges(data="relation"):
         assert (relation == "through") != (parent in ontology.parents(child))
+        assert relation != "through" or shortest.has_edge(parent, child)
 
     layout = lay_out(tuple(graph), tuple(graph.edges), 100, 6)
     assert all(layout.layer[parent] < layout.layer[child] for parent, child in graph.edges)
@@ -65,7 +82,7 @@ def test_the_ancestor_where_two_terms_meet_comes_before_their_parents():
 def test_an_ontology_with_a_cycle_is_drawn():
     ontology = go_dataset().ontology
     loop = pd.DataFrame({"child": ["GO:0000002"], "parent": [PLANTED], "relation": ["part_of"]})
-    graph = connect(replace(ontology, edges=pd.concat([ontology.edges, loop])), [PLANTED], 10)
+    graph = as_networkx(connect(replace(ontology, edges=pd.concat([ontology.edges, loop])), [PLANTED], 10))
     assert PLANTED in graph
     assert nx.is_directed_acyclic_graph(graph)
 

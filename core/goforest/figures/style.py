@@ -20,6 +20,8 @@ SELECTION = (
     "gf-selection"  # names the trace or annotation that marks what is selected, which downloads leave out
 )
 
+_READABLE = {"size": 12}  # on a projector; Streamlit's own size for a plot's letters is smaller
+
 # Two palettes that colour-blind readers can tell apart.
 _OKABE_ITO = ["#d55e00", "#1f83c4", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
 _TOL = ["#aa4499", "#999933", "#44aa99"]
@@ -49,9 +51,11 @@ def finish(figure: go.Figure, height: int = 380, **layout: Any) -> go.Figure:
         template="none",
         height=height,
         margin={"l": 10, "r": 10, "t": 36, "b": 10},
-        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
-        hoverlabel={"align": "left"},
+        font=_READABLE,
+        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "title": {"font": _READABLE}},
+        hoverlabel={"align": "left", "font": _READABLE},
+        coloraxis={"colorbar": {"tickfont": _READABLE}},
     )
-    figure.update_xaxes(automargin=True)
-    figure.update_yaxes(automargin=True)
+    figure.update_xaxes(automargin=True, tickfont=_READABLE)
+    figure.update_yaxes(automargin=True, tickfont=_READABLE)
     return figure.update_layout(**layout)

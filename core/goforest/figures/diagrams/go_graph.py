@@ -1,9 +1,9 @@
 """The top terms among the ancestors that connect them, drawn as QuickGO does: roots on top, arrows to parents."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
@@ -32,54 +32,70 @@ LINES = {
 }
 
 
-def connect(ontology: Ontology, terms: Sequence[str], max_nodes: int) -> nx.DiGraph:
+Parents = dict[str, dict[str, str]]
+"""A graph: for each term, its relation to each of its parents."""
+
+
+def connect(ontology: Ontology, terms: Sequence[str], max_nodes: int) -> Parents:
     """A graph of at most `max_nodes` nodes: the terms (best first), and the ancestors that say most about them.
 
     Those are the roots, then the ancestors at which the terms' lines meet, then the rest from the terms upward.
-    Edges run from parent to child; `relation` is "through" where terms between them are left out.
+    A relation is "through" where terms between the two are left out.
     """
     terms = list(dict.fromkeys(terms))[:max_nodes]
     whole = _ancestry(ontology, terms)
+    children: dict[str, list[str]] = defaultdict(list)
     beneath: dict[str, frozenset[str]] = {}
     height: dict[str, int] = {}
-    for node in reversed(list(nx.topological_sort(whole))):
-        beneath[node] = frozenset({node} & set(terms)).union(*(beneath[child] for child in whole[node]))
-        height[node] = 0 if node in terms else 1 + min(height[child] for child in whole[node])
+    for node in reversed(whole):
+        beneath[node] = frozenset({node} & set(terms)).union(*(beneath[child] for child in children[node]))
+        height[node] = 0 if node in terms else 1 + min(height[child] for child in children[node])
+        for parent in whole[node]:
+            children[parent].append(node)
 
     def priority(node: str) -> tuple[Any, ...]:
-        successor = any(edge["relation"] == "replaced_by" for edge in whole[node].values())
-        junction = all(beneath[child] != beneath[node] for child in whole[node])
-        is_root = whole.in_degree(node) == 0
+        successor = any(whole[child][node] == "replaced_by" for child in children[node])
+        junction = all(beneath[child] != beneath[node] for child in children[node])
+        is_root = not whole[node]
         return not is_root, not successor, not junction, height[node], -len(beneath[node]), node
 
     ancestors = sorted(set(whole) - set(terms), key=priority)
     return _skip_others(whole, terms + ancestors[: max_nodes - len(terms)])
 
 
-def _ancestry(ontology: Ontology, terms: list[str]) -> nx.DiGraph:
-    graph = nx.DiGraph()
-    graph.add_nodes_from(terms)
+def _ancestry(ontology: Ontology, terms: list[str]) -> Parents:
+    """The terms and all their ancestors, each after its parents."""
+    known: Parents = defaultdict(dict)
     # is_a comes last, so that it replaces any other relation between the same terms.
     edges = ontology.around(terms).edges.sort_values("relation", ascending=False)
-    graph.add_edges_from(
-        (parent, child, {"relation": relation})
-        for child, parent, relation in edges[["child", "parent", "relation"]].to_numpy()
-    )
-    graph.add_edges_from(
-        ((new, term) for term in terms for new in ontology.replacements(term) if new != term),
-        relation="replaced_by",
-    )
-    while not nx.is_directed_acyclic_graph(graph):  # a user's ontology may have cycles
-        graph.remove_edge(*nx.find_cycle(graph)[-1])
-    return graph.subgraph(set(terms).union(*(nx.ancestors(graph, term) for term in terms))).copy()
+    for child, parent, relation in edges[["child", "parent", "relation"]].to_numpy():
+        known[child][parent] = relation
+    for term in terms:
+        known[term] |= dict.fromkeys(ontology.replacements(term), "replaced_by")
+    graph: Parents = {}
+
+    def climb(node: str, way: set[str]) -> None:
+        if node not in graph:
+            # A user's ontology may have cycles, so no step leads back to a term on the way here.
+            parents = {parent: relation for parent, relation in known[node].items() if parent not in way}
+            for parent in parents:
+                climb(parent, way | {parent})
+            graph[node] = parents
+
+    for term in terms:
+        climb(term, {term})
+    return graph
 
 
-def _skip_others(whole: nx.DiGraph, kept: list[str]) -> nx.DiGraph:
-    reach = nx.transitive_reduction(nx.transitive_closure_dag(whole).subgraph(kept))
-    graph = nx.DiGraph()
-    graph.add_nodes_from(kept)
-    graph.add_edges_from(sorted(reach.edges), relation="through")
-    graph.add_edges_from(sorted(whole.subgraph(kept).edges(data=True)))
+def _skip_others(whole: Parents, kept: list[str]) -> Parents:
+    above: dict[str, set[str]] = {}  # each term's ancestors among those kept
+    for node, parents in whole.items():
+        above[node] = set(parents).intersection(kept).union(*(above[parent] for parent in parents))
+    graph: Parents = {}
+    for node in kept:
+        nearest = above[node].difference(*(above[ancestor] for ancestor in above[node]))
+        linked = nearest | above[node].intersection(whole[node])
+        graph[node] = {upper: whole[node].get(upper, "through") for upper in sorted(linked)}
     return graph
 
 
@@ -114,7 +130,7 @@ def go_graph(
         if term in top:
             heat = np.nan_to_num((row[axis.value] - low) / (high - low)) if high > low else 1.0
         boxes.append(_box(term, row, axis, heat)._replace(selected=term == selected))
-    relations = {(upper, lower): relation for upper, lower, relation in graph.edges(data="relation")}
+    relations = {(upper, lower): relation for lower in graph for upper, relation in graph[lower].items()}
     scale = f"top terms: {axis.short_title} {low:{axis.spec}} to {high:{axis.spec}}"
     legend: list[LegendItem] = [(SCORE_SCALE, scale), (Box("", "", ""), "other terms")] if top else []
     if any(box.dashed for box in boxes):

@@ -4,11 +4,10 @@ import functools
 import itertools
 import random
 from collections import Counter, defaultdict
+from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 Link = tuple[str, str]  # upper, lower
 Spot = str | tuple[Link, int]  # a node, or the place where a long link passes a layer
@@ -30,10 +29,7 @@ def lay_out(
     nodes: tuple[str, ...], links: tuple[Link, ...], width: int, per_layer: int | None = None
 ) -> Layout:
     """Place the nodes of an acyclic graph, each `width` wide, at most `per_layer` side by side."""
-    graph = nx.DiGraph()
-    graph.add_nodes_from(nodes)
-    graph.add_edges_from(links)
-    layer = _assign_layers(graph, per_layer or len(nodes))
+    layer = _assign_layers(nodes, links, per_layer or len(nodes))
     above: Neighbours = defaultdict(list)
     below: Neighbours = defaultdict(list)
     passes: dict[Link, list[Spot]] = {}
@@ -50,14 +46,22 @@ def lay_out(
     return Layout(layer, _spread(rows, above, below, width), passes, crossings)
 
 
-def _assign_layers(graph: nx.DiGraph, per_layer: int) -> dict[Spot, int]:
+def _assign_layers(nodes: tuple[str, ...], links: tuple[Link, ...], per_layer: int) -> dict[Spot, int]:
+    uppers: dict[str, list[str]] = {node: [] for node in nodes}
+    sorter = TopologicalSorter(uppers)
+    for upper, lower in links:
+        uppers[lower].append(upper)
+        sorter.add(lower, upper)
+    sorter.prepare()
+    parents = {upper for upper, _ in links}
     layer: dict[Spot, int] = {}
     filled: Counter[int] = Counter()
-    for generation in nx.topological_generations(graph):
+    while generation := list(sorter.get_ready()):
+        sorter.done(*generation)
         if len(generation) > per_layer:  # some must move down: let those be the ones that have no children
-            generation.sort(key=lambda node: (not graph.degree(node), not graph.out_degree(node)))
+            generation.sort(key=lambda node: (node not in parents, not (node in parents or uppers[node])))
         for node in generation:
-            level = max((layer[upper] + 1 for upper in graph.predecessors(node)), default=0)
+            level = max((layer[upper] + 1 for upper in uppers[node]), default=0)
             layer[node] = next(free for free in itertools.count(level) if filled[free] < per_layer)
             filled[layer[node]] += 1
     return layer
@@ -125,6 +129,20 @@ def _spread(rows: list[list[Spot]], above: Neighbours, below: Neighbours, width:
         for level in range(len(rows))[:: -1 if sweep % 2 else 1]:
             near = [above[spot] + below[spot] or [spot] for spot in rows[level]]
             wanted = np.array([sum(x[n] for n in spots) / len(spots) for spots in near])
-            shift = isotonic_regression(wanted - packed[level]).x.clip(0, span - widths[level].sum())
+            shift = nearest_rising(wanted - packed[level]).clip(0, span - widths[level].sum())
             x.update(zip(rows[level], (packed[level] + shift).tolist(), strict=True))
     return x
+
+
+def nearest_rising(values: np.ndarray) -> np.ndarray:
+    """Isotonic regression, by pooling adjacent violators. SciPy's takes longer to import than a layout takes."""
+    means: list[float] = []
+    sizes: list[int] = []
+    for mean in values.tolist():
+        size = 1
+        while means and means[-1] > mean:
+            mean = (mean * size + means.pop() * sizes[-1]) / (size + sizes[-1])
+            size += sizes.pop()
+        means.append(mean)
+        sizes.append(size)
+    return np.repeat(means, sizes)

@@ -3,28 +3,28 @@
 import streamlit as st
 
 from components.checks.evaluating import evaluation_form, final_forest_button
-from components.shell.page import open_page
+from components.shell.page import explain_settings, open_page
+from components.widgets import choices
 from components.widgets.chart import chart
 from components.widgets.table import download_buttons, table
 from components.widgets.text import md
 from goforest.analysis.evaluation import describes_forest
-from goforest.report.performance import Panel, Performance
+from goforest.report.performance import MEASURES, Panel, Performance, rows_with
 
 MESSAGES = {"good": st.success, "count": st.warning, "chance": st.warning, "unknown": st.info}
 
 
-def show_panels(panels: list[Panel], *, of_class: bool) -> None:
-    """Two to a row; of an odd number, the first has a row to itself."""
-    for end in range(len(panels) % 2 or 2, len(panels) + 1, 2):
-        row = panels[max(0, end - 2) : end]
-        for column, panel in zip(st.columns(len(row), gap="medium"), row, strict=True):
+def show_panels(panels: list[Panel]) -> None:
+    """Two to a row."""
+    for first in range(0, len(panels), 2):
+        for column, panel in zip(st.columns(2, gap="medium"), panels[first : first + 2], strict=False):
             with column:
                 st.subheader(panel.title, anchor=False)
                 chart(
                     panel.figure,
                     key=panel.key,
                     alt=panel.title,
-                    name=page.file_name(panel.title, of_class=of_class),
+                    name=page.file_name(panel.key, of_class=panel.of_class),
                 )
                 st.caption(panel.caption)
 
@@ -43,15 +43,26 @@ form = st.container()  # filled last, since its estimate of time grows a few tre
 if result or analysis.model:
     shown = Performance(analysis)
     st.subheader("Cross-validation" if result else "First look, from the trained forest", anchor=False)
-    st.caption(f"{shown.reading} {md(shown.method())}")
+    st.caption(f"{md(shown.method())} {shown.models()}", help=explain_settings(shown.method(), page.nouns) or None)
     if result and analysis.model and not describes_forest(result, analysis):
         st.caption(
             ":material/info: These forests' settings differ from those of the forest behind the rankings."
         )
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        measure = choices.one(
+            st.segmented_control,
+            "Measure",
+            {choices.word_for(title): measure for measure, title in MEASURES.items()},
+            "measure",
+            format_func=MEASURES.get,
+            required=True,
+            label_visibility="collapsed",
+        )
+        st.caption(shown.readings[measure])
     rows, name = shown.table(), page.file_name("performance", of_class=False)
     table(
-        rows,
-        shown.columns(rows),
+        rows_with(rows, measure),
+        shown.columns(rows, measure),
         key="performance",
         page_size=30,
         sortable=False,
@@ -64,8 +75,7 @@ if result or analysis.model:
     page.class_picker()
     verdict = shown.verdicts[page.label]
     MESSAGES[verdict.level](verdict.text)
-    show_panels(shown.curve_panels(page.label), of_class=True)
-    show_panels(shown.fold_panels(), of_class=False)
+    show_panels([*shown.curve_panels(page.label), *shown.calibration_panels(page.label), *shown.fold_panels()])
     if result and result.protocol.tune:
         final_forest_button(page, result)
     page.credits()

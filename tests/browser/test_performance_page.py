@@ -22,6 +22,6 @@ def test_a_trained_forest_is_judged_at_once_and_class_names_stay_text(tab, serve
     expect(tab.rows("performance").first).to_contain_text("Not clearly better than the annotation count")
     expect(tab.main).to_contain_text("may only reflect how well studied the genes are")
     expect(tab.page.locator(".st-key-roc .legendtext")).to_have_text(
-        ["Forest", "Annotation count alone", "Chance"]
+        ["Forest", "Annotation count alone", "Regression", "Shown prediction", "Chance"]
     )
     assert all(head.get_attribute("title") for head in tab.page.locator(".st-key-table-performance th").all())

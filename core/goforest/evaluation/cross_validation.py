@@ -22,10 +22,12 @@ from goforest.evaluation.checkpoint import Checkpoint
 from goforest.evaluation.folds import InnerFold, OuterFold, Study, deal_folds, predict_fold, score_grid
 from goforest.evaluation.protocol import INNER_FOLDS, TUNED_TREES, Protocol, mtry_grid, sampling_name
 from goforest.evaluation.result import Evaluation
-from goforest.evaluation.scorecard import Scorecard, performance_table
+from goforest.evaluation.scorecard import RIVALS, Scorecard, performance_table
 from goforest.forest.classifier import ForestClassifier
 from goforest.forest.matrix import MatrixLike
 from goforest.forest.settings import ForestSettings
+from goforest.prediction.blend import blended_probabilities
+from goforest.prediction.regression import design_matrix, regression_scores
 from goforest.result import Reporter, silent
 
 
@@ -71,8 +73,9 @@ def evaluate(
         `best_settings` and ``meta["best"]`` have the mtry and trees that tuning chose most often. In its `tables`,
         the class "" stands for the mean over classes, weighted by their sizes:
 
-        - performance: a row for each class, with the AUROC and average precision of the forest and both baselines
-        - folds: the AUROC of each class, model, repeat and fold; the models are forest, count and other (`compare`)
+        - performance: a row for each class, with the AUROC and average precision of each model and of chance
+        - folds: the AUROC of each class, model, repeat and fold. The models are forest, other (`compare`), count,
+          regression (penalised and logistic) and prediction (the calibrated blend of forest and regression)
         - curves: the mean ROC and precision-recall curves of each class and model
         - tuning: for each model, mtry and number of trees, the mean inner AUROC and how often it was chosen
 
@@ -123,6 +126,7 @@ def cross_validate(
     fold_of = np.array([deal_folds(codes, protocol.folds, settings.seed, r) for r in range(protocol.repeats)])
     identity = X.indptr, X.indices, X.data, X.shape, codes, settings, protocol.folds
     checkpoint, cards, tunings = Checkpoint(checkpoints, identity), {}, []
+    design, rivals = design_matrix(X, counts), {model: Scorecard(model, codes, classes) for model in RIVALS}
     for undersample in protocol.samplings(settings.undersample):
         model = "forest" if undersample == settings.undersample else "other"
         study = Study(X, codes, replace(settings, undersample=undersample), fold_of)
@@ -140,12 +144,17 @@ def cross_validate(
         answers = run(predict_fold, tasks=tasks, name=model, stage=f"Testing on held-out data{ending}")
         with closing(answers):
             for folds in fold_of:
-                cards[model].add_repeat(_in_row_order(islice(answers, protocol.folds), folds), folds)
+                votes = _in_row_order(islice(answers, protocol.folds), folds)
+                cards[model].add_repeat(votes, folds)
+                if model == "forest":
+                    regression = regression_scores(design, codes, folds)
+                    rivals["regression"].add_repeat(regression, folds)
+                    rivals["prediction"].add_repeat(blended_probabilities(votes, regression, codes, folds), folds)
             next(answers, None)
     if counts is not None:
         cards["count"] = _count_card(counts, codes, classes, fold_of, report)
     checkpoint.discard()
-    return _result(cards, tunings, settings, protocol)
+    return _result(cards | rivals, tunings, settings, protocol)
 
 
 def _tune(
@@ -184,6 +193,9 @@ def _result(
     performance = performance_table(cards["forest"], cards.get("count"))
     if protocol.compare:
         performance["auroc_other"] = cards["other"].areas().mean(axis=(0, 1))
+    for model in RIVALS:
+        performance[f"auroc_{model}"] = cards[model].areas().mean(axis=(0, 1))
+        performance[f"average_precision_{model}"] = cards[model].average_precision()
     tables = {
         "performance": performance,
         "folds": pd.concat([card.folds() for card in cards.values()], ignore_index=True),

@@ -1,9 +1,9 @@
 """ROC and precision-recall curves, read off at fixed points so that they can be averaged and stay small."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
-
-from goforest.evaluation.baseline import count_score
 
 GRID = np.concatenate([[0, 0.002, 0.005], np.linspace(0.01, 1, 100)])
 
@@ -37,17 +37,10 @@ def curve_table(label: str, model: str, true_positive: np.ndarray, precision: np
     )
 
 
-def out_of_bag_curves(
-    probability: np.ndarray, positive: np.ndarray, counts: np.ndarray | None, label: str
-) -> pd.DataFrame:
-    """One class's curves for the models forest and count. Empty if no tree left out a gene of both sides."""
-    known = ~np.isnan(probability)
-    positive, scores = positive[known], {"forest": probability[known]}
-    if positive.all() or not positive.any():
-        return curve_table(label, "forest", GRID, GRID).head(0)
-    if counts is not None:
-        scores["count"] = count_score(counts[known], positive)
-    return pd.concat(
+def curves_of(scores: Mapping[str, np.ndarray], positive: np.ndarray, label: str) -> pd.DataFrame:
+    """One class's curves for each model's scores. Empty if there are no scores."""
+    tables = [
         curve_table(label, model, roc_curve(score, positive), precision_curve(score, positive)[0])
         for model, score in scores.items()
-    )
+    ]
+    return pd.concat(tables or [curve_table(label, "forest", GRID, GRID).head(0)])

@@ -8,6 +8,8 @@ from goforest.evaluation.curves import GRID, curve_table, precision_curve, roc_c
 from goforest.evaluation.result import ALL
 from goforest.evaluation.skill import skill_of
 
+RIVALS = ("regression", "prediction")  # the models that the forest is set beside, other than the baselines
+
 
 class Scorecard:
     """Gathers one model's results, a repeat at a time.

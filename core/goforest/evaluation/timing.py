@@ -12,9 +12,11 @@ from goforest.forest.criteria.impurity import grow_class_trees
 from goforest.forest.matrix import Matrix
 from goforest.forest.settings import ForestSettings
 from goforest.forest.voting import sum_votes
+from goforest.prediction.regression import modelled_classes
 
 PILOT_SECONDS = 0.02  # long enough to measure, and too short to notice
 SECONDS_PER_ENTRY = 3e-8  # to cut a fold out of the matrix and pack it
+REGRESSION_SECONDS_PER_ENTRY = 1.5e-8  # for one class and fold
 
 
 class TreeTimer:
@@ -29,7 +31,8 @@ class TreeTimer:
         threads = min(effective_n_jobs(n_jobs), effective_n_jobs(-1))
         n_folds, share = protocol.repeats * protocol.folds, 1 - 1 / protocol.folds
         grid, most, total = mtry_grid(self.matrix.n_features), max(TUNED_TREES), 0.0
-        packing = SECONDS_PER_ENTRY * (len(self.matrix.entry_row) + 4 * self.matrix.values.size)
+        entries = len(self.matrix.entry_row) + 4 * self.matrix.values.size
+        packing = SECONDS_PER_ENTRY * entries
         for undersample in protocol.samplings(settings.undersample):
             kind = replace(settings, undersample=undersample)
             if protocol.tune:
@@ -39,7 +42,7 @@ class TreeTimer:
             else:
                 forest = share * settings.trees * self._per_tree(kind)
             total += math.ceil(n_folds / threads) * (forest + packing)
-        return total
+        return total + n_folds * len(modelled_classes(self.codes)) * REGRESSION_SECONDS_PER_ENTRY * entries
 
     def _per_tree(self, settings: ForestSettings) -> float:
         kind = replace(settings, trees=1, seed=0)

@@ -10,14 +10,17 @@ import plotly.graph_objects as go
 from goforest.figures.style import GREY, SCORE_SCALE, finish, plain
 from goforest.phrases import Nouns
 
-_DASHES = {"forest": "solid", "other": "dashdot", "count": "dash"}
-_SYMBOLS = {"forest": "circle", "other": "diamond", "count": "circle-open"}
+_DASHES = {"forest": "solid", "other": "dashdot", "count": "dash", "regression": "dot", "prediction": "solid"}
+_SYMBOLS = {"forest": "circle", "other": "diamond", "count": "circle-open", "regression": "x", "prediction": "square"}
+# One class's curves lie too close for dashes alone to tell them apart. No class has this colour.
+_RIVAL_COLOURS = dict.fromkeys(("regression", "prediction"), "#7c6cf0")
 _CHANCE: dict[str, Any] = {"color": GREY, "width": 1.2, "dash": "dot"}
 _SHARE_AXIS = {"range": [-0.01, 1.01], "tickformat": ".0%", "zeroline": False}
 
 
 def model_names(nouns: Nouns) -> dict[str, str]:
-    return {"forest": "Forest", "count": f"{nouns.annotation_count.capitalize()} alone"}
+    alone = f"{nouns.annotation_count.capitalize()} alone"
+    return {"forest": "Forest", "count": alone, "regression": "Regression", "prediction": "Shown prediction"}
 
 
 def roc_figure(
@@ -68,7 +71,7 @@ def _curves(
                 showlegend=len(labels) == 1 or model == "forest",
                 legendgroup=plain(label) if len(labels) > 1 else model,
                 line={
-                    "color": colours[label],
+                    "color": _RIVAL_COLOURS.get(model, colours[label]),
                     "dash": _DASHES[model],
                     "width": 3 if model == "forest" else 1.5,
                 },
@@ -78,6 +81,27 @@ def _curves(
         key = {"color": GREY, "dash": _DASHES[model], "width": 1.5}
         figure.add_scatter(x=[None], y=[None], mode="lines", name=names[model], line=key)
     return finish(figure, height=400)
+
+
+def reliability_figure(bands: pd.DataFrame, colour: str, nouns: Nouns) -> go.Figure:
+    """One class's `evaluation.reliability`. Calibrated probabilities lie on the diagonal."""
+    figure, top = go.Figure(), min(1, 1.08 * bands[["predicted", "high"]].to_numpy().max())
+    above, below = (bands["high"] - bands["observed"]).round(4), (bands["observed"] - bands["low"]).round(4)
+    figure.add_scatter(
+        x=bands["predicted"].round(4),
+        y=bands["observed"].round(4),
+        error_y={"array": above, "arrayminus": below, "thickness": 1.5},
+        customdata=bands[["first", "last"]],
+        mode="markers",
+        marker={"color": colour, "size": 9},
+        name=f"A band of {nouns.genes}, with its 95% interval",
+        hovertemplate="ranks %{customdata[0]:,} to %{customdata[1]:,}<br>predicted %{x:.1%}, observed %{y:.1%}"
+        "<extra></extra>",
+    )
+    figure.add_scatter(x=[0, top], y=[0, top], mode="lines", name="Exact", line=_CHANCE, hoverinfo="skip")
+    axis = {"range": [-0.02 * top, 1.02 * top], "tickformat": ".1~%", "zeroline": False}
+    figure.update_xaxes(title="Mean probability shown", **axis)
+    return finish(figure, height=400).update_yaxes(title="Share that is in the class", **axis)
 
 
 def spread_figure(folds: pd.DataFrame, colours: Mapping[str, str], names: Mapping[str, str]) -> go.Figure:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from goforest.analysis.evaluation import describes_forest
 from goforest.analysis.state import Analysis
-from goforest.evaluation.curves import out_of_bag_curves
+from goforest.evaluation.baseline import count_score
+from goforest.evaluation.curves import curves_of
 from goforest.evaluation.skill import ONE_SIDED_ALPHA, Skill, out_of_bag_skill
 from goforest.phrases import Nouns
 from goforest.result import Result
@@ -41,12 +42,29 @@ def evaluation_verdict(result: Result, label: str, nouns: Nouns) -> Verdict:
     return _judge(Skill(*row[list(Skill._fields)].astype(float)), "cross-validation", nouns)
 
 
-def forest_curves(analysis: Analysis, labels: list[str] | None = None) -> pd.DataFrame:
-    """The out-of-bag curves of these classes, or of all, for the figures of `figures.performance`."""
-    return pd.concat(
-        out_of_bag_curves(*_out_of_bag(analysis, label), label)
-        for label in labels or analysis.classes.tolist()
-    )
+def forest_curves(analysis: Analysis) -> pd.DataFrame:
+    """Each class's out-of-bag curves for the forest and the count, for the figures of `figures.performance`."""
+    return pd.concat(curves_of(*held_out_scores(analysis, label), label) for label in analysis.classes.tolist())
+
+
+def held_out_scores(
+    analysis: Analysis, label: str, *, with_rivals: bool = False
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """Each model's scores of the genes that some tree left out, and which of those are in the class.
+
+    There are no scores if those genes are all on one side.
+    """
+    votes, positive, counts = _out_of_bag(analysis, label)
+    known, code = ~np.isnan(votes), analysis.prepared.code_of(label)
+    positive, scores = positive[known], {"forest": votes[known]}
+    if positive.all() or not positive.any():
+        return {}, positive
+    if counts is not None:
+        scores["count"] = count_score(counts[known], positive)
+    if with_rivals:
+        scores["regression"] = analysis.predictions.regression[known, code]
+        scores["prediction"] = analysis.predictions.probabilities[known, code]
+    return scores, positive
 
 
 def _out_of_bag(analysis: Analysis, label: str) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:

@@ -54,7 +54,7 @@ def evaluate(
     settings: ForestSettings,
     jobs: int,
 ) -> None:
-    """Cross-validate the forest, beside chance and the annotation count alone.
+    """Cross-validate the forest, beside a regression, their blend, the annotation count and chance.
 
     Writes performance.tsv and the saved analysis. If it is interrupted, the same command goes on where it stopped.
     """
@@ -118,8 +118,12 @@ def evaluate(
 
 
 def _as_text(shown: Performance) -> str:
-    table = shown.table()
-    columns = shown.columns(table)
-    areas = [name for name in columns if name in ("auroc", "auroc_other", "auroc_count", "auroc_chance")]
-    text = table[["class", *areas, "verdict"]].rename(columns=lambda name: columns[name].label)
-    return text.to_string(index=False, float_format="{:.3f}".format, na_rep="")
+    from goforest.report.performance import MEASURES, rows_with
+
+    table, texts = shown.table(), []
+    for measure, title in MEASURES.items():
+        columns = shown.columns(table, measure)
+        labels = {name: column.label for name, column in columns.items() if name not in ("genes", "auroc_low")}
+        rows = rows_with(table, measure)[list(labels)].rename(columns=labels)
+        texts.append(f"{title}\n{rows.to_string(index=False, float_format='{:.3f}'.format, na_rep='')}")
+    return "\n\n".join(texts)

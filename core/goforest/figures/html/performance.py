@@ -20,15 +20,26 @@ _MARKS = {
 
 def performance_columns(
     table: pd.DataFrame,
+    measure: str,
     titles: Mapping[str, str],
     colours: Mapping[str, str],
     names: Mapping[str, str],
     nouns: Nouns,
 ) -> dict[str, Column]:
-    """The columns for which `table` has values. `titles` and `names` say what each class and model is called."""
+    """The columns of a `measure`, auroc or average_precision, for which `table` has values.
+
+    `titles` and `names` say what each class and model is called.
+    """
     counted = "1s each row has"
     if nouns.is_go:
         counted = "terms annotate each gene. Well-studied genes have more, so this can beat chance without any biology"
+    models = {
+        "other": "The forest with under-sampling switched the other way.",
+        "regression": f"Penalised logistic regression, which gives each {nouns.term} one weight and adds them up.",
+        "prediction": f"The blend of the forest and the regression that gives each {nouns.gene} its probability.",
+        "count": f"Knowing only how many {counted}.",
+        "chance": "Guessing.",
+    }
     columns = {
         "class": Column(
             "Class",
@@ -39,34 +50,20 @@ def performance_columns(
             ),
         ),
         "genes": Column(nouns.genes.capitalize(), f"The number of {nouns.genes} in the class.", ","),
-        "auroc": Column(
-            "Forest AUROC",
-            f"The chance that the forest scores a {nouns.gene} of the class above a {nouns.gene} outside it, for "
-            f"{nouns.genes} that it did not learn from.",
-            ".3f",
-        ),
-        "auroc_low": Column(
+        measure: Column("Forest", f"The forest's votes for {nouns.genes} that it did not learn from.", ".3f"),
+        f"{measure}_low": Column(
             "95% interval",
             f"Where the forest's AUROC might lie with another sample of such {nouns.genes}. It is wide for a small "
             "class.",
-            lambda row: interval(row, "auroc"),
+            lambda row: interval(row, measure),
             numeric=True,
         ),
-        "auroc_other": Column(
-            names.get("other", ""), "The forest's AUROC with under-sampling switched the other way.", ".3f"
-        ),
-        "auroc_count": Column(
-            names["count"],
-            f"The AUROC of knowing only how many {counted}.",
-            ".3f",
-        ),
-        "auroc_chance": Column("Chance", "The AUROC of guessing.", ".3f"),
-        "verdict": Column(
-            "Verdict",
-            "Whether the forest's lead over each baseline is more than luck would give, by one-sided tests at 2.5%.",
-            _verdict,
-        ),
     }
+    for model, about in models.items():
+        columns[f"{measure}_{model}"] = Column(names.get(model, model.capitalize()), about, ".3f")
+    if measure == "auroc":
+        about = "Whether the forest's lead over each baseline is more than luck would give, by one-sided tests at 2.5%."
+        columns["verdict"] = Column("Verdict on the forest", about, _verdict)
     return {name: column for name, column in columns.items() if name in table and table[name].notna().any()}
 
 

@@ -43,7 +43,9 @@ form = st.container()  # filled last, since its estimate of time grows a few tre
 if result or analysis.model:
     shown = Performance(analysis)
     st.subheader("Cross-validation" if result else "First look, from the trained forest", anchor=False)
-    st.caption(f"{md(shown.method())} {shown.models()}", help=explain_settings(shown.method(), page.nouns) or None)
+    st.caption(
+        f"{md(shown.method())} {shown.models()}", help=explain_settings(shown.method(), page.nouns) or None
+    )
     if result and analysis.model and not describes_forest(result, analysis):
         st.caption(
             ":material/info: These forests' settings differ from those of the forest behind the rankings."
@@ -75,7 +77,9 @@ if result or analysis.model:
     page.class_picker()
     verdict = shown.verdicts[page.label]
     MESSAGES[verdict.level](verdict.text)
-    show_panels([*shown.curve_panels(page.label), *shown.calibration_panels(page.label), *shown.fold_panels()])
+    show_panels(
+        [*shown.curve_panels(page.label), *shown.calibration_panels(page.label), *shown.fold_panels()]
+    )
     if result and result.protocol.tune:
         final_forest_button(page, result)
     page.credits()

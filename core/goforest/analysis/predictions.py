@@ -1,14 +1,20 @@
 """An analysis's predictions as tables: every gene's probabilities, and a class's candidates."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy.special import logit
 
 from goforest.analysis.genes import describe_genes
+from goforest.analysis.rules import best_rules, wording_of
 from goforest.analysis.state import Analysis
+from goforest.data.members import SEPARATOR
+from goforest.explain.short import ShortRule
 
 SHORT_LIST = 100
 LEAST_ODDS_RATIO = 1.5  # of a candidate's odds to those of rows that are as well annotated
+TELLING_TERMS = 3  # that stand in for the themes and rules of a gene that has none
 
 
 def predictions_table(analysis: Analysis) -> pd.DataFrame:
@@ -44,10 +50,52 @@ def candidate_rows(analysis: Analysis, label: str, *, beyond_count: bool = True)
 
 
 def candidates(analysis: Analysis, label: str, *, beyond_count: bool = True) -> pd.DataFrame:
-    """`candidate_rows`, described, with their `rank`, `annotations` and `probability_by_count`."""
-    rows = candidate_rows(analysis, label, beyond_count=beyond_count)
+    """`candidate_rows`, described, with their `rank`, `annotations`, `probability_by_count` and `Reasons` in words."""
+    rows, names = candidate_rows(analysis, label, beyond_count=beyond_count), analysis.prepared.names
+    reasons, wording = reasons_for(analysis, label, rows), wording_of(analysis)
+    between = f"{SEPARATOR} "
     return describe_genes(analysis, rows, label).assign(
         rank=np.arange(1, len(rows) + 1),
         annotations=analysis.dataset.annotation_counts()[rows].astype(np.int64),
         probability_by_count=analysis.predictions.by_count[rows, analysis.prepared.code_of(label)],
+        themes=[between.join(names[lead] for lead in own.themes) for own in reasons],
+        rules=[between.join(wording.text(rule.conditions) for rule in own.rules) for own in reasons],
+        terms=[between.join(names[term] for term in own.terms) for own in reasons],
     )
+
+
+class Reasons(NamedTuple):
+    """Why a gene looks like a class. Terms are given by their columns."""
+
+    themes: list[int]  # the lead terms that it has
+    rules: list[ShortRule]  # the class's best rules that it meets, other than a lead alone
+    terms: list[int]  # if there is neither, its terms whose genes are most surely richer in the class
+
+
+def reasons_for(analysis: Analysis, label: str, rows: np.ndarray) -> list[Reasons]:
+    X, findings = analysis.dataset.X, analysis.findings
+    leads = findings.of_class(label).leads["feature"].tolist() if findings else []
+    rules = [
+        rule
+        for rule in best_rules(analysis, label)
+        if len(rule.conditions) > 1 or rule.conditions[0].feature not in leads
+    ]
+    evidence, reasons = _evidence(analysis, label), []
+    for row in rows:
+        own = X.indices[X.indptr[row] : X.indptr[row + 1]]
+        themes, met = [lead for lead in leads if lead in own], [rule for rule in rules if row in rule.rows]
+        terms = own[np.argsort(-evidence[own], kind="stable")][: 0 if themes or met else TELLING_TERMS]
+        reasons.append(Reasons(themes, met, terms[evidence[terms] > 0].tolist()))
+    return reasons
+
+
+def _evidence(analysis: Analysis, label: str) -> np.ndarray:
+    """How far each term's genes of the class exceed what annotation counts give, in standard errors beyond 2."""
+    code, matrix = analysis.prepared.code_of(label), analysis.matrix
+    chance = analysis.predictions.by_count[:, code]
+    expected, variance = (analysis.dataset.X.T @ np.column_stack([chance, chance * (1 - chance)])).T
+    evidence, is_term = np.zeros(matrix.n_features), matrix.is_term
+    # The 1 keeps a single gene of a tiny term from looking like much.
+    excess = (analysis.prepared.annotated[code] - expected)[is_term]
+    evidence[is_term] = excess / np.sqrt(1 + variance[is_term]) - 2
+    return evidence

@@ -149,7 +149,9 @@ def cross_validate(
                 if model == "forest":
                     regression = regression_scores(design, codes, folds)
                     rivals["regression"].add_repeat(regression, folds)
-                    rivals["prediction"].add_repeat(blended_probabilities(votes, regression, codes, folds), folds)
+                    rivals["prediction"].add_repeat(
+                        blended_probabilities(votes, regression, codes, folds), folds
+                    )
             next(answers, None)
     if counts is not None:
         cards["count"] = _count_card(counts, codes, classes, fold_of, report)

@@ -15,7 +15,9 @@ def reliability(probability: np.ndarray, positive: np.ndarray) -> pd.DataFrame:
         if min(end - ends[-1], len(order) - end) >= FEWEST_ROWS:
             ends.append(end)
     sizes = np.diff([*ends, len(order)])
-    predicted, observed = (np.add.reduceat(each[order], ends, dtype=float) / sizes for each in (probability, positive))
+    predicted, observed = (
+        np.add.reduceat(each[order], ends, dtype=float) / sizes for each in (probability, positive)
+    )
     middle = (sizes * observed + Z**2 / 2) / (sizes + Z**2)
     reach = Z * np.sqrt(sizes * observed * (1 - observed) + Z**2 / 4) / (sizes + Z**2)
     bands = pd.DataFrame({"first": np.add(ends, 1), "last": sizes.cumsum(), "predicted": predicted})

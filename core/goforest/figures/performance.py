@@ -11,7 +11,13 @@ from goforest.figures.style import GREY, SCORE_SCALE, finish, plain
 from goforest.phrases import Nouns
 
 _DASHES = {"forest": "solid", "other": "dashdot", "count": "dash", "regression": "dot", "prediction": "solid"}
-_SYMBOLS = {"forest": "circle", "other": "diamond", "count": "circle-open", "regression": "x", "prediction": "square"}
+_SYMBOLS = {
+    "forest": "circle",
+    "other": "diamond",
+    "count": "circle-open",
+    "regression": "x",
+    "prediction": "square",
+}
 # One class's curves lie too close for dashes alone to tell them apart. No class has this colour.
 _RIVAL_COLOURS = dict.fromkeys(("regression", "prediction"), "#7c6cf0")
 _CHANCE: dict[str, Any] = {"color": GREY, "width": 1.2, "dash": "dot"}

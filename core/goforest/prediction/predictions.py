@@ -24,11 +24,14 @@ def predict(
     X: sparse.csr_array, codes: np.ndarray, votes: np.ndarray, counts: np.ndarray | None, seed: int
 ) -> Predictions:
     """Blend a forest's out-of-bag shares of `votes` with a cross-fitted regression. A plain table has no `counts`."""
-    n_folds = FOLDS if len(modelled_classes(codes)) <= FEW_CLASSES else FEWER_FOLDS
-    fold_of = _deal(codes, n_folds, seed)
+    fold_of = _deal(codes, folds_for(codes), seed)
     regression = regression_scores(design_matrix(X, counts), codes, fold_of)
     probabilities = blended_probabilities(votes, regression, codes, fold_of)
     return Predictions(probabilities, regression, _by_count(codes, counts))
+
+
+def folds_for(codes: np.ndarray) -> int:
+    return FOLDS if len(modelled_classes(codes)) <= FEW_CLASSES else FEWER_FOLDS
 
 
 def _deal(codes: np.ndarray, n_folds: int, seed: int) -> np.ndarray:

@@ -117,7 +117,10 @@ class Performance:
             ending = "" if model == "forest" else f"_{model}"
             row[f"auroc{ending}"] = auroc(score, positive)
             row[f"average_precision{ending}"] = precision_curve(score, positive)[1]
-        return row | {"auroc_chance": 0.5, "average_precision_chance": row["genes"] / len(self.analysis.codes)}
+        return row | {
+            "auroc_chance": 0.5,
+            "average_precision_chance": row["genes"] / len(self.analysis.codes),
+        }
 
     def columns(self, table: pd.DataFrame, measure: str) -> dict[str, Column]:
         """How to show `table` for one of MEASURES."""

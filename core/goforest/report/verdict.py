@@ -44,7 +44,9 @@ def evaluation_verdict(result: Result, label: str, nouns: Nouns) -> Verdict:
 
 def forest_curves(analysis: Analysis) -> pd.DataFrame:
     """Each class's out-of-bag curves for the forest and the count, for the figures of `figures.performance`."""
-    return pd.concat(curves_of(*held_out_scores(analysis, label), label) for label in analysis.classes.tolist())
+    return pd.concat(
+        curves_of(*held_out_scores(analysis, label), label) for label in analysis.classes.tolist()
+    )
 
 
 def held_out_scores(

@@ -123,7 +123,9 @@ def _as_text(shown: Performance) -> str:
     table, texts = shown.table(), []
     for measure, title in MEASURES.items():
         columns = shown.columns(table, measure)
-        labels = {name: column.label for name, column in columns.items() if name not in ("genes", "auroc_low")}
+        labels = {
+            name: column.label for name, column in columns.items() if name not in ("genes", "auroc_low")
+        }
         rows = rows_with(table, measure)[list(labels)].rename(columns=labels)
         texts.append(f"{title}\n{rows.to_string(index=False, float_format='{:.3f}'.format, na_rep='')}")
     return "\n\n".join(texts)

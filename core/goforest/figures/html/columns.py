@@ -15,6 +15,7 @@ from goforest.figures.html.markup import (
     joined,
     mix_bar,
     number,
+    percent,
     probability,
     separate_id,
     term_tags,
@@ -227,10 +228,13 @@ def class_column(colours: Mapping[str, str], help: str, label: str = "Class", na
 
 def gene_columns(colours: Mapping[str, str], label: str, nouns: Nouns) -> dict[str, Column]:
     """For genes that are described for the class `label`."""
-    about = f"The share of the trees that never saw this {nouns.gene} that place it in class {label}."
+    about = (
+        f"Of the {nouns.genes} that look this much like class {label}, the share that is in it. It comes from models "
+        f"that never saw this {nouns.gene}."
+    )
     return shared_columns(nouns, "gene") | {
         "class": class_column(colours, f"The class that the {nouns.gene} is labelled with."),
-        "probability": Column(f"Votes for {label}", about, ".2f"),
+        "probability": Column("Probability", about, lambda row: percent(row["probability"]), numeric=True),
     }
 
 

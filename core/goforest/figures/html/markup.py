@@ -35,6 +35,13 @@ def probability(value: Any) -> str:
     return number(value, ".3f" if pd.isna(value) or value >= 0.001 else ".4f" if value >= 0.0001 else ".0e")
 
 
+def percent(chance: float) -> str:
+    """A predicted probability, which is never shown as certain."""
+    if not 0.001 <= chance <= 0.99:
+        return "<0.1%" if chance < 0.001 else ">99%"
+    return format(chance, ".1%" if chance < 0.095 else ".0%")
+
+
 def class_chip(label: str, colour: str) -> Markup:
     return html('<span class="dot" style="background:{}"></span>{}', colour, label)
 

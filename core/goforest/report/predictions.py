@@ -1,0 +1,94 @@
+"""A class's candidates in words and columns, for the Genes page and the report."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+from markupsafe import Markup
+
+from goforest.analysis.predictions import candidates
+from goforest.analysis.state import Analysis
+from goforest.figures.html.columns import gene_columns
+from goforest.figures.html.markup import html, joined, percent
+from goforest.figures.html.tables import Column, Row, table_html
+from goforest.figures.style import class_colours
+from goforest.phrases import count
+from goforest.prediction.predictions import folds_for
+from goforest.report.verdict import forest_verdict
+
+IN_THE_REPORT = 15
+KINDS = {"themes": "Theme", "rules": "Rule", "terms": "Has"}
+
+
+def describe_candidates(analysis: Analysis, label: str, found: pd.DataFrame) -> str:
+    """What a list of candidates is, and how many of them to expect to be true."""
+    nouns = analysis.dataset.nouns
+    if found.empty:
+        return f"No other {nouns.gene} looks clearly more like class {label} than its peers do."
+    usual = f"all {nouns.genes}"
+    if analysis.dataset.is_annotated:
+        usual = "equally well annotated genes" if nouns.is_go else "rows with as many 1s"
+    return (
+        f"{count(len(found), nouns.gene)} outside class {label} that {'looks' if len(found) == 1 else 'look'} like it. "
+        f"Expect about {percent(found['probability'].mean())} to be true: that share of such {nouns.genes} is in the "
+        f"class, against {percent(found['probability_by_count'].mean())} of {usual}."
+    )
+
+
+def candidate_columns(analysis: Analysis, label: str, *, narrow: bool = False) -> dict[str, Column]:
+    """A `narrow` table has the first kind of reason under each name, in place of a column of them all."""
+    dataset, nouns = analysis.dataset, analysis.dataset.nouns
+    shown = gene_columns(class_colours(dataset.y), label, nouns)
+    columns = {"rank": Column("Rank", "Its place among the candidates.", ",")} | shown
+    if len(dataset.classes) == 2:  # all have the other one
+        del columns["class"]
+    if dataset.is_annotated:
+        about = f"The {nouns.gene}'s number of {nouns.annotations}."
+        columns["annotations"] = Column(nouns.terms.capitalize() if nouns.is_go else "1s", about, ",")
+    about = f"What the {nouns.gene} shares with the class: {'its themes and ' if analysis.findings else ''}its rules."
+    if narrow:
+        gene = shown["gene"]
+        columns["gene"] = gene._replace(
+            help=f"{gene.help} {about}", show=lambda row: gene.cell(row, "gene") + _first_reason(row)
+        )
+    else:
+        columns["why"] = Column("Why", about, _reasons)
+    return columns
+
+
+def _reasons(row: Row) -> Markup:
+    return joined(
+        html('<div><span class="tag">{}</span> {}</div>', KINDS[k], row[k]) for k in KINDS if row[k]
+    )
+
+
+def _first_reason(row: Row) -> Markup:
+    kind = next((kind for kind in KINDS if row[kind]), None)
+    return (
+        html('<div class="members"><span class="tag">{}</span> {}</div>', KINDS[kind], row[kind])
+        if kind
+        else Markup()
+    )
+
+
+def candidates_parts(analysis: Analysis, labels: Sequence[str]) -> Iterator[str]:
+    """The report's section: each class's first candidates. It needs a forest."""
+    for label in labels:
+        found, verdict = candidates(analysis, label).head(IN_THE_REPORT), forest_verdict(analysis, label)
+        yield html("<h3>Candidates for {}</h3>", label)
+        yield describe_candidates(analysis, label, found)
+        if len(found):
+            if verdict.level != "good":
+                yield f"Take them with care. The forest's verdict for this class: {verdict.headline.lower()}."
+            yield table_html(found, candidate_columns(analysis, label))
+
+
+def prediction_methods(analysis: Analysis) -> str:
+    """Sentences for the methods paragraph."""
+    nouns, features = analysis.dataset.nouns, "the features, with numbers standardised"
+    if analysis.dataset.is_annotated:
+        features = f"TF-IDF-weighted {nouns.terms} and the log {nouns.annotation_count}"
+    return (
+        f"Each {nouns.gene}'s probability of a class blends the forest's out-of-bag votes with an L2-penalised logistic "
+        f"regression on {features}. The regression, the blend and its calibration (Platt 1999) were cross-fitted in "
+        f"{folds_for(analysis.codes)} folds."
+    )

@@ -88,7 +88,7 @@ def prediction_methods(analysis: Analysis) -> str:
     if analysis.dataset.is_annotated:
         features = f"TF-IDF-weighted {nouns.terms} and the log {nouns.annotation_count}"
     return (
-        f"Each {nouns.gene}'s probability of a class blends the forest's out-of-bag votes with an L2-penalised logistic "
-        f"regression on {features}. The regression, the blend and its calibration (Platt 1999) were cross-fitted in "
-        f"{folds_for(analysis.codes)} folds."
+        f"Each {nouns.gene}'s probability of a class blends the forest's out-of-bag votes with an L2-penalised "
+        f"logistic regression on {features}. The regression, the blend and its calibration (Platt 1999) were "
+        f"cross-fitted in {folds_for(analysis.codes)} folds."
     )

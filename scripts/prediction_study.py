@@ -157,7 +157,9 @@ def candidates(data: Path, seed: int) -> Iterator[dict[str, object]]:
 
 
 def _trained(dataset: Dataset, seed: int) -> Analysis:
-    return train(Analysis.of(dataset, ForestSettings(TREES, seed=seed)))
+    """With the forest that a user gets by default."""
+    analysis = Analysis.of(dataset)
+    return train(analysis.anew(replace(analysis.settings, seed=seed)))
 
 
 STUDIES: dict[str, Callable[[Path, int], Iterator[dict[str, object]]]] = {

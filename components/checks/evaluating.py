@@ -119,7 +119,10 @@ def _choose(analysis: Analysis, key: str) -> tuple[ForestSettings, Protocol]:
             )
     if not 1 <= trees <= MAX_TREES:
         raise InputError(f"The number of trees must be from 1 to {MAX_TREES:,}, not {trees:,}.")
-    settings, protocol = replace(analysis.settings, trees=trees), Protocol(folds, repeats, tune, compare)
+    settings, protocol = (
+        replace(analysis.settings, trees=trees, until_settled=False),
+        Protocol(folds, repeats, tune, compare),
+    )
     check_request(analysis.dataset.y, analysis.dataset.X.shape[1], settings, protocol)
     return settings, protocol
 

@@ -10,6 +10,8 @@ from hypothesis import strategies as some
 from scipy import sparse
 from scipy.special import ndtri
 from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import goforest
 from goforest import ForestClassifier, InputError
@@ -25,6 +27,7 @@ from goforest.forest.criteria.impurity import grow_class_trees
 from goforest.forest.matrix import pack
 from goforest.forest.settings import ForestSettings
 from goforest.forest.voting import sum_votes, to_probabilities
+from goforest.prediction.regression import BALANCE, design_matrix
 from tests.support.literal import random_data
 
 
@@ -114,6 +117,25 @@ def test_the_tables_equal_a_literal_cross_validation():
     assert table["class"].tolist() == ["0", "1", "2", "all"]
     np.testing.assert_allclose(table["auroc"], areas.mean(axis=0), atol=1e-3)
     assert table["auroc_count"].notna().all()
+
+
+def test_the_regression_is_scikit_learns_on_the_forests_folds_and_the_blend_keeps_up():
+    X, y = data(n_rows=300)
+    y = (y == np.bincount(y).argmin()).astype(int)
+    table = goforest.evaluate(ForestClassifier(100, random_state=0), X, y, folds=4).tables["performance"]
+    lift = ((y == 0).sum() / y.sum()) ** BALANCE
+    scores = cross_val_predict(
+        LogisticRegression(class_weight={0: 1 / lift, 1: lift}),
+        design_matrix(X, X.sum(axis=1)),
+        y,
+        cv=PredefinedSplit(folds.deal_folds(y, 4, 0, 0)),
+        method="decision_function",
+    )
+    row = table.iloc[1]
+    assert row["average_precision_regression"] == pytest.approx(
+        metrics.average_precision_score(y, scores), abs=0.01
+    )
+    assert row["auroc_prediction"] > max(row["auroc"], row["auroc_regression"], 0.7) - 0.02
 
 
 def test_tuning_scores_smaller_forests_as_prefixes_and_never_sees_the_test_fold():

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from goforest.analysis.state import Analysis
 from goforest.analysis.training import require_classes
-from goforest.evaluation.cross_validation import cross_validate
 from goforest.evaluation.protocol import Protocol
 from goforest.evaluation.result import Evaluation
 from goforest.forest.settings import ForestSettings
@@ -23,6 +22,9 @@ def run_evaluation(
     n_jobs: int | None = -1,
     report: Reporter = silent,
 ) -> Evaluation:
+    # It brings in scikit-learn, which takes half a second, and a report needs only `describes_forest`.
+    from goforest.evaluation.cross_validation import cross_validate
+
     dataset = analysis.dataset
     require_classes(dataset, "Evaluations")
     return cross_validate(
@@ -41,7 +43,13 @@ def describes_forest(result: Evaluation, analysis: Analysis) -> bool:
     """Whether an evaluation's forests were grown like the analysis's. Seeds may differ, and so may ample sizes."""
     n_features = analysis.dataset.X.shape[1]
     theirs, ours = (
-        replace(settings, seed=0, trees=min(settings.trees, AMPLE_TREES), mtry=settings.mtry_for(n_features))
+        replace(
+            settings,
+            seed=0,
+            trees=min(settings.trees, AMPLE_TREES),
+            mtry=settings.mtry_for(n_features),
+            until_settled=False,
+        )
         for settings in (result.best_settings, analysis.settings)
     )
     return theirs == ours

@@ -1,7 +1,7 @@
 """The baseline that a forest must beat: guessing a gene's class from its number of annotations alone."""
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from goforest.evaluation.auroc import auroc
 
@@ -18,7 +18,7 @@ def count_score(
     It is the count's rank, upwards or downwards. For a class that lies among middling counts, or at both ends, it is
     the nearness to a middle rank or the distance from it, if that gains more than MARGIN in AUROC.
     """
-    rank, positive = rankdata(counts) / len(counts), positive[train]
+    rank, positive = pd.Series(counts).rank(pct=True).to_numpy(), positive[train]
     middles = (np.median(rank[train][side]) for side in (positive, ~positive))
     shapes = [rank, *(np.abs(rank - middle) for middle in middles)]
     excess = np.array([auroc(shape[train], positive) for shape in shapes]) - 0.5

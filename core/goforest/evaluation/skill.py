@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from goforest.evaluation.auroc import placements
 from goforest.evaluation.baseline import count_score
@@ -41,16 +41,16 @@ def skill_of(forest: np.ndarray, count: np.ndarray | None, positive: np.ndarray)
     chance_error = np.sqrt(SHARED_TRAINING * (n_in + n_out + 1) / (12 * n_in * n_out))
     # DeLong's error is 0 if a class's genes all score alike, so it gets a floor.
     least_error = chance_error * 2 * np.sqrt(area * (1 - area))
-    reach = stats.t.isf(ONE_SIDED_ALPHA, freedom) * max(error(forest), least_error)
+    reach = special.stdtrit(freedom, 1 - ONE_SIDED_ALPHA) * max(error(forest), least_error)
     skill = skill._replace(
         auroc_low=max(0.0, area - reach),
         auroc_high=min(1.0, area + reach),
-        p_chance=float(stats.norm.sf((area - 0.5) / chance_error)),
+        p_chance=float(special.ndtr((0.5 - area) / chance_error)),
     )
     if count is None:
         return skill
     lead = (area - skill.auroc_count) / max(error(forest - count), 1e-9)
-    return skill._replace(p_count=float(stats.t.sf(lead, freedom)))
+    return skill._replace(p_count=float(special.stdtr(freedom, -lead)))
 
 
 def out_of_bag_skill(probability: np.ndarray, positive: np.ndarray, counts: np.ndarray | None) -> Skill:

@@ -56,7 +56,7 @@ def gene_reasons(page: Page, row: int) -> None:
     openers = [partial(selection.go, "findings", term=prepared.terms[lead]) for lead in own.themes]
     for rule in own.rules:
         reasons.append((KINDS["rules"], wording.text(rule.conditions), rule.hits, len(rule.rows)))
-        openers.append(partial(selection.go, "rules", view="best-rules", short=wording.key(rule.conditions)))
+        openers.append(partial(selection.go, "rules", term=prepared.terms[rule.conditions[0].feature]))
     for term in own.terms:
         reasons.append(of_term("terms", term))
         openers.append(partial(_open_term(page), prepared.terms[term]))

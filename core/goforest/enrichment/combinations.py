@@ -5,6 +5,7 @@ it. Its p is the largest of these, so it passes only if it beats them all. Genes
 same chance of the class, from their stratum and the themes.
 """
 
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,13 +15,13 @@ from scipy import sparse, special
 
 from goforest.enrichment.adjusted import ROUNDING
 from goforest.enrichment.chances import fitted_chances
-from goforest.enrichment.shortlist import Candidate, Screen, SearchSpace
+from goforest.enrichment.shortlist import SHARES, Candidate, Screen, SearchSpace
 from goforest.enrichment.tails import upper_tail
 from goforest.enrichment.themes import OWN_SHARE, STAY_P
 
 LEVEL = 0.05  # the chance of any false combination, in all the classes together
 BAND = 0.5  # genes whose log odds of the class fall in one band of this width are compared with each other
-MOST_TESTED = 20
+LEAST_ODDS_RATIO = 2  # in a large class, a far smaller difference would be significant
 
 
 class Passed(NamedTuple):
@@ -37,24 +38,43 @@ def find_combinations(
     """A class's combinations, by adjusted p. `leads` are those of its themes, and `n_classes` are searched in all."""
     screen = Screen(space, in_class, LEVEL / n_classes)
     passed: list[Passed] = []
+
+    @functools.cache
+    def chances_given(known: tuple[tuple[int, ...], ...]) -> np.ndarray:
+        return fitted_chances(screen.strata, in_class, [space.rows(*terms) for terms in known])
+
     is_said = np.zeros(len(in_class), bool)
-    unsaid = (
-        (candidate, rivals)
-        for candidate, rivals in screen.shortlist(leads)
-        if is_said[candidate.rows[in_class[candidate.rows]]].mean() <= 1 - OWN_SHARE
-    )
-    for candidate, rivals in itertools.islice(unsaid, MOST_TESTED):
-        # A true combination makes its own terms look enriched. Such leads are its shadow, so it is not tested
-        # against all of them at once, but against one at a time like any other rival.
-        stays = screen.evidence_given(candidate.rows, leads) >= -np.log(STAY_P)
-        known = [space.rows(lead) for lead in leads[stays]] + [one.rows for one in passed]
-        bands = _bands(fitted_chances(space.genes.strata, in_class, known))
-        p = _adjusted_p(space, candidate, rivals, in_class, bands) * n_classes
+    for candidate, rivals in screen.shortlist(leads):
+        rows = candidate.rows
+        if is_said[rows[in_class[rows]]].mean() > 1 - OWN_SHARE:
+            continue
+        # A true combination makes its own terms look enriched, so they may lead themes. A lead that has nothing
+        # beyond the combination stays out of the chances, and is only a rival like any other term.
+        stays = screen.evidence_given(rows, leads) >= -np.log(STAY_P)
+        chances = chances_given((*((lead,) for lead in leads[stays]), *(one.terms for one in passed)))
+        if not _stands_out(space, candidate, in_class, chances):
+            continue
+        p = n_classes * _adjusted_p(space, candidate, rivals, in_class, _bands(chances))
         if p <= LEVEL:
             terms = sorted(candidate.terms, key=lambda term: (space.genes.term_sizes[term], term))
-            passed.append(Passed(tuple(terms), candidate.rows, p))
-            is_said[candidate.rows] = True
+            passed.append(Passed(tuple(terms), rows, p))
+            is_said[rows] = True
     return sorted(passed, key=lambda one: one.p_adjusted)
+
+
+def _stands_out(space: SearchSpace, candidate: Candidate, in_class: np.ndarray, chances: np.ndarray) -> bool:
+    """Whether its odds of the class are LEAST_ODDS_RATIO times those expected, and those of the rest of each part."""
+    rests = (
+        np.setdiff1d(space.rows(*part), candidate.rows, assume_unique=True) for part in _parts(candidate.terms)
+    )
+    other = max(chances[candidate.rows].mean(), *(in_class[rest].mean() if len(rest) else 1 for rest in rests))
+    share = in_class[candidate.rows].mean()
+    return bool(share > other and share * (1 - other) >= LEAST_ODDS_RATIO * other * (1 - share))
+
+
+def _parts(terms: tuple[int, ...]) -> list[tuple[int, ...]]:
+    """Each term, and each pair within a triple."""
+    return [part for n in range(1, len(terms)) for part in itertools.combinations(terms, n)]
 
 
 def _bands(chances: np.ndarray) -> np.ndarray:
@@ -65,15 +85,20 @@ def _bands(chances: np.ndarray) -> np.ndarray:
 def _adjusted_p(
     space: SearchSpace, candidate: Candidate, rivals: np.ndarray, in_class: np.ndarray, bands: np.ndarray
 ) -> float:
-    singles = [space.rows(term) for term in sorted({*candidate.terms, *rivals.tolist()})]
-    correction = space.correction(len(candidate.terms), len(candidate.rows))
-    p = p_given(candidate.rows, singles, in_class, bands).max() * correction
-    if (
-        len(candidate.terms) == 3
-    ):  # each term has to add to the other two, as the best of all terms would not by luck
-        pairs = [space.rows(*pair) for pair in itertools.combinations(candidate.terms, 2)]
-        p = max(p, p_given(candidate.rows, pairs, in_class, bands).max() * space.is_part.sum())
-    return float(p)
+    """The largest p over the rivals, each corrected for the combinations that could have beaten that rival by luck.
+
+    Against no rival, those are all that there are. Against a part of the combination, they are that part's other
+    extensions. Against another term, they are all that share its genes.
+    """
+    terms, rows = candidate.terms, candidate.rows
+    parts = _parts(terms)
+    others = [(term,) for term in rivals.tolist() if term not in terms]
+    sets = [np.arange(len(in_class)), *(space.rows(*rival) for rival in parts + others)]
+    free = [len({*terms} - {*rival}) for rival in [(), *parts, *others]]
+    corrections = [
+        space.ways[n, own].sum() / np.isin(rows, own).sum() for n, own in zip(free, sets, strict=True)
+    ]
+    return float((p_given(rows, sets, in_class, bands) * corrections).max() / SHARES[len(terms)])
 
 
 def p_given(

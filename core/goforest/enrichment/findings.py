@@ -71,7 +71,7 @@ class Combination:
 
 
 class Findings:
-    """The adjusted test of a dataset's classes, their themes and combinations. Each is worked out when first asked for."""
+    """The tests, themes and combinations of a dataset's classes. Each is worked out when it is first asked for."""
 
     def __init__(self, dataset: Dataset, like: "Findings | None" = None) -> None:
         """`like` may be another group's findings. If it has the same genes, their strata are not made again."""

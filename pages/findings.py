@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from components.findings.combinations import show_combinations
 from components.findings.figure import choose_themes, show_themes
 from components.findings.genes import GENE_FIGURES, choose_class, choose_genes, show_gene_figure
 from components.findings.grid import show_grid
@@ -34,13 +35,9 @@ with st.container(key="findings", gap="xsmall"):
     if with_themes:
         theme = selected_theme(page, findings)
         with st.container(horizontal=True, vertical_alignment="center"):
-            view = st.segmented_control(
-                "Figure",
-                ["Themes", *GENE_FIGURES],
-                default="Themes",
-                required=True,
-                key="findings-figure",
-                label_visibility="collapsed",
+            views = {choices.word_for(title): title for title in ("Themes", *GENE_FIGURES)}
+            view = choices.one(
+                st.segmented_control, "Figure", views, "figure", required=True, label_visibility="collapsed"
             )
             if view in GENE_FIGURES:
                 label = choose_class(page, with_themes)
@@ -66,6 +63,7 @@ with st.container(key="findings", gap="xsmall"):
             show_unexplained(page, findings.of_class(label), place)
         else:
             show_nothing_passes(page, findings.of_class(label), place)
+    show_combinations(page, findings, labels)
 
 if dataset.background:
     choices.switch("Also test the background class", "background")

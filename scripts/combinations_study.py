@@ -48,6 +48,9 @@ class Simulation:
     def shuffled(self, random: np.random.Generator) -> Labels:
         return Labels(random.permutation(len(self.by_count)) < BACKGROUND)
 
+    def by_square(self, random: np.random.Generator) -> Labels:
+        return Labels(self._drawn(random, BACKGROUND * self.by_count**2 / (self.by_count**2).sum(), []))
+
     def terms(self, random: np.random.Generator, number: int) -> Labels:
         """Genes drawn by count, and 60% of the genes of some terms, whose sizes are spread from 20 to 500."""
         sets = []
@@ -78,12 +81,16 @@ class Simulation:
             terms = [random.choice(np.flatnonzero(able))]
             for left in reversed(range(n_terms - 1)):
                 shared = self._shared(self.space.rows(*terms))
-                fits = able & (shared >= 2 * SIZES[0] if left else (shared >= SIZES[0]) & (shared <= SIZES[1]))
+                fits = able & (
+                    shared >= 2 * SIZES[0] if left else (shared >= SIZES[0]) & (shared <= SIZES[1])
+                )
                 terms.append(random.choice(np.flatnonzero(fits)) if fits.any() else terms[0])
             rows = self.space.rows(*terms)
             shared = self._shared(rows)
             fewer = (self.space.rows(*terms[:k], *terms[k + 1 :]) for k in range(n_terms))
-            if (shared / (sizes + len(rows) - shared)).max() < ALIKE and min(map(len, fewer)) >= 2 * len(rows):
+            if (shared / (sizes + len(rows) - shared)).max() < ALIKE and min(map(len, fewer)) >= 2 * len(
+                rows
+            ):
                 return rows
 
     def _shared(self, rows: np.ndarray) -> np.ndarray:
@@ -97,6 +104,7 @@ STUDIES: dict[str, tuple[Callable[[Simulation, np.random.Generator], Labels], in
     "triple": (functools.partial(Simulation.combination, n_terms=3), 50),
     "shuffled": (Simulation.shuffled, 200),
     "by-count": (functools.partial(Simulation.terms, number=0), 200),
+    "by-square": (Simulation.by_square, 200),
     "one-term": (functools.partial(Simulation.terms, number=1), 200),
     "six-terms": (functools.partial(Simulation.terms, number=6), 100),
 }
@@ -108,7 +116,9 @@ def run(simulation: Simulation, name: str, sets: int, seed: int) -> None:
     for number in range(sets):
         labels = STUDIES[name][0](simulation, np.random.default_rng([seed, number, *name.encode()]))
         passed, taken = simulation.combinations(labels.in_class)
-        same = labels.planted is not None and any(_jaccard(one.rows, labels.planted) >= SAME for one in passed)
+        same = labels.planted is not None and any(
+            _jaccard(one.rows, labels.planted) >= SAME for one in passed
+        )
         with_any, found, others = with_any + bool(passed), found + same, others + len(passed) - same
         seconds.append(taken)
     print(
@@ -124,7 +134,9 @@ def _jaccard(first: np.ndarray, second: np.ndarray) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("studies", nargs="*", metavar="STUDY", help=f"of {', '.join(STUDIES)}; all by default")
+    parser.add_argument(
+        "studies", nargs="*", metavar="STUDY", help=f"of {', '.join(STUDIES)}; all by default"
+    )
     parser.add_argument("--data", choices=["paper", "androgen"], default="paper")
     parser.add_argument("--sets", type=int, help="label sets of each kind")
     parser.add_argument("--seed", type=int, default=0)

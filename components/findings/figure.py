@@ -8,52 +8,54 @@ import streamlit as st
 from components.explore.term import term_titles
 from components.shell import selection
 from components.shell.page import Page
+from components.widgets import choices
 from components.widgets.text import md
 from components.widgets.view import diagram
 from goforest.enrichment.findings import Findings
 from goforest.figures.diagrams.themes import PER_CLASS, WIDTH, theme_key, themes_figure
 
 WIDTHS = {"Slide": WIDTH, "Wide slide": 1280, "Page of a paper": 680}
-KEPT: dict[str, Any] = {"persist_state": "session"}  # so that a choice outlasts a look at another figure
 FEWEST = 4  # themes of each class at first, however many classes share the screen
 
 
-def choice_key(page: Page, name: str) -> str:
-    """Each analysis, and each of its comparisons, has its own choices."""
-    return f"{name}-{page.entry.id}-{page.analysis.dataset.group}"
+def choose_width(label: str, name: str) -> int:
+    """A figure's width, in pixels."""
+    sizes = {choices.word_for(size): size for size in WIDTHS}
+    return WIDTHS[choices.one(st.segmented_control, label, sizes, name, required=True)]
 
 
-def choose_terms(label: str, terms: pd.DataFrame, placeholder: str, key: str) -> list[str]:
+def choose_terms(label: str, terms: pd.DataFrame, placeholder: str, name: str) -> list[str]:
     """The IDs of those of `terms` that the user picks by name."""
-    titles = term_titles(terms)
+    ids = term_titles(terms)
+    titles = {term: title for title, term in ids.items()}
     return [
-        titles[title]
-        for title in st.multiselect(label, list(titles), placeholder=placeholder, key=key, **KEPT)
+        ids[title] for title in choices.many(st.multiselect, label, titles, name, placeholder=placeholder)
     ]
+
+
+def class_number(page: Page, label: str) -> int:
+    """It stands for the class in the names of choices, since a class's own name may hold anything."""
+    return page.analysis.dataset.classes.index(label) + 1
 
 
 def choose_themes(page: Page, findings: Findings, labels: list[str]) -> dict[str, Any]:
     """The options of `themes_figure`."""
     leads = {label: findings.of_class(label).leads for label in labels}
     with_themes = [label for label in labels if len(leads[label])]
-    usual = max(FEWEST, PER_CLASS // len(with_themes))
-    number = st.number_input(
-        "Themes of each class", 1, value=usual, key=choice_key(page, "themes-number"), **KEPT
+    number = choices.number(
+        "Themes of each class", "themes-each", max(FEWEST, PER_CLASS // len(with_themes)), 1
     )
     terms = {
         label: choose_terms(
             f"Or only these themes of {md(label)}",
             leads[label],
             "The strongest",
-            choice_key(page, f"themes-of-{label}"),
+            f"themes-of-{class_number(page, label)}",
         )
         or leads[label]["term"].head(number).tolist()
         for label in with_themes
     }
-    size = st.segmented_control(
-        "Size", list(WIDTHS), default="Slide", required=True, key="themes-size", **KEPT
-    )
-    return {"labels": labels, "terms": terms, "width": WIDTHS[size]}
+    return {"labels": labels, "terms": terms, "width": choose_width("Size", "size")}
 
 
 def show_themes(page: Page, findings: Findings, options: dict[str, Any], open_lead: str) -> None:

@@ -7,9 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from components.findings.figure import KEPT, choice_key, choose_terms
+from components.findings.figure import choose_terms, class_number
 from components.shell import selection
 from components.shell.page import Page
+from components.widgets import choices
 from components.widgets.chart import chart
 from components.widgets.table import table
 from components.widgets.text import md
@@ -84,16 +85,14 @@ def choose_class(page: Page, labels: list[str]) -> str:
 def choose_genes(page: Page, findings: Findings, label: str) -> GeneChoice:
     """What a figure of a class's genes shows."""
     found = findings.of_class(label)
-    number = st.number_input("Themes", 1, value=PER_CLASS, key=choice_key(page, "genes-themes"), **KEPT)
+    number = choices.number("Themes", "themes-drawn", PER_CLASS, 1)
     picked = choose_terms(
         f"Or only these terms of {md(label)}",
         found.terms,
         "The themes' leads",
-        choice_key(page, f"terms-of-{label}"),
+        f"terms-of-{class_number(page, label)}",
     )
-    n_genes = st.number_input(
-        "Genes", 1, MOST_GENES, MAX_GENES, step=10, key=choice_key(page, "genes-number"), **KEPT
-    )
+    n_genes = choices.number("Genes", "genes-drawn", MAX_GENES, 1, MOST_GENES, step=10)
     terms = found.terms[found.terms["term"].isin(picked)] if picked else found.leads.head(number)
     return GeneChoice(label, terms, n_genes)
 

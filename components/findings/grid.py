@@ -3,9 +3,10 @@
 import pandas as pd
 import streamlit as st
 
-from components.findings.figure import KEPT, WIDTHS
+from components.findings.figure import choose_width
 from components.shell import selection
 from components.shell.page import Page
+from components.widgets import choices
 from components.widgets.table import download_buttons
 from components.widgets.text import show
 from components.widgets.view import diagram
@@ -22,12 +23,8 @@ def show_grid(page: Page) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("All groups", anchor=False, width="content")
         with st.popover("Adjust", icon=":material/tune:", key="adjust-grid"):
-            number = st.number_input(
-                "Themes from each group and class", 1, value=usual, key=f"grid-number-{page.entry.id}", **KEPT
-            )
-            size = st.segmented_control(
-                "Size of the grid", list(WIDTHS), default="Slide", required=True, key="grid-size", **KEPT
-            )
+            number = choices.number("Themes from each group and class", "grid-themes", usual, 1)
+            width = choose_width("Size of the grid", "grid-size")
         st.space("stretch")
         st.caption("Every group's terms with their genes", width="content")
         with st.container(width=130):
@@ -38,7 +35,7 @@ def show_grid(page: Page) -> None:
         groups,
         hint="Click a dot to open that theme, or a column to see that group's themes.",
         per_class=number,
-        width=WIDTHS[size],
+        width=width,
         selected=(page.analysis.group, page.label, st.query_params.get("term", "")),
     )
     diagram(figure, key="grid", on_pick=lambda pick: selection.select(**read_pick(pick)))

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from components.findings.figure import choice_key
 from components.findings.genes import genes_table
 from components.findings.theme import term_columns
 from components.shell.navigation import page_link
 from components.shell.page import Page
+from components.widgets import choices
 from components.widgets.table import table
 from components.widgets.text import md
 from goforest.data.members import class_genes, is_ranked
@@ -24,7 +24,7 @@ def show_unexplained(page: Page, found: ClassFindings, place: int) -> None:
     if not n_left:
         return
     title = f"**{md(found.label)}:** no theme explains {n_left:,} of its {count(len(found.genes), 'gene')}"
-    box = st.expander(title, key=choice_key(page, f"unexplained-{place}"), on_change="rerun")
+    box = choices.expander(title, f"no-theme-{place + 1}")
     if box.open:
         with box:
             st.caption(

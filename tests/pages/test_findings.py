@@ -3,12 +3,14 @@
 import io
 import re
 from dataclasses import replace
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from goforest.analysis import Analysis
+from tests.support.combined import with_combination
 from tests.support.samples import PLANTED, TRICKY, go_dataset, ordinary_table, trained, tricky_dataset
 
 OPEN = {"class": "up", "term": PLANTED}
@@ -63,7 +65,7 @@ def test_the_user_chooses_the_themes_their_number_and_the_size(visitor):
     [other] = {PLANTED, SECOND} - {key.split()[1] for key in strongest}
     visitor.set("multiselect", "Or only these themes of up", [f"process {int(other[3:])} ({other})"])
     assert set(drawn(visitor)) == {f"down {THIRD}", f"up {other}"}
-    visitor.app.session_state["themes-size"] = "Page of a paper"
+    visitor.app.query_params["size"] = "page-of-a-paper"
     assert 'viewBox="0 0 680 ' in visitor.draw().markup("themes")
 
 
@@ -84,11 +86,11 @@ def test_a_theme_opens_from_the_address_and_gains_the_forest_s_view(visitor):
 
 def test_the_genes_that_no_theme_explains_can_be_listed(visitor):
     dataset = go_dataset()
-    visitor.open("findings", analysis=(analysis := visitor.add(Analysis.of(dataset))))
+    visitor.open("findings", analysis=visitor.add(Analysis.of(dataset)))
     assert drawn(visitor) == [f"up {PLANTED}"]
     left = dataset.genes["gene"][~having(dataset, PLANTED) & (dataset.y == "up")]
     assert f"no theme explains {len(left)} of its {(dataset.y == 'up').sum()} genes" in visitor.text
-    visitor.app.session_state[f"unexplained-0-{analysis}-"] = True
+    visitor.app.query_params["no-theme-1"] = "yes"
     assert visitor.draw().rows("unexplained-0")[0][0].split()[1] in set(left)
 
 
@@ -111,9 +113,9 @@ def test_the_background_is_shown_only_on_request(visitor):
 
 def test_the_gene_figures_are_drawn_only_when_asked_for(visitor):
     assert not visitor.open("findings", analysis=visitor.add(Analysis.of(three_themes()))).figures
-    visitor.app.session_state["findings-figure"] = "Gene network"
+    visitor.app.query_params["figure"] = "gene-network"
     assert len(visitor.draw().figures) == 1
-    visitor.app.session_state["findings-figure"] = "Heat map"
+    visitor.app.query_params["figure"] = "heat-map"
     visitor.draw().set("number_input", "Genes", 7).set("multiselect", "Or only", [f"process 27 ({SECOND})"])
     layout = visitor.figures[0]["layout"]
     assert (len(layout["xaxis"]["ticktext"]), layout["yaxis"]["ticktext"]) == (7, ["process 27"])
@@ -132,3 +134,33 @@ def test_an_ordinary_table_has_no_findings(visitor, tmp_path):
     visitor.open("findings", analysis=visitor.add(Analysis.of(ordinary_table(tmp_path))))
     assert visitor.app.title[0].value == "Train"
     assert "Findings" not in visitor.text
+
+
+def test_the_address_holds_the_figure_s_options(visitor):
+    visitor.open("findings", analysis=visitor.add(Analysis.of(three_themes())))
+    visitor.set("number_input", "Themes of each class", 1)
+    shown = drawn(visitor.set("multiselect", "Or only these themes of up", [f"process 27 ({SECOND})"]))
+    address = visitor.selection
+    assert (address["themes-each"], address["themes-of-1"]) == ("1", SECOND)
+    assert drawn(visitor.open("findings", analysis=address["analysis"])) != shown
+    assert drawn(visitor.open("findings", **address)) == shown
+    assert "not on offer" in visitor.open("findings", **(address | {"themes-of-1": THIRD})).text
+
+
+def test_a_combination_has_its_two_by_two_its_genes_and_a_link_to_its_rules(visitor):
+    dataset, terms = with_combination(), {"GO:0000001", "GO:0000002"}
+    visitor.open("findings", analysis=visitor.add(Analysis.of(dataset)), **{"combination-1": "yes"})
+    both = having(dataset, "GO:0000001") & having(dataset, "GO:0000002")
+    genes = dataset.genes["gene"][both & (dataset.y == "up")]
+    assert f"{len(genes)} of {both.sum()} genes" in visitor.markup("combination-1-figure")
+    assert set(visitor.download_table("combination-1-genes")["gene"]) == set(genes)
+    assert set(visitor.download_table("combinations")["terms"].item().split(";")) == terms
+    [link] = [link.proto for link in visitor.app.get("page_link") if "rules that use it" in link.proto.label]
+    address = dict(parse_qsl(link.query_string))
+    assert (address["class"], {address["term"], address["with"]}) == ("up", terms)
+
+
+def test_without_a_combination_one_line_says_so(visitor):
+    visitor.open("findings", analysis=visitor.add(Analysis.of(go_dataset())))
+    assert "No combinations." in visitor.text
+    assert "rules that use it" not in visitor.text

@@ -65,9 +65,12 @@ def find_combinations(
 def _stands_out(space: SearchSpace, candidate: Candidate, in_class: np.ndarray, chances: np.ndarray) -> bool:
     """Whether its odds of the class are LEAST_ODDS_RATIO times those expected, and those of the rest of each part."""
     rests = (
-        np.setdiff1d(space.rows(*part), candidate.rows, assume_unique=True) for part in _parts(candidate.terms)
+        np.setdiff1d(space.rows(*part), candidate.rows, assume_unique=True)
+        for part in _parts(candidate.terms)
     )
-    other = max(chances[candidate.rows].mean(), *(in_class[rest].mean() if len(rest) else 1 for rest in rests))
+    other = max(
+        chances[candidate.rows].mean(), *(in_class[rest].mean() if len(rest) else 1 for rest in rests)
+    )
     share = in_class[candidate.rows].mean()
     return bool(share > other and share * (1 - other) >= LEAST_ODDS_RATIO * other * (1 - share))
 

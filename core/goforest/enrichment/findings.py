@@ -58,7 +58,7 @@ class Combination:
 
     terms, names: their IDs and names, the narrowest first.
     genes, in_class: counts for each pattern of having the terms. `genes[1, 0]` have the first and not the second.
-    members: the symbols of the class's genes that have them all.
+    rows: the dataset's rows that have them all. `members` are the symbols of those in the class.
     """
 
     label: str
@@ -67,6 +67,7 @@ class Combination:
     genes: np.ndarray
     in_class: np.ndarray
     p_adjusted: float
+    rows: np.ndarray
     members: tuple[str, ...]
 
 
@@ -139,7 +140,9 @@ class Findings:
             names = features["name"].where(features["name"] != "", features["term"])
             members = tuple(symbols[symbols.index.isin(rows)])
             found.append(
-                Combination(label, tuple(features["term"]), tuple(names), counts[0], counts[1], p, members)
+                Combination(
+                    label, tuple(features["term"]), tuple(names), counts[0], counts[1], p, rows, members
+                )
             )
         return found
 

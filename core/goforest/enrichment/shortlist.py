@@ -18,7 +18,10 @@ FEWEST = 5  # genes of the class that a combination has
 # A term with more than this share and number of genes, such as "protein-containing complex", says nothing as a partner.
 BROADEST_PART, SMALL_PART = 0.25, 500
 ALIKE = 0.55  # a combination that has this Jaccard index with a term is that term in disguise
-BROADEST_ANCHOR, NARROW = 0.15, 100  # the search starts from terms with at most this share or number of genes
+BROADEST_ANCHOR, NARROW = (
+    0.15,
+    1000,
+)  # the search starts from terms with at most this share or number of genes
 LEAST_EVIDENCE = 2  # for such a term alone
 SHARES = {2: 0.8, 3: 0.2}  # of the error rate, spent on pairs and on triples
 # Neighbouring strata are pooled until each pool has this many genes of the class, or this share of a small class.
@@ -94,13 +97,13 @@ class Screen:
         return np.log(np.maximum(ways / n_genes, 1) / (self.level * SHARES[n_terms])) - SLACK
 
     def _anchors(self, leads: np.ndarray) -> list[int]:
-        """A combination makes its narrowest term look enriched: so the leads, and terms before and after them, in turn."""
+        """A combination makes its narrowest term look enriched. So: leads, and the best terms before and after them."""
         space, (sizes, observed, expected) = self.space, self._of_terms
         able = space.is_part & (observed >= FEWEST) & (sizes <= max(BROADEST_ANCHOR * space.n_genes, NARROW))
         after_themes = fitted_chances(self.strata, self.in_class, [space.rows(lead) for lead in leads])
         orders = [leads[able[leads]]]
         for mean in (expected, space.genes.by_term @ after_themes):
-            evidence = able * _evidence(np.array([sizes, observed, mean]), self._of_all)
+            evidence = able * rough_evidence(np.array([sizes, observed, mean]), self._of_all)
             orders.append(np.argsort(-evidence, kind="stable")[: (evidence > LEAST_EVIDENCE).sum()])
         turns = np.concatenate([np.arange(len(order)) for order in orders])
         in_turn = np.concatenate(orders)[np.argsort(turns, kind="stable")]
@@ -113,13 +116,15 @@ class Screen:
             shared, n_terms = self._shared(anchor.rows), len(anchor.terms) + 1
             partners = np.flatnonzero(space.is_part & (shared[1] >= FEWEST))
             counts, own = shared[:, partners], self._counts(anchor.rows)
-            of_anchor = _evidence(counts, own) - self._bar(n_terms, space.ways[1, anchor.rows].sum(), counts[0])
+            of_anchor = rough_evidence(counts, own) - self._bar(
+                n_terms, space.ways[1, anchor.rows].sum(), counts[0]
+            )
             partners, counts = partners[of_anchor > 0], counts[:, of_anchor > 0]
             if not len(partners):
                 continue
             bar = functools.partial(self._bar, n_terms, n_genes=counts[0])
-            strength = _evidence(counts, self._of_all) - bar(space.all_ways[n_terms])
-            of_partner = _evidence(counts, self._of_terms[:, partners])
+            strength = rough_evidence(counts, self._of_all) - bar(space.all_ways[n_terms])
+            of_partner = rough_evidence(counts, self._of_terms[:, partners])
             of_partner -= bar(space.ways_in_term[n_terms - 1, partners])
             order = np.lexsort((self._of_terms[0, partners], -strength))
             for best in order[of_partner[order] > 0][:PARTNERS]:
@@ -145,7 +150,11 @@ class Screen:
 
     def _rivals(self, candidate: Candidate) -> tuple[np.ndarray, np.ndarray]:
         """The single terms that leave the least evidence for a candidate, and how far that is above its bar."""
-        shared, own, n_terms = self._shared(candidate.rows), self._counts(candidate.rows), len(candidate.terms)
+        shared, own, n_terms = (
+            self._shared(candidate.rows),
+            self._counts(candidate.rows),
+            len(candidate.terms),
+        )
         terms = np.flatnonzero(shared[1] >= own[1] / 4)
         ways = self.space.ways_in_term[n_terms - np.isin(terms, candidate.terms), terms]
         margins = self._given(shared[:, terms], own, self._of_terms[:, terms])
@@ -157,7 +166,7 @@ class Screen:
 
     def _given(self, shared: np.ndarray, tested: np.ndarray, known: np.ndarray) -> np.ndarray:
         """The evidence for one set of genes, added up within a known set and outside it."""
-        return _evidence(shared, known) + _evidence(tested - shared, self._of_all - known)
+        return rough_evidence(shared, known) + rough_evidence(tested - shared, self._of_all - known)
 
     def _counts(self, rows: np.ndarray | slice) -> np.ndarray:
         return self._weights[rows].sum(axis=0)[:, None]
@@ -171,7 +180,7 @@ class Screen:
         return candidates[: np.searchsorted(links, MOST_LINKS) + 1]
 
 
-def _evidence(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+def rough_evidence(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """Roughly, the evidence that a part has more of the class than the rest of a whole: the log likelihood ratio.
 
     Without an effect, the odds of the class in the two would differ as their strata make them differ.

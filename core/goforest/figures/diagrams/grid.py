@@ -195,7 +195,7 @@ def _heads(
         begin = top if layout.slanted else 3
         parts.append(
             html(
-                '<g data-pick="{}" tabindex="0"><title>{}: {}</title>'
+                '<g data-pick="{}" tabindex="0" role="button"><title>{}: {}</title>'
                 '<rect class="row{}" x="{:.1f}" y="{:.0f}" width="{:.1f}" height="{:.0f}" rx="5" fill="none"/>'
                 '<path d="M{:.1f} {:.0f}v{}" stroke="{}" opacity="0.1"/>{}</g>',
                 *(column_pick(name), name, count(n_genes, "gene"), " selected" if name == selected else ""),
@@ -239,7 +239,7 @@ def _row(
         x = layout.centre(places[group]) + step * (beside.index(label_of_class) - (len(beside) - 1) / 2)
         parts.append(
             html(
-                '<g data-pick="{}" data-opens="{}" tabindex="0"><title>{}</title>'
+                '<g data-pick="{}" data-opens="{}" tabindex="0" role="button"><title>{}</title>'
                 '<rect class="row{}" x="{:.1f}" y="{:.0f}" width="{:.1f}" height="{}" rx="5" fill="none"/>{}</g>',
                 json.dumps([group, label_of_class, result["term"]]),
                 *(theme_key(label_of_class, result["lead_term"]), _about(result)),

@@ -105,7 +105,13 @@ def themes_svg(
                 height,
             )
             parts.append(
-                html('<g transform="translate(0 {})" data-pick="{}" tabindex="0">{}{}</g>', y, key, mark, row)
+                html(
+                    '<g transform="translate(0 {})" data-pick="{}" tabindex="0" role="button">{}{}</g>',
+                    y,
+                    key,
+                    mark,
+                    row,
+                )
             )
             y += height
         y += 3
@@ -184,10 +190,10 @@ def _row(
         lines.append((cut(others, room, SMALL), SMALL, SOFT))
     if columns.genes:
         genes_x, genes_line = columns.genes, 0
-        named = _gene_lines(genes, columns.width - MARGIN - columns.genes, 2)
+        named = gene_lines(genes, columns.width - MARGIN - columns.genes, 2)
     else:
         genes_x, genes_line = MARGIN, max(len(lines), 2)
-        named = _gene_lines(genes, columns.width - 2 * MARGIN, 1)
+        named = gene_lines(genes, columns.width - 2 * MARGIN, 1)
     height = 6 + LINE * max(2, len(lines), genes_line + len(named))
     first = 16 if len(lines) > 1 or not columns.genes else 24
     observed, expected, counts = lead["annotated_in_class"], lead["expected"], columns.bar + BAR + 10
@@ -225,7 +231,7 @@ def score_text(score: float) -> str:
     return (f"{score:,.0f}" if 100 <= abs(score) < 1e6 else f"{score:.3g}").replace("-", "−")
 
 
-def _gene_lines(genes: pd.DataFrame, room: float, n_lines: int) -> list[Markup]:
+def gene_lines(genes: pd.DataFrame, room: float, n_lines: int) -> list[Markup]:
     """As many of the first genes as fit, and the number of the others."""
     measure = measure_of(genes)
     values = (

@@ -2,11 +2,13 @@
 
 import streamlit as st
 
-from components.inputs.draft import kept, remember
+from components.inputs.draft import remember
 from components.inputs.faults import GENE_CONTROLS, MATRIX_CONTROLS, faults
+from components.inputs.given import Use, used_as
 from components.inputs.report import show_report
 from components.inputs.restore import keep_draft, restore_draft
-from components.inputs.sources import SOURCES
+from components.inputs.sources import draw_inputs
+from components.shell import selection
 from components.shell.page import begin_page
 from components.shell.training import start_analysis
 from components.shell.warmup import with_findings
@@ -23,38 +25,32 @@ def prepared(dataset: Dataset) -> Analysis:
     return remember("findings", (dataset,), lambda: with_findings(dataset), "Testing the terms")
 
 
-page = begin_page("data", "Bring your genes as you have them, and see what became of each.")
+page = begin_page(
+    "data",
+    "Bring your genes or your table as you have them. It says what it found, and asks only what it must.",
+)
 
 restore_draft()
-source = st.segmented_control(
-    "What do you have?",
-    list(SOURCES),
-    default=next(iter(SOURCES)),
-    required=True,
-    label_visibility="collapsed",
-    **kept("kind"),
-)
 with st.container(key="inputs"):
-    make_dataset = SOURCES[source]()
+    everything, make_dataset = draw_inputs()
 keep_draft()
 
 dataset = report = None
 with st.container(key="input-report"):
     if make_dataset:
         st.header("Input report", anchor=False)
-        with faults(MATRIX_CONTROLS if source == "Ready matrix" else GENE_CONTROLS):
+        with faults(MATRIX_CONTROLS if used_as(everything, Use.MATRIX) else GENE_CONTROLS):
             try:
                 dataset = make_dataset()
                 report = dataset.report
             except UnusableInputError as error:
                 report, nouns = error.report, error.nouns
                 raise
-    else:
+    elif not everything:
         with st.container(horizontal=True, vertical_alignment="center"):
-            # A click outside the box is what sends pasted text.
-            if source in ("Gene lists", "Table or DE result"):
-                st.button("Check these genes", type="primary", icon=":material/fact_check:")
-            st.caption("The input report appears here once the genes and their annotations are in.")
+            # A click outside the box is what sends typed text.
+            st.button("Check these genes", type="primary", icon=":material/fact_check:")
+            selection.link("start", "Or run an example", ":material/play_arrow:")
         if page and page.analysis.dataset.report:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.header("Input report of the open analysis", anchor=False, width="content")

@@ -1,13 +1,16 @@
 """Where the annotations and the ontology come from, and which terms become features."""
 
 import math
+from contextlib import suppress
 from datetime import date
+from functools import partial
 
 import streamlit as st
 
-from components.inputs.draft import kept, remember, sheet_picker, upload
+from components.inputs.draft import kept, remember
 from components.inputs.faults import faults
-from components.inputs.species import entered_species
+from components.inputs.given import Given, Use, only_one, used_as
+from components.widgets.buttons import button
 from components.widgets.text import md
 from goforest.data.annotations.associations import EVERY_TAXON
 from goforest.data.annotations.choosing import mixed, pathway_annotations, species_of
@@ -19,106 +22,78 @@ from goforest.data.annotations.reading import read_annotations
 from goforest.data.annotations.records import Annotations
 from goforest.data.builtin import PATHWAYS, SPECIES, builtin_annotations, builtin_release
 from goforest.data.features import TermFilters
-from goforest.data.identifiers.species import DownloadNeededError
+from goforest.data.identifiers.species import DownloadNeededError, identifier_columns, recognise_species
+from goforest.data.labels.sources import open_labels
 from goforest.data.ontology.graph import ASPECTS, RELATIONS, Ontology
 from goforest.data.ontology.obo import read_ontology
-from goforest.errors import Question
+from goforest.errors import InputError, Question
 from goforest.io.kinds import TABLES, kind_of
 
-BUILT_IN, CURRENT, OWN = "Human or mouse, built in", "A model organism, current release", "My own file"
 _PROPAGATION = {"is_a and part_of": RELATIONS, "is_a only": ("is_a",), "None": ()}
-_DOWNLOAD_NOW = "download-now"
 _PATHWAY_HELP = {
     "reactome": "Curated pathways, with their hierarchy. For human and mouse.",
     "hallmark": "MSigDB's 50 sets for well-defined states and processes. For human and mouse.",
 }
 
 
-def annotation_source(inputs: dict[str, str]) -> tuple[Annotations | None, Ontology | None]:
-    """The chosen annotations, if they are at hand, and the ontology that comes with them.
-
-    inputs: where the genes are entered; see `entered_species`.
-    """
-    captions = [
-        f"Human of {builtin_release('human')}, mouse of {builtin_release('mouse')}. Works offline.",
-        "Nine species, downloaded from the GO Consortium.",
-        "Any species: GAF, GPAD, gene2go, GMT, or a table with GO IDs.",
-    ]
-    source = st.radio(
-        "Annotations",
-        [BUILT_IN, CURRENT, OWN],
-        captions=captions,
-        label_visibility="collapsed",
-        **kept("source"),
-    )
-    main = ontology = None
-    with faults():
-        if source == CURRENT:
-            main, ontology = _organism()
-        else:
-            main = _built_in(inputs) if source == BUILT_IN else _own_file()
+def annotation_source(everything: list[Given]) -> tuple[Annotations | None, Ontology | None]:
+    """The annotations, if they are at hand, and the ontology that comes with them."""
+    genes = used_as(everything, Use.LIST, Use.TABLE, None)
+    own, ontology, species = used_as(everything, Use.ANNOTATIONS), None, None
+    if own:
+        parts = [_own_file(given) for given in own]
+    else:
+        main, ontology = _of_species(species := _choose_species(genes))
+        parts = [main] if main else []
     with st.container(horizontal=True):
         pathways = [
             name
             for name in PATHWAYS
             if st.checkbox(f"Add {name.capitalize()}", help=_PATHWAY_HELP[name], **kept(name))
         ]
-    with st.expander("More gene sets and identifiers", icon=":material/library_add:"):
-        sets = upload("Further annotations", "sets", "Such as a GMT of your own, mixed with those above.")
-        names = upload(
-            "Further identifiers",
-            "identifiers",
-            "NCBI's gene\\_info, a GPI file or a BioMart table, if your genes go by names that the annotations lack.",
-        )
-    if main is None:
+    if not parts:
         return None, None
-    parts = [main, *([remember("sets", (sets,), lambda: read_annotations(sets))] if sets else [])]
+    parts += [_own_file(given) for given in used_as(everything, Use.SETS)]
     if pathways:
-        parts += pathway_annotations(species_of(parts, lambda: entered_species(inputs) or "human"), pathways)
+        parts += pathway_annotations(species or species_of(parts, lambda: _species_of(genes)), pathways)
+    names = given.file if (given := only_one(everything, Use.IDENTIFIERS)) else None
     return remember("mixed", (*parts, names), lambda: mixed(parts, names), "Mixing the annotations"), ontology
 
 
-def _built_in(inputs: dict[str, str]) -> Annotations | None:
+def _species_of(genes: list[Given]) -> str:
+    def recognise() -> str:
+        columns = []
+        for given in genes:
+            with suppress(InputError):  # shown beside the file itself
+                columns += identifier_columns(open_labels(given.file, given.sheet))
+        return recognise_species(columns)
+
+    return remember("species", tuple((given.file, given.sheet) for given in genes), recognise)
+
+
+def _choose_species(genes: list[Given]) -> str:
     chosen = st.selectbox(
         "Species",
-        SPECIES,
+        list(ORGANISMS),
         None,
         format_func=_species_name,
         placeholder="Recognised from your genes",
+        help="For any other species, drop its annotations: GAF, GPAD, gene2go, GMT, or a table with GO IDs.",
         **kept("species"),
     )
+    if chosen:
+        return chosen
     try:
-        species = chosen or entered_species(inputs)
+        species = _species_of(genes)
     except DownloadNeededError as error:
-        st.info(md(str(error)), icon=":material/download:")
-        _offer_download(error.example)
-        return None
-    except Question as error:
-        raise Question(str(error), "species") from None
-    if species and not chosen:
+        species = error.example
+    if any(given.use for given in genes):
         st.markdown(f":primary-badge[:material/check: Read as {_species_name(species)}]")
-    if species == "mouse":
-        st.caption(f"The built-in mouse annotations are from {builtin_release(species)}.")
-        _offer_download(species)
-    return builtin_annotations(species or "human")
+    return species
 
 
 def _species_name(name: str) -> str:
     return f"{name.capitalize()} ({ORGANISMS[name].species})"
-
-
-def _offer_download(organism: str) -> None:
-    is_here = downloaded_on(organism) is not None
-    choices = {kept("source")["key"]: CURRENT, kept("organism")["key"]: organism, _DOWNLOAD_NOW: not is_here}
-    st.button(
-        f"Use the downloaded {organism} annotations"
-        if is_here
-        else f"Download the current {organism} annotations",
-        key="download-recognised",
-        on_click=st.session_state.update,
-        args=(choices,),
-        icon=":material/download:",
-    )
 
 
 @st.cache_resource(max_entries=3, show_spinner="Reading the annotations")
@@ -127,52 +102,44 @@ def _downloaded(organism: str, day: date) -> tuple[Annotations, Ontology]:
     return current_annotations(organism, keep_days=math.inf)
 
 
-def _organism() -> tuple[Annotations | None, Ontology | None]:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        organism = st.selectbox(
-            "Species",
-            list(ORGANISMS),
-            format_func=_species_name,
-            **kept("organism"),
-        )
-        day = downloaded_on(organism)
-        wanted = st.button(
-            "Update" if day else "Download",
-            key="download-organism",
-            type="secondary" if day else "primary",
-            icon=":material/download:",
-        )
-    if st.session_state.pop(_DOWNLOAD_NOW, False) or wanted:
+def _of_species(species: str) -> tuple[Annotations | None, Ontology | None]:
+    """The built-in annotations, or the current ones. Nothing is downloaded without a click."""
+    built_in = builtin_annotations(species) if species in SPECIES else None
+    if built_in and not st.toggle(
+        f"Use a newer release than the built-in one of {builtin_release(species)}", **kept("current")
+    ):
+        return built_in, None
+    day = downloaded_on(species)
+    if button(
+        f"{'Update' if day else 'Download'} the {species} annotations",
+        key="download-organism",
+        type="secondary" if day else "primary",
+        icon=":material/download:",
+    ):
         with faults(), st.spinner("Downloading the annotations and the ontology", show_time=True):
-            annotations, _ = current_annotations(organism, keep_days=0)
+            annotations, _ = current_annotations(species, keep_days=0)
             _downloaded.clear()
             for note in annotations.notes:
                 if note.warning:
                     st.warning(md(note.text), icon=":material/warning:")
-        day = downloaded_on(organism)
-    if day is None and organism in SPECIES:
-        st.caption(
-            f"Until then, the built-in {organism} annotations of {builtin_release(organism)} are used."
-        )
-        return builtin_annotations(organism), None
+        day = downloaded_on(species)
     if day is None:
-        return None, None
+        other = (
+            "Until then, the built-in ones are used."
+            if built_in
+            else "Or drop an annotation file of your own."
+        )
+        st.caption(f"They come from the GO Consortium. {other}")
+        return built_in, None
     is_old = (date.today() - day).days > KEEP_DAYS
     st.caption(f"Downloaded on {day}.{' There may be a newer release.' if is_old else ''}")
-    return _downloaded(organism, day)
+    return _downloaded(species, day)
 
 
-def _own_file() -> Annotations | None:
-    file = upload(
-        "Annotation file",
-        "annotations",
-        "Tables from BioMart, UniProt, eggNOG-mapper, InterProScan, PANNZER, Phytozome and topGO work as they "
-        "are. So do gzip, bzip2, xz, zstd and zip.",
-        streamed=True,
-    )
-    if file is None:
-        return None
-    kind, options = remember("annotation-kind", (file,), lambda: kind_of(file)), {}
+def _own_file(given: Given) -> Annotations:
+    file, options = given.file, {"sheet": given.sheet}
+    st.markdown(f"{'Also from' if given.use is Use.SETS else 'From'} **{md(file.name)}**")
+    kind = remember(f"kind-{given.slot}", (file,), lambda: kind_of(file))
     if kind in ("gaf", "gene2go"):
         options["taxon"] = st.selectbox(
             "Taxon",
@@ -184,7 +151,6 @@ def _own_file() -> Annotations | None:
             **kept("taxon", file),
         )
     elif kind in TABLES:
-        options["sheet"] = sheet_picker(file, "annotations")
         column = st.text_input(
             "Its gene column",
             placeholder="Automatic",
@@ -192,20 +158,15 @@ def _own_file() -> Annotations | None:
             **kept("annotation-genes", file),
         )
         options["gene_column"] = column.strip() or None
-    return remember(
-        "annotations", (file, options), lambda: read_annotations(file, **options), "Reading the annotations"
-    )
+    read = partial(read_annotations, file, **options)
+    return remember(f"annotations-{given.slot}", (file, options), read, "Reading the annotations")
 
 
-def own_ontology() -> Ontology | None:
-    file = upload(
-        "Another ontology",
-        "ontology",
-        "Any OBO file, such as a newer go-basic.obo or a GO slim. It works best if it is as old as the annotations.",
-    )
-    return (
-        remember("ontology", (file,), lambda: read_ontology(file), "Reading the ontology") if file else None
-    )
+def own_ontology(everything: list[Given]) -> Ontology | None:
+    if not (given := only_one(everything, Use.ONTOLOGY)):
+        return None
+    file = given.file
+    return remember(f"ontology-{given.slot}", (file,), lambda: read_ontology(file), "Reading the ontology")
 
 
 def smallest_class() -> int | None:

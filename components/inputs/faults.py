@@ -11,9 +11,7 @@ from goforest.errors import InputError, Question
 # By keyword of `load_dataset`, the label of its control.
 GENE_CONTROLS = {
     "sheet": "Sheet",
-    "organism": "Annotations",
-    "species": "Species",
-    "identifiers": "More gene sets and identifiers",
+    "organism": "Species",
     "without_qualifiers": "Qualifiers to leave out",
     "taxon": "Taxon",
     "annotation_gene_column": "Its gene column",

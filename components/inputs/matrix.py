@@ -1,38 +1,29 @@
-"""An uploaded ready matrix."""
+"""A table of measurements, or a ready matrix: a row for each gene or sample, and a column for the outcome."""
 
 from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
-from components.inputs.annotations import own_ontology, smallest_class
-from components.inputs.draft import kept, remember, sheet_picker, upload
+from components.inputs.annotations import smallest_class
+from components.inputs.draft import kept, remember
+from components.inputs.given import Given
 from components.inputs.tables import MAX_OPTIONS, preview_and_filter, task_picker
 from goforest.data import Dataset
-from goforest.data.matrix.columns import TypedColumns
 from goforest.data.matrix.reading import matrix_dataset, open_matrix
 from goforest.data.matrix.roles import guess_outcome
+from goforest.data.ontology.graph import Ontology
 from goforest.io.tables import Table
 
 _MISSING = {"Fill in the median": "fill", "Leave out their rows": "drop-rows"}
 
 
-def matrix_file() -> Table | TypedColumns | None:
-    file = upload(
-        "A table with a row for each gene or sample, a column for each feature, and one for the outcome",
-        "matrix",
-        "ARFF (dense or sparse), CSV, TSV, Excel or Parquet. Features may be 0/1, numbers or categories. "
-        "Columns named by GO IDs get their names and hierarchy, but are never propagated.",
-    )
-    if file is None:
-        return None
-    sheet = sheet_picker(file, "matrix")
-    matrix = remember("matrix", (file, sheet), lambda: open_matrix(file, sheet=sheet))
-    return preview_and_filter(matrix, "matrix", []) if isinstance(matrix, Table) else matrix
-
-
-def matrix_columns(matrix: Table | TypedColumns) -> Callable[[], Dataset]:
+def matrix_columns(given: Given, ontology: Ontology | None) -> Callable[[], Dataset]:
     """The roles of the columns. Returns what makes the dataset."""
+    file, sheet = given.file, given.sheet
+    matrix = remember(f"matrix-{given.slot}", (file, sheet), lambda: open_matrix(file, sheet=sheet))
+    if isinstance(matrix, Table):
+        matrix = preview_and_filter(matrix, "matrix", [])
     columns, about = matrix.columns, (matrix.name, *matrix.columns[:50])
     # The outcome of a very wide matrix is near one end; any other name can be typed.
     offered = list(dict.fromkeys(columns[: MAX_OPTIONS // 2] + columns[-MAX_OPTIONS // 2 :]))
@@ -83,7 +74,6 @@ def matrix_columns(matrix: Table | TypedColumns) -> Callable[[], Dataset]:
             **kept("missing"),
         )
         options |= {"missing": _MISSING[missing], "min_class_size": smallest_class()}
-        ontology = own_ontology()
     return lambda: remember(
         "dataset",
         (matrix, ontology, options),

@@ -1,5 +1,6 @@
-"""The ways to a dataset. Each draws its inputs, and returns what makes the dataset once they are complete."""
+"""From what has been given to a dataset, asking what is still open."""
 
+import io
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -8,81 +9,96 @@ import streamlit as st
 
 from components.inputs.annotations import annotation_source, own_ontology, smallest_class, term_filters
 from components.inputs.draft import remember
-from components.inputs.faults import GENE_CONTROLS, MATRIX_CONTROLS, TABLE_CONTROLS, faults
-from components.inputs.lists import background_picker, gene_lists
-from components.inputs.matrix import matrix_columns, matrix_file
+from components.inputs.faults import MATRIX_CONTROLS, TABLE_CONTROLS, faults
+from components.inputs.given import Given, Use, drop_area, known_by, only_one, remove, show_found, used_as
+from components.inputs.lists import background_picker, gene_lists, lists_as_picker
+from components.inputs.matrix import matrix_columns
+from components.inputs.restore import keep_draft
 from components.inputs.tables import label_table
-from goforest.data import EXAMPLES, Dataset, load_example
+from components.shell.training import open_analysis
+from components.widgets.buttons import button
+from goforest.analysis import load_analysis
+from goforest.data import Dataset
 from goforest.data.annotations.records import Annotations
 from goforest.data.build import build_dataset
-from goforest.data.downloads import paper_is_downloaded
-from goforest.data.labels.records import Labels
+from goforest.errors import Question
 
-Maker = Callable[[], Dataset] | None
-
-
-def _inputs(are_lists: bool) -> dict[str, str]:
-    """The name of each uploader of genes, and of its box for pasting."""
-    lists = (f"list-{index}" for index in range(st.session_state.get("data-list-count", 1)))
-    return {name: name for name in lists} if are_lists else {"labels": "table"}
+Maker = Callable[[], Dataset]
+_SUBJECTS = (Use.LIST, Use.TABLE, Use.MATRIX, Use.ANALYSIS)  # an analysis is about one of these
 
 
-def _from_genes(
-    read_labels: Callable[[Annotations | None], Labels | None], controls: dict[str, str]
-) -> Maker:
-    left, right = st.columns([3, 2])
-    annotations = ontology = None
-    options: dict[str, Any] = {}
-    with right, st.card("Annotations", icon=":material/sell:"):
-        with faults():
-            annotations, ontology = annotation_source(_inputs(read_labels is gene_lists))
-        folded = st.expander("Ontology and filters", icon=":material/tune:")
-        with faults(), folded:
-            filters, smallest = term_filters(), smallest_class()
-            options = {"filters": filters, "min_class_size": smallest, "ontology": own_ontology() or ontology}
-    with left, st.card("Genes and classes", icon=":material/genetics:"), faults(controls):
-        labels = read_labels(annotations)
+def draw_inputs() -> tuple[list[Given], Maker | None]:
+    """Returns all that has been given, and what makes the dataset once nothing is open."""
+    everything = drop_area()
+    if not everything:
+        return [], None
+    rows, annotations, options, place = st.container(gap="xsmall"), None, None, st.container()
+    if used_as(everything, Use.LIST, Use.TABLE, None) or not used_as(everything, *_SUBJECTS):
+        place, right = place.columns([3, 2])
+        with right, st.card("Annotations", icon=":material/sell:"):
+            annotations, options = _annotations(everything)
+        everything = [known_by(given, annotations) for given in everything]
+    with rows:
+        show_found(everything)
+    with place, faults(MATRIX_CONTROLS if used_as(everything, Use.MATRIX) else TABLE_CONTROLS):
+        return everything, _maker(everything, annotations, options)
+    return everything, None
+
+
+def _annotations(everything: list[Given]) -> tuple[Annotations | None, dict[str, Any] | None]:
+    """The annotations, and the options of `build_dataset`. Either is None while it has a fault."""
+    annotations = ontology = options = None
+    with faults():
+        annotations, ontology = annotation_source(everything)
+    folded = st.expander("Which terms and classes to keep", icon=":material/tune:")
+    with faults(), folded:
+        options = {
+            "filters": term_filters(),
+            "min_class_size": smallest_class(),
+            "ontology": own_ontology(everything) or ontology,
+        }
+    return annotations, options
+
+
+def _maker(
+    everything: list[Given], annotations: Annotations | None, options: dict[str, Any] | None
+) -> Maker | None:
+    subjects = used_as(everything, *_SUBJECTS)
+    if used_as(everything, None):
+        return None  # its row asks about it
+    if not subjects:
+        raise Question("Which genes do you want to study? Drop or paste them too.")
+    if len({given.use for given in subjects}) > 1:
+        raise Question(
+            f"Which of {' and '.join(given.file.name for given in subjects)} do you want to study? They are of "
+            "different kinds. Remove some, or use them as something else, such as the background."
+        )
+    if saved := only_one(everything, Use.ANALYSIS):
+        _offer_to_open(saved)
+        return None
+    if matrix := only_one(everything, Use.MATRIX):
+        if unused := [given.file.name for given in everything if given.use not in (Use.MATRIX, Use.ONTOLOGY)]:
+            raise Question(f"A table of measurements is used as it is. Remove {' and '.join(unused)}.")
+        with st.card("Columns", icon=":material/view_column:"):
+            return matrix_columns(matrix, own_ontology(everything))
+    with st.card("Genes and classes", icon=":material/genetics:"), faults(TABLE_CONTROLS):
         if annotations is None:
-            st.caption(
-                "Choose the annotations too. A table's columns and thresholds appear once they are in."
-            )
-        background = None
-        if read_labels is gene_lists or (labels and not labels.numeric):
-            background = background_picker(annotations, read_labels.__name__)
-        if labels and annotations and options:
+            st.caption("The choices about your genes appear once their annotations are in.")
+            return None
+        read = gene_lists if subjects[0].use is Use.LIST else label_table
+        labels = lists_as_picker(read(subjects, annotations), annotations)
+        own = only_one(everything, Use.BACKGROUND)
+        background = None if labels.numeric and not own else background_picker(own, annotations)
+        if options:
             build = partial(build_dataset, labels, annotations, background=background, **options)
             return lambda: remember("dataset", (build.args, build.keywords), build, "Matching genes to terms")
     return None
 
 
-def _from_matrix() -> Maker:
-    left, right = st.columns([3, 2])
-    matrix = None
-    with left, st.card("Matrix", icon=":material/grid_on:"), faults(MATRIX_CONTROLS):
-        matrix = matrix_file()
-    with right, st.card("Columns", icon=":material/view_column:"), faults(MATRIX_CONTROLS):
-        if matrix is not None:
-            return matrix_columns(matrix)
-        st.caption("Once the file is here, you can choose its outcome and leave out columns.")
-    return None
-
-
-def _from_example() -> Maker:
-    state = st.session_state
-    for column, (name, example) in zip(st.columns(len(EXAMPLES)), EXAMPLES.items(), strict=True):
-        with column, st.card(example.title):
-            st.markdown(example.description)
-            fetches = example.needs_download and not paper_is_downloaded()
-            if st.button("Download (6 MB) and load" if fetches else "Load", key=f"load-{name}"):
-                state.pop("data-example", None)
-                with faults(), st.spinner("Loading the genes"):
-                    state["data-example"] = load_example(name)
-    return (lambda: state["data-example"]) if "data-example" in state else None
-
-
-SOURCES: dict[str, Callable[[], Maker]] = {
-    "Gene lists": partial(_from_genes, gene_lists, GENE_CONTROLS),
-    "Table or DE result": partial(_from_genes, label_table, TABLE_CONTROLS),
-    "Ready matrix": _from_matrix,
-    "Example": _from_example,
-}
+def _offer_to_open(saved: Given) -> None:
+    if button("Open the analysis", key="open-saved", type="primary", icon=":material/arrow_forward:"):
+        content = saved.file.content
+        analysis = load_analysis(io.BytesIO(content) if isinstance(content, bytes) else content)
+        remove(saved)  # it is on the shelf from here on
+        keep_draft()
+        open_analysis(analysis)

@@ -1,40 +1,40 @@
-"""An uploaded table of classes, or a differential-expression result."""
+"""A table of classes, or a differential-expression result."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from components.inputs.draft import kept, paste, remember, sheet_picker, upload
+from components.inputs.draft import kept, remember
 from components.inputs.faults import TABLE_CONTROLS
-from components.inputs.lists import lists_as_picker
+from components.inputs.given import Given
 from components.widgets.text import md, show
 from goforest.data.annotations.records import Annotations
 from goforest.data.classes import MAX_CLASSES
-from goforest.data.labels.columns import class_columns, gene_columns
 from goforest.data.labels.differential import (
     NONE,
     Columns,
     choose_columns,
     survey,
 )
-from goforest.data.labels.formats.comparisons import stacking_columns
-from goforest.data.labels.formats.results import is_result, rival_class_column
+from goforest.data.labels.formats.comparisons import read_parts
 from goforest.data.labels.label_table import LabelOptions, LabelTable
-from goforest.data.labels.markers import MARKER_LOG_FOLD, is_marker_table, marker_columns
+from goforest.data.labels.markers import MARKER_LOG_FOLD, marker_columns
 from goforest.data.labels.records import Labels
-from goforest.data.labels.sources import like_sheets
+from goforest.data.labels.sources import open_labels
 from goforest.data.labels.statistics import number_columns
 from goforest.data.labels.tables import labels_from_table
 from goforest.data.labels.thresholds import FDR, LOG_FOLD
+from goforest.data.recognition.columns import usual_reading
 from goforest.errors import InputError, Question
 from goforest.figures.html.tables import Column, table_html
 from goforest.io import headers
-from goforest.io.files import InputFile
-from goforest.io.tables import Condition, Table, read_table
-from goforest.phrases import count
+from goforest.io.tables import Condition, Table
+from goforest.io.text import made_unique
+from goforest.phrases import count, some
 
 MAX_OPTIONS = 2000
 _ONE_LIST = "(none: all genes are one class)"
@@ -77,33 +77,13 @@ def preview_and_filter(table: Table, name: str, conditions: list[Condition]) -> 
     return remember(f"filtered-{name}", (table, conditions), lambda: table.where(conditions))
 
 
-def label_table(annotations: Annotations | None) -> Labels | None:
-    file = upload(
-        "A table of genes and classes, a ranked list, or a result of DESeq2, edgeR, limma, Seurat, scanpy or the like",
-        "labels",
-        "CSV, TSV, Excel or Parquet, as you have it: title rows and extra columns do no harm.",
-    )
-    if file is None:
-        text = paste("Or paste it", "table", "TP53, up\nEGFR, down", "Copy the cells from a spreadsheet.")
-        if not text.strip():
-            return None
-        file = remember("pasted", (text,), lambda: InputFile("pasted table", text.encode(errors="replace")))
-    book = None
-    with suppress(InputError):  # one sheet's fault must not keep the user from choosing another
-        book = remember("like-sheets", (file,), lambda: like_sheets(file))
-    sheet = sheet_picker(file, "labels", together=book is not None)
-    whole = (
-        book
-        if book and not sheet
-        else remember("table", (file, sheet), lambda: read_table(file, sheet=sheet))
-    )
-    about = (file, sheet)
+def label_table(everything: list[Given], annotations: Annotations) -> Labels:
+    """Several tables are a group each, and share the choices."""
+    about = tuple((given.file, given.sheet) for given in everything)
+    whole = remember("table", about, lambda: _opened(everything))
     table = preview_and_filter(whole, "labels", _organism_filter(whole, about))
-    if annotations is None:
-        return None
-
     genes, classes, by_statistics, usual, tool, has_markers = remember(
-        "guesses", (table, annotations), lambda: _guess(table, annotations)
+        "guesses", (table, annotations), lambda: usual_reading(table, annotations)
     )
     if tool:
         st.markdown(f":primary-badge[:material/check: Recognised as a result of {md(tool)}]")
@@ -131,34 +111,28 @@ def label_table(annotations: Annotations | None) -> Labels | None:
         options |= _result_options(table, about, has_markers)
     elif column := outcome or (classes[0] if len(classes) == 1 and not by_statistics else None):
         options |= {"outcome": outcome, "task": task_picker(table, column, about)}
-    read = partial(labels_from_table, table, annotations, LabelOptions(**options))
-    return lists_as_picker(remember("labels", read.args, read, "Matching"), annotations)
+    read = partial(
+        _labels_of_files if len(everything) > 1 else labels_from_table,
+        table,
+        annotations,
+        LabelOptions(**options),
+    )
+    return remember("labels", read.args, read, "Matching")
 
 
-class _Guess(NamedTuple):
-    """The likely gene columns and class columns, whether the table is a result, the classes that it gets
-    unasked, the tool that made it, and whether it holds the markers of several clusters."""
-
-    genes: list[str]
-    classes: list[str]
-    by_statistics: bool
-    usual: str | None
-    tool: str | None
-    has_markers: bool
+def _opened(everything: list[Given]) -> Table:
+    tables = [open_labels(given.file, given.sheet) for given in everything]
+    if len(tables) == 1:
+        return tables[0]
+    parts = dict(zip(made_unique([given.usual_name for given in everything]), tables, strict=True))
+    return replace(max(tables, key=len), name=some(parts), sheets=parts)
 
 
-def _guess(table: Table, annotations: Annotations) -> _Guess:
-    genes, (tool, (first, *_)) = gene_columns(table, annotations), survey(table)
-    stacking = stacking_columns(LabelTable(table, annotations, LabelOptions()))
-    has_markers = bool(stacking or table.sheets) and is_marker_table(table, *stacking[:1])
-    one = table.take(np.arange(len(table)), stacking) if stacking else table
-    classes, by_statistics = class_columns(one, genes), has_markers or is_result(one, genes)
-    if by_statistics:
-        usual = "up, down or unchanged" if has_markers or not rival_class_column(one, genes) else None
-    else:
-        usual = classes[0] if len(classes) == 1 else None if classes else "one class"
-    is_whole = first.effects and (first.fdrs or first.p_values)
-    return _Guess(genes, classes, by_statistics, usual, tool if is_whole else None, has_markers)
+def _labels_of_files(files: Table, annotations: Annotations, options: LabelOptions) -> Labels:
+    parts = {name: LabelTable(table, annotations, options) for name, table in files.sheets.items()}
+    return read_parts(
+        parts, lambda part: labels_from_table(part.table, annotations, options), files.name, "a file each", []
+    )
 
 
 def task_picker(table: Table, column: str, about: Any) -> Any:
@@ -186,7 +160,7 @@ def _organism_filter(table: Table, about: Any) -> list[Condition]:
                 None,
                 format_func=lambda name: f"{name} ({count(sizes[name], 'row')})",
                 placeholder="Choose one",
-                **kept("species", about),
+                **kept("organism", about),
             )
             if species is None:
                 raise Question(f"Which organism's genes do you want? The table has {len(sizes)}.")

@@ -29,9 +29,19 @@ def start_analysis(analysis: Analysis) -> NoReturn:
         continue_training(entry, head_start=HEAD_START)
     else:
         entry.whole.start_saving("Saving the dataset")
-    st.switch_page(
-        f"pages/{selection.first_page(analysis)}.py", query_params=selection.changed(analysis=entry.id)
-    )
+    _show(entry)
+
+
+def open_analysis(analysis: Analysis) -> NoReturn:
+    """Put a saved analysis on this browser's shelf as it is, and open its first page."""
+    entry = add_own(analysis)
+    entry.whole.start_saving()
+    _show(entry)
+
+
+def _show(entry: GroupEntry) -> NoReturn:
+    first = selection.first_page(entry.analysis)
+    st.switch_page(f"pages/{first}.py", query_params=selection.changed(analysis=entry.id))
 
 
 def run_example(name: str) -> NoReturn:

@@ -1,0 +1,1 @@
+"""What a file holds, when its owner has not said."""

@@ -20,8 +20,8 @@ STEPS = {
     ),
     "forest": (
         "Ask the forest why",
-        "Meanwhile a random forest grows. It shows which terms predict a class most precisely, which the "
-        "trees lean on, and the rules that join them.",
+        "Meanwhile a random forest of decision trees grows. It shows which terms predict a class most "
+        "precisely, which the trees lean on, and the rules that join them.",
     ),
     "download": (
         "Leave with a figure",
@@ -39,7 +39,7 @@ begin_page(
 
 with st.container(border=True, horizontal=True, vertical_alignment="center"):
     st.markdown(
-        "**Bring your own genes.** Paste a list, or upload a table of classes or a DESeq2, edgeR or limma result. "
+        "**Bring your own genes.** Paste a list, or drop a DESeq2, edgeR, limma or Seurat result, or any table. "
         "Any species works.",
         width="stretch",
     )

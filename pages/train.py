@@ -33,7 +33,7 @@ n_features = analysis.dataset.X.shape[1]
 st.markdown(f"**{md(analysis.dataset.name)}:** {md(describe_dataset(analysis.dataset))}")
 left, right = st.columns([2, 3], gap="large")
 
-with left:
+with left, st.container(key="form-settings"):
     settings = None
     try:
         settings, preset, test = choose_settings(
@@ -64,6 +64,13 @@ with left:
             st.caption(f"Each of the {n_groups} groups gets a forest with these settings.")
         if analysis.model:
             st.caption("The present analysis stays saved, so you can compare the two.")
+
+with left:
+    st.caption(
+        f"**mtry** is how many {nouns.terms}, drawn at random, a tree may choose its next question from. "
+        f"**Under-sampled** trees learn from equally many {nouns.genes} of each class. "
+        "The same **seed** gives the same forest."
+    )
 
 with right, st.container(border=True):
     if analysis.model is None:
@@ -141,7 +148,8 @@ with right, st.container(border=True):
             alt="Out-of-bag ROC curve of each class",
         )
         st.caption(
-            f"ROC curves on out-of-bag {nouns.genes}, which each tree never saw. The further a curve lies above the "
-            "diagonal, the better."
+            f"An ROC curve shows how much of a class is found for each rate of false alarms, and AUROC is the area "
+            f"under it: 0.5 is guessing, 1 is perfect. Each {nouns.gene} is judged out-of-bag, that is, only by the "
+            "trees that never saw it."
         )
 page.credits()

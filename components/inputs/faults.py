@@ -15,8 +15,6 @@ GENE_CONTROLS = {
     "without_qualifiers": "Qualifiers to leave out",
     "taxon": "Taxon",
     "annotation_gene_column": "Its gene column",
-}
-TABLE_CONTROLS = GENE_CONTROLS | {
     "gene_column": "Gene column",
     "outcome": "Class column",
     "task": "Read its values as",
@@ -37,15 +35,19 @@ MATRIX_CONTROLS = {
 
 
 @contextmanager
-def faults(controls: Mapping[str, str] = GENE_CONTROLS) -> Iterator[None]:
+def faults() -> Iterator[None]:
     """Show an InputError where it arises, and go on with the rest of the page."""
     try:
         yield
     except InputError as error:
-        # Later options are other ways out, whose controls may not be drawn until the first is answered.
-        label = controls.get(error.options[0]) if error.options else None
-        text = md(f'{error} See "{label}".' if label else str(error))
-        if isinstance(error, Question):
-            st.info(text, icon=":material/help:")
-        else:
-            st.error(text, icon=":material/error:")
+        show_fault(error, GENE_CONTROLS)
+
+
+def show_fault(error: InputError, controls: Mapping[str, str]) -> None:
+    # Later options are other ways out, whose controls may not be drawn until the first is answered.
+    label = controls.get(error.options[0]) if error.options else None
+    text = md(f'{error} See "{label}".' if label else str(error))
+    if isinstance(error, Question):
+        st.info(text, icon=":material/help:")
+    else:
+        st.error(text, icon=":material/error:")

@@ -191,10 +191,8 @@ def show_found(everything: list[Given]) -> None:
                         "other than human or mouse, choose the species below, or drop its annotations."
                     )
     n_boxes = st.session_state[_BOXES]
-    if n_boxes < MAX_BOXES and any(
-        given.box == n_boxes - 1 or n_boxes == 1
-        for given in used_as(everything, Use.LIST, Use.TABLE, Use.BACKGROUND)
-    ):
+    is_full = n_boxes == 1 or any(given.box == n_boxes - 1 for given in everything)
+    if is_full and n_boxes < MAX_BOXES and used_as(everything, Use.LIST, Use.TABLE):
         st.button(
             "Paste another list, or a background",
             on_click=st.session_state.update,

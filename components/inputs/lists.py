@@ -61,8 +61,11 @@ def lists_as_picker(labels: Labels, annotations: Annotations) -> Labels:
     )
 
 
-def background_picker(own: Given | None, annotations: Annotations) -> Background | None:
-    """The genes whose unlabelled remainder is one more class; None for the default."""
+def background_picker(own: Given | None, annotations: Annotations, use: Use | None) -> Background | None:
+    """The genes whose unlabelled remainder is one more class; None for the default.
+
+    use: that of the genes. What was chosen for lists must not pass on to a table, which has its own background.
+    """
     if own:
         return _genes(own, annotations)
     choice = st.selectbox(
@@ -71,7 +74,7 @@ def background_picker(own: Given | None, annotations: Annotations) -> Background
         help="Genes of the background that are in none of your classes become one more class. Automatic gives "
         "gene lists, and a table of one class, the other annotated genes (only protein-coding ones if yours "
         "are). If only some genes could have entered your list, such as those expressed, give those.",
-        **kept("background"),
+        **kept("background", use),
     )
     if choice == _OWN:
         raise Question(

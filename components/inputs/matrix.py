@@ -1,6 +1,5 @@
 """A table of measurements, or a ready matrix: a row for each gene or sample, and a column for the outcome."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -18,8 +17,8 @@ from goforest.io.tables import Table
 _MISSING = {"Fill in the median": "fill", "Leave out their rows": "drop-rows"}
 
 
-def matrix_columns(given: Given, ontology: Ontology | None) -> Callable[[], Dataset]:
-    """The roles of the columns. Returns what makes the dataset."""
+def measured_dataset(given: Given, ontology: Ontology | None) -> Dataset:
+    """Draw the choices about the columns, and make the dataset."""
     file, sheet = given.file, given.sheet
     matrix = remember(f"matrix-{given.slot}", (file, sheet), lambda: open_matrix(file, sheet=sheet))
     if isinstance(matrix, Table):
@@ -42,17 +41,21 @@ def matrix_columns(given: Given, ontology: Ontology | None) -> Callable[[], Data
 
     guess = remember("outcome", (matrix,), lambda: guess_outcome(matrix))
     options: dict[str, Any] = {}
-    options["outcome"] = outcome = pick(
-        "Outcome",
-        f"Automatic: {guess}" if guess else "Choose a column",
-        "Classes, numbers or survival times.",
-        "outcome",
-    )
-    event = pick(
-        "Event, for survival", "None", "The column that says whether the event was observed.", "event"
+    left, middle, right = st.columns(3)
+    with left:
+        hint = f"Automatic: {guess}" if guess else "Choose a column"
+        options["outcome"] = outcome = pick(
+            "Outcome", hint, "What to predict: classes, numbers or survival times.", "outcome"
+        )
+    with middle:
+        event = pick(
+            "Event, for survival", "None", "The column that says whether the event was observed.", "event"
+        )
+    options["drop"] = right.multiselect(
+        "Columns to leave out", offered, placeholder="None", accept_new_options=wide, **kept("drop", about)
     )
     if event:
-        value = st.text_input(
+        value = middle.text_input(
             "Value that means an event",
             placeholder="Automatic: 1, yes, true or dead",
             **kept("event-value", about),
@@ -60,9 +63,6 @@ def matrix_columns(given: Given, ontology: Ontology | None) -> Callable[[], Data
         options["event"] = f"{event}={value}" if value else event
     elif isinstance(matrix, Table) and (outcome or guess) in columns:
         options["task"] = task_picker(matrix, str(outcome or guess), about)
-    options["drop"] = st.multiselect(
-        "Columns to leave out", offered, placeholder="None", accept_new_options=wide, **kept("drop", about)
-    )
     with st.expander("More settings", icon=":material/tune:"):
         options["gene_column"] = pick(
             "Row names", "Automatic", "The column that names the rows.", "row-names"
@@ -74,7 +74,7 @@ def matrix_columns(given: Given, ontology: Ontology | None) -> Callable[[], Data
             **kept("missing"),
         )
         options |= {"missing": _MISSING[missing], "min_class_size": smallest_class()}
-    return lambda: remember(
+    return remember(
         "dataset",
         (matrix, ontology, options),
         lambda: matrix_dataset(matrix, ontology, **options),

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
+from components.shell import address, selection
+from components.widgets import choices
 from components.widgets.chart import chart
 from components.widgets.table import table
 from components.widgets.text import md
@@ -35,7 +37,7 @@ def show_report(report: InputReport, dataset: Dataset | None, nouns: Nouns) -> N
 @st.fragment
 def _groups(dataset: Dataset) -> None:
     """A row for each group, and the report of the one that is picked."""
-    groups, state = dataset.groups, st.session_state
+    groups = dataset.groups
     reports = {name: group.report for name, group in groups.items() if group.report}
     common = notes_in_common(reports.values())
     _warn(common)
@@ -43,14 +45,14 @@ def _groups(dataset: Dataset) -> None:
         (name, describe_dataset(groups[name]), (report.genes["status"] != "used").sum())
         for name, report in reports.items()
     ]
-    picked = state["report-group"] if state.get("report-group") in reports else dataset.group
+    picked = address.value("report", {name: name for name in reports}.__getitem__, dataset.group, "the group")
     table(
         pd.DataFrame(rows, columns=list(_GROUP_COLUMNS)),
         _GROUP_COLUMNS,
         key="input-groups",
         pick="group",
         selected=picked,
-        on_pick=lambda name: state.update({"report-group": name}),
+        on_pick=lambda name: selection.select(report=name, list=None),
         page_size=12,
         sortable=False,
         download=False,
@@ -83,7 +85,7 @@ def _comparison(
     if dataset and right:
         why = f"If one class lies further right, many {nouns.terms} will seem to predict it for that reason alone."
         if nouns.is_go:
-            why = f"Well-studied genes have more terms. {why} The Significance page allows for this."
+            why = f"Well-studied genes have more terms. {why} The findings allow for this."
         with right:
             st.subheader(f"{nouns.annotations.capitalize()} per {nouns.gene}", anchor=False, help=why)
             chart(
@@ -105,18 +107,24 @@ def _lists(report: InputReport, nouns: Nouns, prefix: str) -> None:
         lists, key=lambda name: name in ("matched", "used", nouns.terms)
     )  # what was lost comes first
     with st.container(horizontal=True, vertical_alignment="center"):
-        name = st.pills(
+        name = choices.one(
+            st.pills,
             "List",
-            names,
-            default=names[0],
+            {choices.word_for(name): name for name in names},
+            "list",
             required=True,
             format_func=lambda name: f"{name.capitalize()} ({len(lists[name]):,})",
             label_visibility="collapsed",
             key=f"report-list-{'-'.join(names)}",
         )
         st.space("stretch")
-        wanted = st.text_input(
-            "Search", placeholder="Search", icon=":material/search:", label_visibility="collapsed", width=200
+        wanted = choices.text(
+            "Search",
+            "find",
+            placeholder="Search",
+            icon=":material/search:",
+            label_visibility="collapsed",
+            width=200,
         ).strip()
     rows, columns = lists[name], term_columns(nouns) if name == nouns.terms else gene_columns(nouns)
     if wanted:

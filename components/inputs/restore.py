@@ -17,7 +17,7 @@ _TOO_LARGE = "too-large-to-restore"
 _SEND_ON_PASTE = """<script>
 document.onpaste = ({ target }) => {
   const enter = new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true });
-  if (target.matches(".st-key-inputs textarea")) setTimeout(() => target.dispatchEvent(enter), 50);
+  if (target.matches(".st-key-form-inputs textarea")) setTimeout(() => target.dispatchEvent(enter), 50);
 };
 </script>"""
 

@@ -1,7 +1,6 @@
 """From what has been given to a dataset, asking what is still open."""
 
 import io
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,10 +8,10 @@ import streamlit as st
 
 from components.inputs.annotations import annotation_source, own_ontology, smallest_class, term_filters
 from components.inputs.draft import remember
-from components.inputs.faults import MATRIX_CONTROLS, TABLE_CONTROLS, faults
-from components.inputs.given import Given, Use, drop_area, known_by, only_one, remove, show_found, used_as
+from components.inputs.faults import faults
+from components.inputs.given import Given, Use, known_by, only_one, remove, show_found, used_as
 from components.inputs.lists import background_picker, gene_lists, lists_as_picker
-from components.inputs.matrix import matrix_columns
+from components.inputs.matrix import measured_dataset
 from components.inputs.restore import keep_draft
 from components.inputs.tables import label_table
 from components.shell.training import open_analysis
@@ -23,15 +22,14 @@ from goforest.data.annotations.records import Annotations
 from goforest.data.build import build_dataset
 from goforest.errors import Question
 
-Maker = Callable[[], Dataset]
 _SUBJECTS = (Use.LIST, Use.TABLE, Use.MATRIX, Use.ANALYSIS)  # an analysis is about one of these
 
 
-def draw_inputs() -> tuple[list[Given], Maker | None]:
-    """Returns all that has been given, and what makes the dataset once nothing is open."""
-    everything = drop_area()
-    if not everything:
-        return [], None
+def dataset_of(everything: list[Given]) -> Dataset | None:
+    """Draw what was found, and the choices about it. Raises InputError for what is wrong or still open.
+
+    Returns None if that is said beside a file or a filter instead.
+    """
     rows, annotations, options, place = st.container(gap="xsmall"), None, None, st.container()
     if used_as(everything, Use.LIST, Use.TABLE, None) or not used_as(everything, *_SUBJECTS):
         place, right = place.columns([3, 2])
@@ -40,9 +38,8 @@ def draw_inputs() -> tuple[list[Given], Maker | None]:
         everything = [known_by(given, annotations) for given in everything]
     with rows:
         show_found(everything)
-    with place, faults(MATRIX_CONTROLS if used_as(everything, Use.MATRIX) else TABLE_CONTROLS):
-        return everything, _maker(everything, annotations, options)
-    return everything, None
+    with place:
+        return _dataset(everything, annotations, options)
 
 
 def _annotations(everything: list[Given]) -> tuple[Annotations | None, dict[str, Any] | None]:
@@ -60,9 +57,9 @@ def _annotations(everything: list[Given]) -> tuple[Annotations | None, dict[str,
     return annotations, options
 
 
-def _maker(
+def _dataset(
     everything: list[Given], annotations: Annotations | None, options: dict[str, Any] | None
-) -> Maker | None:
+) -> Dataset | None:
     subjects = used_as(everything, *_SUBJECTS)
     if used_as(everything, None):
         return None  # its row asks about it
@@ -80,19 +77,22 @@ def _maker(
         if unused := [given.file.name for given in everything if given.use not in (Use.MATRIX, Use.ONTOLOGY)]:
             raise Question(f"A table of measurements is used as it is. Remove {' and '.join(unused)}.")
         with st.card("Columns", icon=":material/view_column:"):
-            return matrix_columns(matrix, own_ontology(everything))
-    with st.card("Genes and classes", icon=":material/genetics:"), faults(TABLE_CONTROLS):
-        if annotations is None:
-            st.caption("The choices about your genes appear once their annotations are in.")
-            return None
+            return measured_dataset(matrix, own_ontology(everything))
+    if annotations is None:
+        raise Question(
+            'Which annotations do your genes have? Settle that under "Annotations", or drop a file of them.'
+        )
+    with st.card("Genes and classes", icon=":material/genetics:"):
         read = gene_lists if subjects[0].use is Use.LIST else label_table
         labels = lists_as_picker(read(subjects, annotations), annotations)
         own = only_one(everything, Use.BACKGROUND)
-        background = None if labels.numeric and not own else background_picker(own, annotations)
-        if options:
-            build = partial(build_dataset, labels, annotations, background=background, **options)
-            return lambda: remember("dataset", (build.args, build.keywords), build, "Matching genes to terms")
-    return None
+        background = (
+            None if labels.numeric and not own else background_picker(own, annotations, subjects[0].use)
+        )
+    if options is None:
+        return None
+    build = partial(build_dataset, labels, annotations, background=background, **options)
+    return remember("dataset", (build.args, build.keywords), build, "Matching genes to terms")
 
 
 def _offer_to_open(saved: Given) -> None:

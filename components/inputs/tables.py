@@ -9,7 +9,7 @@ import numpy as np
 import streamlit as st
 
 from components.inputs.draft import kept, remember
-from components.inputs.faults import TABLE_CONTROLS
+from components.inputs.faults import GENE_CONTROLS
 from components.inputs.given import Given
 from components.widgets.text import md, show
 from goforest.data.annotations.records import Annotations
@@ -198,7 +198,7 @@ def _result_options(table: Table, about: Any, has_markers: bool) -> dict[str, An
         side, choices, wording = offers[box]
         hint = f"Automatic: {automatic[box]}" if automatic[box] else "Automatic"
         chosen[box] = side.selectbox(
-            TABLE_CONTROLS[option], choices, None, wording, placeholder=hint, help=help, **keys[box]
+            GENE_CONTROLS[option], choices, None, wording, placeholder=hint, help=help, **keys[box]
         )
     return dict(zip(_RESULT_HELP, chosen, strict=True)) | _thresholds(choose(), has_markers)
 

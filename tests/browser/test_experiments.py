@@ -13,10 +13,7 @@ SMALLEST_TEXT = """svg => Math.min(...[...svg.querySelectorAll("text")].map(
 
 
 def upload_table(new_tab, file, **options):
-    tab = new_tab(height=720, **options)
-    click(tab.open("data"), "Table or DE result")
-    upload(tab, "labels", file)
-    return tab
+    return upload(new_tab(height=720, **options).open("data"), file)
 
 
 def show_findings(tab):

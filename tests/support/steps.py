@@ -18,10 +18,11 @@ def saved(server, tab):
     return load_analysis(next(server.folder.glob(f"*/{tab.selection['analysis']}.goforest")))
 
 
-def upload(tab, name, file):
-    tab.page.locator(f".st-key-upload-{name} input").set_input_files(file)
-    expect(tab.page.locator(f".st-key-remove-{name}")).to_be_visible()
-    tab.settle()
+def upload(tab, *files):
+    """Drop files on the Data page."""
+    tab.page.locator(".st-key-drop input").set_input_files(files)
+    expect(tab.page.locator('[class*="st-key-given-"]').filter(has_text=files[-1].name)).to_be_visible()
+    return tab.settle()
 
 
 def click(tab, text):

@@ -19,7 +19,7 @@ from goforest.data.labels.columns import gene_columns, measured_columns, sample_
 from goforest.data.labels.gene_lists import lists_in
 from goforest.data.labels.list_text import look_up
 from goforest.data.labels.sources import open_labels
-from goforest.data.labels.statistics import has_test_statistics, holds_numbers
+from goforest.data.labels.statistics import has_test_statistics, holds_numbers, signed_columns
 from goforest.data.matrix.roles import guess_names, guess_outcome
 from goforest.data.outcomes import numbered_outcome_kind
 from goforest.data.recognition.columns import usual_reading
@@ -138,9 +138,8 @@ def _as_lists(table: Table, annotations: Annotations) -> Content | None:
     genes = [gene for part in lists.values() for gene in part]
     if not _are_genes(genes[:: 1 + len(genes) // _ROWS], annotations, by_synonym=True):
         return None
-    first = table.columns[0] if table.has_header else table.cell(0, table.columns[0])
-    if len(genes) > 1 and all(map(str.isdecimal, genes[1:])) and re.search("[A-Za-z]", first):
-        return None  # a header says what these numbers are
+    if len(genes) > 1 and all(map(str.isdecimal, genes[1:])) and _heading(table, table.columns[0]):
+        return None  # it says what these numbers are
     return Content.LISTS if len(lists) > 1 or table.sheets else Content.LIST
 
 
@@ -162,6 +161,12 @@ def _are_genes(words: Sequence[str], annotations: Annotations, by_synonym: bool 
     return bool(is_gene[~is_number].mean() >= 0.5)
 
 
+def _heading(table: Table, column: str) -> str:
+    """The word above a column of numbers, though the reader of tables may have taken it for one more gene."""
+    first = column if table.has_header else table.cell(0, column)
+    return first if re.search("[A-Za-z]", first) and not re.fullmatch(r"column \d+", first) else ""
+
+
 def _is_called_genes(column: str) -> bool:
     """A bare "id" or "protein" may as well head patients or grams."""
     says_gene = re.search("gene|symbol|entrez|ncbi|uniprot|ens[eg]|orf|locus", headers.key(column))
@@ -178,8 +183,11 @@ def _holds_genes(table: Table, column: str, annotations: Annotations) -> bool:
     if _is_called_genes(column):
         return True
     if holds_numbers(table, column):
-        is_unnamed = column.startswith("column ") and len(table.columns) <= 2
-        if not (is_unnamed or has_test_statistics(table)):
+        # Numbers need more than a match to be genes: a score beside them, and no heading that says otherwise.
+        heading = _heading(table, column)
+        is_result = has_test_statistics(table) and signed_columns(table)
+        is_ranking = not heading and len(table.columns) <= 2
+        if not (is_result or is_ranking) or (heading and not headers.named([heading], headers.IDENTIFIER)):
             return False
     cells = sample_of(table, column)
     return _are_genes(cells[cells != ""].unique().tolist(), annotations)

@@ -78,7 +78,9 @@ print("Loaded:", *{{"numba", "sklearn", "scipy.stats", "plotly"}} & set(sys.modu
     assert files() == {"findings.tsv"}
     assert files(earlier) == {
         "findings.tsv",
+        "combinations.tsv",
         "rankings.tsv",
+        "predictions.tsv",
         "groups.tsv",
         "report.html",
         "analysis.goforest",
@@ -126,7 +128,8 @@ def test_every_command_handles_every_group(run, given):
         assert result.exit_code == 0, result.stderr
         assert all(name in result.stdout.split("\n", 1)[1] for name in GROUPS), line
     assert not list(Path("out").glob("earlier-*"))
-    for path in Path("out").glob("*.tsv"):
+    assert table("combinations").empty  # single terms were planted
+    for path in set(Path("out").glob("*.tsv")) - {Path("out/combinations.tsv")}:
         assert table(path.stem)["group"].unique().tolist() == GROUPS, path
     leads = table("findings").query("`class` == 'up' and theme == 1 and lead == 1")
     assert leads["term"].tolist() == [PLANTED, "GO:0000030", PLANTED]

@@ -174,3 +174,38 @@ def test_ctrl_c_lets_a_save_finish(run):
         load_analysis("out/analysis.goforest").rankings
     )
     assert process.returncode == -signal.SIGINT
+
+
+def test_a_table_that_is_open_in_excel_does_not_cost_a_rerun_its_analysis(run, monkeypatch):
+    run(f"{RANK} {DATA}")
+    held, before = Path("out/rankings.tsv"), Path("out/rankings.tsv").read_bytes()
+
+    def as_on_windows(move):
+        def refusing(source, target):
+            if held in (Path(source), Path(target)):
+                raise PermissionError(errno.EACCES, "The file is being used by another process", str(held))
+            return move(source, target)
+
+        return refusing
+
+    for name in ("rename", "replace"):
+        monkeypatch.setattr(os, name, as_on_windows(getattr(os, name)))
+    result = run(f"{RANK} --seed 1 {DATA}")
+    [new], [earlier] = Path("out").glob("rankings-*.tsv"), Path("out").glob("earlier-*")
+    assert result.exit_code == 2
+    assert "holds rankings.tsv open" in result.stderr and new.name in result.stderr
+    assert [
+        load_analysis(folder / "analysis.goforest").settings.seed for folder in (Path("out"), earlier)
+    ] == [1, 0]
+    assert held.read_bytes() == (earlier / "rankings.tsv").read_bytes() == before != new.read_bytes()
+
+
+def test_output_that_is_redirected_on_windows_keeps_every_character(tmp_path):
+    genes = "HK1 HK2 GPI PFKM PFKL PFKP ALDOA TPI1 GAPDH PGK1 PGAM1 ENO1 ENO2 PKM"
+    (tmp_path / "TGFβ−.txt").write_text(genes)
+    script = "from goforest.cli import main; main(['findings', '--list', 'TGFβ−.txt'])"
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert (
+        "TGFβ−"
+        in subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment).decode()
+    )

@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import io
 import shlex
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,13 @@ COMMANDS = ["run", "findings", "check", "rank", "evaluate", "importance", "test"
 
 
 class Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        # Windows gives redirected output an encoding that lacks − and most gene names' Greek letters.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+        return super().main(*args, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS
 

@@ -31,6 +31,15 @@ def claim(folder: Path, names: Collection[str]) -> None:
             left_by_a_crash.unlink()
 
 
+def is_held_open(path: Path) -> bool:
+    """Whether another program keeps this file from being moved or replaced, as Excel does on Windows."""
+    try:
+        path.rename(path)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
+
+
 def check_writable(folder: Path, names: Collection[str]) -> None:
     """Make the folder, and refuse now what would fail after the work."""
     with blaming(folder):

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from goforest.cli.claiming import check_writable, claim
+from goforest.cli.claiming import check_writable, claim, is_held_open
 from goforest.cli.data_options import protect_inputs
 from goforest.cli.interrupts import uninterrupted
 from goforest.cli.shared import (
@@ -110,13 +110,21 @@ class Folder:
             outdated, origin = self._of_other_data(files.get(FINDINGS_FILE)), "another analysis"
             self.result_files = outdated
         told: list[str] = []
+        held = [name for name in dict.fromkeys([*files, *(outdated or ())]) if is_held_open(self.path / name)]
+        places = {name: _stamped(name) if name in held else name for name in files}
 
         def set_aside() -> None:
             if outdated:
-                told.append(self._set_aside(outdated, origin))
+                told.append(self._set_aside(outdated, origin, held))
 
         with uninterrupted():
-            write_whole(self.path, files, set_aside)
+            write_whole(self.path, {places[name]: content for name, content in files.items()}, set_aside)
+        if held:
+            instead = [f" The new {name} is {places[name]}." for name in held if name in files]
+            raise InputError(
+                f"{''.join(told)}The results are saved in {self.path}, but another program, such as Excel, holds "
+                f"{' and '.join(held)} open, which is left out of date.{''.join(instead)}"
+            )
         return "".join(told)
 
     def _of_other_data(self, findings: Content | None) -> list[str]:
@@ -147,13 +155,13 @@ class Folder:
         path = self.path / GROUPS_FILE
         return path.is_file() and path.read_bytes().startswith(b"group\tgene\tclass")
 
-    def _set_aside(self, names: list[str], origin: str) -> str:
+    def _set_aside(self, names: list[str], origin: str, held: list[str]) -> str:
         """Move these to a new folder, with a copy of the other results, so that it is the whole earlier analysis."""
-        moved = [name for name in dict.fromkeys(names) if (self.path / name).exists()]
+        moved = [name for name in dict.fromkeys(names) if (self.path / name).exists() and name not in held]
         copied = [name for name in self.result_files if name not in moved and (self.path / name).exists()]
         if not moved and not copied:
             return ""
-        stem = f"earlier-{datetime.now():%Y%m%d-%H%M%S}"
+        stem = _stamped("earlier")
         places = (self.path / (f"{stem}-{n}" if n > 1 else stem) for n in itertools.count(1))
         earlier = next(place for place in places if not place.exists())
         earlier.mkdir()
@@ -169,6 +177,10 @@ class Folder:
         return (
             f"{self.path} held results of {origin}. They are now in {earlier}: {', '.join(moved or copied)}\n"
         )
+
+
+def _stamped(name: str) -> str:
+    return str(Path(name).with_stem(f"{Path(name).stem}-{datetime.now():%Y%m%d-%H%M%S}"))
 
 
 def _manifest(path: Path) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """An analysis's short rules. Each class's are worked out once for a forest."""
 
 import functools
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from markupsafe import Markup
 
 from goforest.analysis.model import EncodedDataset, Model
 from goforest.analysis.state import Analysis
@@ -11,12 +13,15 @@ from goforest.data import TOTAL
 from goforest.enrichment.strata import class_shares, count_strata
 from goforest.explain.best import rules_of_genes, rules_of_table, rules_of_term
 from goforest.explain.paths import RulePath
-from goforest.explain.questions import Questions, having
+from goforest.explain.questions import Questions, having, meets
 from goforest.explain.short import Judge, ShortRule
+from goforest.figures.file_names import file_name
+from goforest.figures.rules.flow import flow_figure
 from goforest.figures.rules.words import Wording
 from goforest.forest.trees import Trees
 
 CLASS_RULES, TERM_RULES = 6, 4
+PARTNERS = 100  # the most that are tested for one term; few terms have ten that help
 
 
 class _Rules:
@@ -25,6 +30,7 @@ class _Rules:
     def __init__(self, prepared: EncodedDataset, trees: Trees) -> None:
         self.prepared, self.trees = prepared, trees
         self.questions = Questions(prepared.matrix, trees, count_features(prepared))
+        self.wording = Wording(prepared.dataset, prepared.names, prepared.matrix.is_term)
         self.judge = functools.cache(self._judge)
         self.best = functools.cache(self._best)
 
@@ -49,7 +55,7 @@ _KEPT: WeakKeyDictionary[Model, _Rules] = WeakKeyDictionary()
 
 def _rules(analysis: Analysis) -> _Rules:
     model = analysis.trained
-    if model not in _KEPT:
+    if model not in _KEPT or _KEPT[model].prepared is not analysis.prepared:  # renaming keeps the model
         _KEPT[model] = _Rules(analysis.prepared, model.trees)
     return _KEPT[model]
 
@@ -61,7 +67,7 @@ def count_features(prepared: EncodedDataset) -> list[int]:
 
 
 def wording_of(analysis: Analysis) -> Wording:
-    return Wording(analysis.dataset, analysis.prepared.names, analysis.matrix.is_term)
+    return _rules(analysis).wording
 
 
 def judge_of(analysis: Analysis, label: str) -> Judge:
@@ -88,3 +94,27 @@ def shortest_form(analysis: Analysis, path: RulePath, subject: int | None = None
     skipped, start = count_features(analysis.prepared), () if subject is None else (having(subject),)
     conditions = [condition for condition in path.conditions if condition.feature not in skipped]
     return judge_of(analysis, str(analysis.classes[path.predicted])).shorten(conditions, start)
+
+
+def helping_terms(analysis: Analysis, label: str, term: int) -> list[int]:
+    """The terms that make a term's rule for a class better, by more than luck. None is one that it implies."""
+    judge, alone = judge_of(analysis, label), (having(term),)
+    helping = judge.helping(alone, judge.promising(alone, PARTNERS))
+    return [c.feature for c in helping if c.above and analysis.matrix.is_term[c.feature]]
+
+
+def rule_figure(analysis: Analysis, label: str, rule: ShortRule) -> Markup:
+    """A short rule as genes flowing through its conditions."""
+    wording, conditions = wording_of(analysis), rule.conditions
+    stages = [np.flatnonzero(meets(analysis.matrix, conditions[:n])) for n in range(len(conditions) + 1)]
+    name = file_name(analysis.dataset, label, "rule", wording.key(conditions))
+    return flow_figure(wording, rule, stages, label, name)
+
+
+def rule_of_terms(analysis: Analysis, label: str, terms: Sequence[int]) -> ShortRule:
+    """The rule that needs just these terms. It is beyond luck if the search for combinations has found it so."""
+    rule, findings = judge_of(analysis, label).rule([having(term) for term in terms]), analysis.findings
+    if rule.beyond_luck or findings is None or len(terms) == 1:
+        return rule
+    wanted = set(analysis.prepared.terms[list(terms)])
+    return rule._replace(beyond_luck=any(set(one.terms) == wanted for one in findings.combinations_of(label)))

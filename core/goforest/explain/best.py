@@ -49,19 +49,26 @@ def rules_of_genes(judge: Judge, trees: Trees, code: int, most: int, leads: Sequ
     starts = list(dict.fromkeys(alone + [start for start in judge.promising(n=STARTS) if start.above]))
     broadest = max(BROADEST_LEAD * judge.matrix.n_rows, NARROW)
     sharpened = (rule for start in starts for rule in _sharpened(judge, (start,), len(starts)))
-    found = [judge.rule([start]) for start in alone]
-    found += [_undisguised(judge, rule) for rule in sharpened if len(rule.rows) <= broadest]
-    sound = [rule for rule in found if rule.beyond_luck]
+    themes = [judge.rule([start]) for start in alone]
+    others = [_undisguised(judge, rule) for rule in sharpened if len(rule.rows) <= broadest]
+    sound = themes + [
+        rule for rule in others if rule.beyond_luck and not any(_repeats(judge, rule, t) for t in themes)
+    ]
     sound.sort(key=lambda rule: np.log(rule.p) / len(rule.rows) ** SPECIFICITY)
     return sorted(_distinct(judge, trees, code, sound), key=lambda rule: rule.p)[:most]
 
 
+def _repeats(judge: Judge, rule: ShortRule, theme: ShortRule) -> bool:
+    """Whether a theme has most of a rule's genes of the class, and at least its evidence."""
+    shared = judge.in_class[np.intersect1d(rule.rows, theme.rows, assume_unique=True)].sum()
+    return theme.p <= rule.p and shared > OWN_SHARE * rule.hits
+
+
 def _undisguised(judge: Judge, rule: ShortRule) -> ShortRule:
-    """Another term, if it has nearly the same genes as the rule: it says the same in fewer words."""
+    """One term, if it has nearly the same genes as the rule: it says the same in fewer words."""
     n_features = judge.matrix.n_features
     shared = judge.questions.sums(rule.rows, np.ones(judge.matrix.n_rows))[:n_features]
     likeness = shared / (np.diff(judge.matrix.term_start) + len(rule.rows) - shared)
-    likeness[[condition.feature for condition in rule.conditions]] = 0
     return judge.rule([having(int(likeness.argmax()))]) if likeness.max() >= SIMILARITY else rule
 
 

@@ -1,5 +1,6 @@
 """Rules grouped by their presences. Most of a rule's conditions are absences, which differ from tree to tree."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,7 +61,11 @@ def term_rules(fitted: Fitted, term: int, code: int) -> RuleGroups:
     True
     """
     leaves = leaves_with(fitted.trees, term)
-    leaves = leaves[predictions(fitted.trees, leaves) == code]
+    return class_rules(fitted, leaves[predictions(fitted.trees, leaves) == code], code, term)
+
+
+def class_rules(fitted: Fitted, leaves: np.ndarray, code: int, term: int = NO_TERM) -> RuleGroups:
+    """As `term_rules`, for any rules (in order) that predict one class. `term` is one that they all need."""
     counts, found = cover(fitted, leaves, term)[0], presences(fitted, leaves, term)
     in_bag = fitted.trees.value[leaves]
     rules = _grouped(fitted, leaves, found).assign(
@@ -69,9 +74,16 @@ def term_rules(fitted: Fitted, term: int, code: int) -> RuleGroups:
         in_bag_hits=in_bag[:, code].round().astype(np.int64),
         in_bag=in_bag.sum(axis=1).round().astype(np.int64),
     )
-    groups = _summarise(rules, found, "hits", ["hits", "coverage"])
-    groups = groups.sort_values(["hits", "coverage"], ascending=[False, True], kind="stable")
-    return RuleGroups(rules, groups, found)
+    return _by_hits(rules, found)
+
+
+def folded(fitted: Fitted, found: RuleGroups, kept: Collection[int]) -> RuleGroups:
+    """The same rules with the same counts, grouped only by those of their presences that are among `kept`."""
+    start, terms, depth = found.presences
+    is_kept = np.isin(terms, list(kept))
+    fewer = Presences(np.append(0, np.cumsum(is_kept))[start], terms[is_kept], depth)
+    group = _grouped(fitted, found.rules["rule"].to_numpy(), fewer)["group"]
+    return _by_hits(found.rules.assign(group=group), fewer)
 
 
 def gene_rules(fitted: Fitted, row: int) -> RuleGroups:
@@ -109,6 +121,12 @@ def _grouped(fitted: Fitted, leaves: np.ndarray, found: Presences) -> pd.DataFra
     signature = np.diff(running[found.start]) + numbers[n_features + predicted]
     group = pd.factorize(signature)[0]
     return pd.DataFrame({"rule": leaves, "group": group, "predicted": predicted, "conditions": found.depth})
+
+
+def _by_hits(rules: pd.DataFrame, found: Presences) -> RuleGroups:
+    groups = _summarise(rules, found, "hits", ["hits", "coverage"])
+    groups = groups.sort_values(["hits", "coverage"], ascending=[False, True], kind="stable")
+    return RuleGroups(rules, groups, found)
 
 
 def _summarise(rules: pd.DataFrame, found: Presences, merit: str, sums: list[str]) -> pd.DataFrame:

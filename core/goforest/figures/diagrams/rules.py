@@ -59,7 +59,7 @@ def sentence(
             html('<span class="soft" title="{}">it {} {}</span>', "\n".join(absent), lacks, others)
         )
     label = str(path.fitted.classes[path.predicted])
-    text = html("A {} is predicted to be <b>{}</b>", nouns.gene, class_chip(label, colours[label]))
+    text = html("In full: a {} is predicted to be <b>{}</b>", nouns.gene, class_chip(label, colours[label]))
     if clauses:
         text += " if " + joined(clauses, ", and ")
     return html('<p class="sentence">{}.</p>', text)

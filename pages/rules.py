@@ -12,7 +12,7 @@ from components.shell.page import open_page
 page = open_page("rules", "What the paths through the trees come down to, once luck is left out.")
 views = {"best-rules": "Best rules", "by-term": f"By {page.nouns.term}", "summary-tree": "Summary tree"}
 # A link that names a term is about that term.
-usual = "by-term" if st.query_params.get("term") else "best-rules"
+usual = "by-term" if {"term", "with"} & set(address.read()) else "best-rules"
 view = address.value("view", {word: word for word in views}.__getitem__, usual, "the view")
 
 with st.container(horizontal=True, vertical_alignment="center"):

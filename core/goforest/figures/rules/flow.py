@@ -90,7 +90,8 @@ def _ending(wording: Wording, rule: ShortRule, colours: Mapping[str, str], y: fl
     """The verdict, the class's genes, and a line of the others."""
     label, dataset = next(iter(colours)), wording.dataset
     verb, luck = "is" if rule.hits == 1 else "are", "" if rule.beyond_luck else f" {LUCK}"
-    verdict = f"{rule.hits:,} of {len(rule.rows):,} {verb} {label}; chance would give {expected_text(rule.expected)}.{luck}"
+    chance = f"chance would give {expected_text(rule.expected)}"
+    verdict = f"{rule.hits:,} of {len(rule.rows):,} {verb} {label}; {chance}.{luck}"
     parts = []
     for line in wrap(verdict, ROOM, MEDIUM):
         y += MEDIUM + 4

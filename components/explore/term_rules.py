@@ -35,10 +35,6 @@ def rules_behind(page: Page, conditions: Conditions) -> RuleGroups:
     return _find(page, page.state, conditions)
 
 
-def find_rules(page: Page, feature: int) -> RuleGroups:
-    return rules_behind(page, (having(feature),))
-
-
 def _with_all_genes(
     page: Page, rows: pd.DataFrame, term: int, others: Sequence[Sequence[int]]
 ) -> pd.DataFrame:

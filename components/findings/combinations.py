@@ -23,6 +23,7 @@ def show_combinations(page: Page, findings: Findings, labels: list[str]) -> None
     """Call it after the themes, which are then on screen while these are sought."""
     with st.spinner("Looking for combinations of terms"):
         without = [label for label in labels if not findings.combinations_of(label)]
+    st.space("xsmall")
     if without == labels:
         st.markdown(f"**No combinations.** {md(none_passes(labels))}")
         return

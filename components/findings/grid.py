@@ -39,4 +39,4 @@ def show_grid(page: Page) -> None:
         selected=(page.analysis.group, page.label, st.query_params.get("term", "")),
     )
     diagram(figure, key="grid", on_pick=lambda pick: selection.select(**read_pick(pick)))
-    show(html('<h3 data-opened="{}">Group {}</h3>', column_pick(page.group), page.group))
+    show(html('<h3 data-opened="{}" tabindex="-1">Group {}</h3>', column_pick(page.group), page.group))

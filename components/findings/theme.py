@@ -5,8 +5,8 @@ import streamlit as st
 from markupsafe import Markup
 
 from components.explore.term import pick_term, term_facts
-from components.explore.term_rules import find_rules
 from components.findings.genes import ROWS, genes_table
+from components.rules.short import first_rule
 from components.shell import selection
 from components.shell.navigation import page_link
 from components.shell.page import Page
@@ -17,12 +17,10 @@ from goforest.data.members import genes_with, is_ranked
 from goforest.enrichment.findings import COLUMNS, Findings
 from goforest.enrichment.highlights import is_loose
 from goforest.figures.diagrams.themes import expected_text, theme_key
-from goforest.figures.html.columns import needs_column, with_needs
 from goforest.figures.html.markup import class_chip, html, joined, probability, separate_id, term_tags
 from goforest.figures.html.tables import Column, Row
 from goforest.phrases import count, some
 
-RULES = 3
 _LEAD = Markup('<span class="tag" title="The term that names this theme.">lead</span>')
 _LOOSE = Markup(
     '<span class="tag" title="Most of its genes of the class are not the lead\'s. This theme is only the nearest.">'
@@ -115,7 +113,7 @@ def _heading(page: Page, lead: Row) -> None:
         )
     show(
         html(
-            '<h3 data-opened="{}">{}</h3><p>{}: {} {}</p>',
+            '<h3 data-opened="{}" tabindex="-1">{}</h3><p>{}: {} {}</p>',
             theme_key(page.label, lead["term"]),
             lead["name"] or lead["term"],
             class_chip(page.label, page.colours[page.label]),
@@ -152,24 +150,8 @@ def _forest_view(page: Page, theme: pd.DataFrame) -> None:
                 term_facts(page, best),
             )
         )
-        _rules(page, best)
+        first_rule(page, best["feature"])
     with st.container(horizontal=True):
         for name in ("rankings", "rules", "context"):
             if name != "context" or page.analysis.dataset.ontology:
                 page_link(name, "See it in ", term=term)
-
-
-def _rules(page: Page, best: Row) -> None:
-    found = find_rules(page, best["feature"])
-    needs = needs_column(
-        "Its rules with the most hits also need", "The other terms that a gene must have.", "no other term"
-    )
-    table(
-        with_needs(found.groups.nlargest(RULES, "hits"), found, page.analysis.prepared.names),
-        {"needs": needs, **page.columns("rules", "hits")},
-        key="theme-rules",
-        pick="rule",
-        on_pick=lambda rule: selection.go("rules", label=page.label, term=best["term"], rule=rule),
-        sortable=False,
-        download=False,
-    )

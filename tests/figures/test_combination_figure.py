@@ -57,4 +57,4 @@ def test_the_report_names_every_gene_and_keeps_users_text_as_text():
 
 def test_the_report_says_in_one_line_that_there_is_none():
     [line] = combinations_parts(Findings(dataset_of(random_terms(), 0.1)), ["up"])
-    assert line.startswith("In up, no pair or triple")
+    assert line.startswith("For the class up, no pair or triple")

@@ -78,7 +78,7 @@ def test_a_theme_opens_from_the_address_and_gains_the_forest_s_view(visitor):
     assert "most precise" not in visitor.text
     visitor.click("Grow the forest").wait_for_jobs()
     assert re.search(r"most precise term by COMPACT\+FV score is\s+process 20", visitor.text)
-    assert visitor.rows("theme-rules")
+    assert "Its rules come down to" in visitor.text
     assert all(f"See it in {name}" in visitor.text for name in ("Rankings", "Rules", "GO context"))
     assert not visitor.click("Close").rows("theme-terms")
     assert "term" not in visitor.selection

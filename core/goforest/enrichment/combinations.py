@@ -19,7 +19,7 @@ from goforest.enrichment.shortlist import SHARES, Candidate, Screen, SearchSpace
 from goforest.enrichment.tails import upper_tail
 from goforest.enrichment.themes import OWN_SHARE, STAY_P
 
-LEVEL = 0.05  # the chance of any false combination, in all the classes together
+LEVEL = 0.05  # the largest adjusted p of a combination
 BAND = 0.5  # genes whose log odds of the class fall in one band of this width are compared with each other
 LEAST_ODDS_RATIO = 2  # in a large class, a far smaller difference would be significant
 

@@ -23,14 +23,15 @@ METHODS = (
 def how_to_read_combinations(dataset: Dataset) -> str:
     ends = " For a ranked list, only being at one of its ends counts here." if is_ranked(dataset) else ""
     return (
-        "Genes with all of these terms are in the class more often than any single term, the themes or their "
-        f"annotation counts explain. The adjusted p allows for the search among all pairs and triples.{ends}"
+        "Genes with all these terms are in the class more often than single terms, themes or "
+        f"annotation counts explain. The adjusted p allows for the search.{ends}"
     )
 
 
 def none_passes(labels: Sequence[str]) -> str:
     """The line for classes without a combination."""
-    return f"In {some(labels)}, no pair or triple of terms says more than single terms and the themes do."
+    classes = f"{'class' if len(labels) == 1 else 'classes'} {some(labels)}"
+    return f"For the {classes}, no pair or triple of terms says more than single terms and the themes do."
 
 
 def combinations_parts(findings: Findings, labels: Sequence[str]) -> Iterator[str]:
@@ -42,7 +43,7 @@ def combinations_parts(findings: Findings, labels: Sequence[str]) -> Iterator[st
         for combination in findings.combinations_of(label):
             yield combination_figure(findings.dataset, combination, WIDTH)
             yield html(
-                "<details><summary>All its genes in {}</summary><p>{}: <i>{}</i></p></details>",
+                "<details><summary>All its genes in the class {}</summary><p>{}: <i>{}</i></p></details>",
                 label,
                 " + ".join(combination.terms),
                 ", ".join(combination.members),

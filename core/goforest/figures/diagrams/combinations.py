@@ -32,8 +32,9 @@ def combination_svg(dataset: Dataset, combination: Combination, width: int = WID
     parts = [html('<circle cx="{}" cy="19" r="5.5" fill="{}"/>', MARGIN + 6, colour)]
     parts += [text_at(MARGIN + 18, 24 + 21 * i, line, TITLE, BOLD) for i, line in enumerate(lines)]
     y = 24.0 + 21 * len(lines)
-    about = f"The share of genes that are in {' · '.join(filter(None, [dataset.group, combination.label]))}"
-    about = f"{cut(about, width - 200, NAME)}. Adjusted p {probability(combination.p_adjusted)}."
+    label = cut(" · ".join(filter(None, [dataset.group, combination.label])), width / 2, NAME)
+    p = probability(combination.p_adjusted)
+    about = f"Each cell: the share of its genes in the class {label}. Adjusted p {p}."
     parts.append(text_at(MARGIN + 18, y, about, NAME, SOFT))
     top = y = y + 12
     for third in [(1,), (0,)] if len(combination.terms) == 3 else [()]:
@@ -63,7 +64,7 @@ def combination_figure(dataset: Dataset, combination: Combination, width: int = 
 def _in_words(combination: Combination) -> str:
     return (
         f"{combination_title(combination)}: {combination.in_class.flat[-1]:,} of the "
-        f"{count(combination.genes.flat[-1], 'gene')} with these terms are in {combination.label}"
+        f"{count(combination.genes.flat[-1], 'gene')} with these terms are in the class {combination.label}"
     )
 
 

@@ -55,11 +55,13 @@ with left, st.container(key="form-settings"):
     elif done:
         (st.info if clicked else st.caption)("This forest has these settings. Change one to train another.")
     elif clicked:
-        st.session_state["measure-left"] = "precision" if preset == PAPER else "score"
         train_with(page.entry, settings, test=test)
+        selection.select(
+            left="precision" if preset == PAPER else None
+        )  # the measure that Rankings opens with
         st.rerun()
     else:
-        st.caption(f"With {describe_settings(settings, settings.trees, n_features)}.")
+        st.caption(f"With {describe_settings(settings, None, n_features)}.")
         if (n_groups := len(analysis.groups)) > 1:
             st.caption(f"Each of the {n_groups} groups gets a forest with these settings.")
         if analysis.model:

@@ -19,7 +19,10 @@ from goforest.server.store import store
 
 COLUMNS = {
     "name": Column("Analysis", "The dataset's name. Click a row to open the analysis."),
-    "forest": Column("Forest", "The trees grown so far, any unusual settings, and the random seed."),
+    "forest": Column(
+        "Forest",
+        "The trees grown so far, any unusual settings, and the random seed. Train explains each setting.",
+    ),
     "created": Column("Started", "When the analysis was made.", lambda row: when(row["created"])),
     "megabytes": Column("MB", "The size of its file.", ".1f"),
 }

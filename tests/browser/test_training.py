@@ -61,15 +61,6 @@ def test_analyses_reopen_after_the_server_is_killed(new_tab, new_server):
     expect(tab.page.get_by_test_id("stSidebar")).to_contain_text("seed 3")
 
 
-def test_cancelling_more_trees_leaves_the_finished_forest(tab, server):
-    tab.open("train", analysis=tab.add(trained(trees=40_000)))
-    tab.page.get_by_role("button", name="Grow 40,000 more trees").click()
-    tab.page.locator(".st-key-cancel-training button").click()
-    expect(tab.wait_for_jobs().page.get_by_role("button", name="Grow 40,000 more trees")).to_be_enabled()
-    expect(tab.main).not_to_contain_text("Provisional")
-    assert (saved(server, tab).n_trees, saved(server, tab).settings.trees) == (40_000, 40_000)
-
-
 def test_ctrl_c_keeps_the_trees_that_were_shown(new_tab, new_server):
     tab = new_tab(server := new_server())
     train(tab.open("train", analysis=tab.add(Analysis.of(go_dataset(3000)))), 200_000)

@@ -4,6 +4,7 @@ import pandas as pd
 
 from goforest.analysis import Analysis
 from goforest.result import EVALUATION
+from goforest.server.group import TRAINING
 from tests.support.pages import Visitor
 from tests.support.samples import PLANTED, go_dataset, trained
 
@@ -27,6 +28,20 @@ def test_the_first_forest_joins_the_cross_validation_made_before_it(visitor):
     assert not train(visitor.visit("train"), 100).widget("button", "Grow 1,000 more trees").disabled
     assert visitor.selection["analysis"] == analysis
     assert (visitor.saved.n_trees, EVALUATION in visitor.saved.results) == (100, True)
+
+
+def test_cancelling_more_trees_leaves_the_finished_forest(visitor):
+    visitor.open("train", analysis=visitor.add(trained(trees=40_000))).app.button("grow").click()
+    visitor.draw().jobs[TRAINING].cancel()
+    assert "Provisional" not in visitor.wait_for_jobs().text
+    assert not visitor.widget("button", "Grow 40,000 more trees").disabled
+    assert (visitor.saved.n_trees, visitor.saved.settings.trees) == (40_000, 40_000)
+
+
+def test_the_papers_size_opens_the_rankings_by_precision(visitor):
+    visitor.open("train", analysis=visitor.add(trained())).set("radio", "How thorough?", "The paper's size")
+    visitor.click("Train a new forest").wait_for_jobs().visit("rankings")
+    assert (visitor.saved.n_trees, visitor.app.selectbox("measure-left").value) == (300, "precision")
 
 
 def test_a_full_server_says_so_and_still_shows_its_analyses(visitor, monkeypatch, tmp_path):

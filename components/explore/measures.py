@@ -55,7 +55,7 @@ def choose_measure(nouns: Nouns, side: str, default: str) -> str:
             f"{nouns.terms.capitalize()} with a {nouns.gene} or two reach the top by luck, so it changes with the "
             "seed."
         ),
-        "ipm": f"Intervention in prediction measure: how often trees ask about the {nouns.term}, whatever the answer.",
+        "ipm": f"Intervention in prediction: how often trees ask about the {nouns.term}.",
     }
     st.caption(md(about.get(key) or MEASURES[key].help))
     return key
@@ -73,7 +73,12 @@ def offer_ipm(side: str) -> None:
             "COMPACT+FV scores the rules that need a yes-or-no feature to be present, and every feature of this table "
             "is a number. IPM ranks numbers too, by how often the trees ask about each."
         )
-        st.button("Rank by IPM", key=f"use-ipm-{side}", on_click=lambda: selection.select(**{side: "ipm"}))
+        if side == "left" and st.query_params.get("right", "ipm") == "ipm":
+            st.markdown("**IPM is on the right.** To compare it with another measure, choose one above.")
+        else:
+            st.button(
+                "Rank by IPM", key=f"use-ipm-{side}", on_click=lambda: selection.select(**{side: "ipm"})
+            )
 
 
 def is_ready(page: Page, key: str) -> bool:

@@ -8,6 +8,8 @@ from goforest.analysis.genes import search_genes
 from goforest.analysis.search import Found, search_terms
 from goforest.phrases import count
 
+_SUGGESTED = 4  # genes
+
 
 def search_box(page: Page, key: str = "search") -> None:
     choices.text(
@@ -29,13 +31,25 @@ def searched(page: Page) -> Found | None:
 def describe_search(page: Page, found: Found) -> str:
     nouns, n_terms = page.nouns, len(found.terms)
     if not n_terms:
-        gene = ", and no gene of it goes by that name" if nouns.is_go else ""
-        return f"No {nouns.term} of this analysis matches “{found.text}”{gene}."
+        return f"No {nouns.term} of this analysis matches “{found.text}”.{_about_genes(page, found.text)}"
     terms = f"“{found.text}” finds {count(n_terms, nouns.term)}"
     if found.gene:
         by_words = (found.found_as != f"has {found.gene}").any()
         return f"{terms}: those of the gene {found.gene}{', and those that name it' if by_words else ''}."
     return f"{terms}, as part of a word." if found.is_partial else f"{terms}."
+
+
+def _about_genes(page: Page, text: str) -> str:
+    """Why text that may name a gene found no gene's terms."""
+    if not page.nouns.is_go:
+        return ""
+    genes = search_genes(page.analysis, text)
+    if genes.absent:
+        return f" The gene {genes.absent} is not in this analysis."
+    symbols = page.analysis.dataset.genes["symbol"].iloc[genes.choices[:_SUGGESTED]]
+    return (
+        f" For a gene's terms, search for its symbol, such as {' or '.join(symbols)}." if len(symbols) else ""
+    )
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)

@@ -44,7 +44,8 @@ def term_picker(page: Page, *, with_search: bool = True) -> None:
     placeholder = f"Choose a {noun}"
     if found := searched(page):
         rows = Filter(found).apply(rows)
-        rows = rows.iloc[np.argsort(rows["name"].str.lower() != found.text.lower(), kind="stable")]
+        # The term of that very name comes first, and those that only a synonym or a gene finds come last.
+        rows = rows.iloc[np.lexsort((rows["found_as"] != "", rows["name"].str.lower() != found.text.lower()))]
         placeholder = f"Choose from {count(len(rows), noun)} found" if len(rows) else f"No {noun} was found"
     terms, selected = term_titles(rows), page.term
     selection.picker(

@@ -289,16 +289,14 @@ def _check_selection(page: Page) -> None:
         elif label in page.colours:
             address.accept("class")
         else:
-            address.reject("class", f"{where} has no class {label}. This is {page.label}.")
+            address.reject("class", f"{where} has no class {label}. This is class {page.label}.")
     if term := st.query_params.get("term"):
         if page.has_term(term):
             address.accept("term")
             return
-        why = " It may have too few of these genes, or too many." if term.startswith("GO:") else ""
+        why = " It may have too few of these genes, or too many." if dataset.is_go_data else ""
         noun = page.nouns.term
-        address.reject(
-            "term", f"{where} has no {noun} {term}.{why} Any {noun} selected below is another one."
-        )
+        address.reject("term", f"{where} has no {noun} {term}.{why} Another may be shown in its place.")
 
 
 def _explain_unfinished(page: Page) -> None:

@@ -202,6 +202,9 @@ def rank_against_rank(
     rows = rows[is_top | (rows["term"] == selected)]
     passes = (rows["fdr"] <= FDR_LEVEL).to_numpy() if "fdr" in rows else np.ones(len(rows), bool)
     last = np.log10(max([10, *rows[x.rank], *rows[y.rank]])) + 0.12
+    first = np.floor(
+        np.log10(min([*rows[x.rank], *rows[y.rank]], default=1))
+    )  # a search may leave no top rank
     figure = go.Figure()
     figure.add_shape(
         type="line", x0=1, y0=1, x1=10**last, y1=10**last, line={"color": FAINT, "dash": "dot"}, layer="below"
@@ -220,7 +223,7 @@ def rank_against_rank(
         )
     for row in rows[rows["term"] == selected].to_dict("records"):
         at = np.log10([row[x.rank], row[y.rank]])
-        side = -1 if at[0] < last / 2 else 1
+        side = -1 if at[0] < (first + last) / 2 else 1
         figure.add_annotation(
             x=at[0],
             y=at[1],
@@ -230,13 +233,15 @@ def rank_against_rank(
             arrowwidth=1.5,
             standoff=7,
             ax=60 * side,
-            ay=45 if at[1] < last / 4 else -45,
+            ay=45 if at[1] < first + (last - first) / 4 else -45,
             xanchor="left" if side > 0 else "right",
             bgcolor=ACCENT,
             font={"color": "#fff"},
             borderpad=4,
         )
-    scale = {"type": "log", "range": [last, -0.12], "dtick": 1, "showgrid": True, "tickformat": ","}
+    scale = {"type": "log", "range": [last, first - 0.12], "dtick": 1, "showgrid": True, "tickformat": ","}
+    if last - first < 1.12:  # there would be only one power of ten on the axis
+        scale["dtick"] = "D2"
     figure.update_xaxes(scale, title=f"Rank by {x.title}").update_yaxes(scale, title=f"Rank by {y.title}")
     return finish(_ring_selected(figure, selected), 420, showlegend="fdr" in rows)
 

@@ -270,5 +270,7 @@ def ranking_columns(axis: Axis, rankings: pd.DataFrame, nouns: Nouns) -> dict[st
     )
     if "members" in rankings:  # the genes' names need the room
         by_ipm, by_rules = ["ipm", "ipm_annotated"], ["fdr", "decoy_fdr", "score", "precision", "hits"]
+    if rankings["annotated"].isna().all():  # numbers have only an IPM
+        by_ipm = ["ipm"]
     names = [name for name in (by_ipm if axis == IPM else by_rules) if name in rankings]
     return place_columns(axis, nouns) | shared_columns(nouns, *names)

@@ -306,10 +306,9 @@ def _explain_unfinished(page: Page) -> None:
         st.stop()
     if analysis.model is None:
         dead_end(f"These {page.nouns.genes} have no forest yet. Train one first.", "train")
-    so_far = f"{analysis.n_trees:,} of {analysis.settings.trees:,} trees"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f":orange-badge[Provisional] From {so_far}. "
+            f":orange-badge[Provisional] From the first {count(analysis.n_trees, 'tree')}. "
             + ("The order will firm up." if training else "Training was stopped."),
             width="content",
         )

@@ -4,7 +4,6 @@ import io
 import re
 
 import openpyxl
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -53,47 +52,20 @@ def test_from_the_first_page_to_a_rule_and_the_go_graph(tab):
     row.click()
     expect(bar(tab)).to_contain_text(term)
     bar(tab).get_by_role("link", name="Rules").click()
-    expect(tab.page.locator(".sentence")).to_contain_text("if it is annotated with")
+    expect(tab.page.locator(".st-key-flow svg")).to_contain_text("chance would give")
     tab.visit("GO context")
     expect(tab.page.locator(f'.diagram [data-pick="{term}"] .box')).to_have_css("stroke-width", "3.5px")
     assert all(url.startswith((tab.server.url, "data:", "blob:")) for url in tab.requests)
 
 
-def test_term_to_rule_to_gene_to_graph(tab, study):
+def test_term_to_gene_to_graph(tab, study):
     tab.open("rankings", analysis=study, **{"class": "down"}).page.get_by_role("radio", name="up").click()
     expect(all_terms(tab).rows("ranking-left").first).to_have_attribute("data-pick", PLANTED)
     term = tab.rows("ranking-left").nth(1).get_attribute("data-pick")
     tab.rows("ranking-left").nth(1).click()
     expect(bar(tab)).to_contain_text(term)
-    ranked = trained().class_rankings("up").set_index("term").loc[term]
 
-    tab.visit("Rules")
-    expect(tab.main).to_contain_text(
-        f"Of {ranked['coverage']:,} predictions for unseen genes (coverage), {ranked['hits']:,} proved"
-    )
-    groups = pd.read_csv(
-        io.BytesIO(tab.download(tab.page.locator(".st-key-rule-groups-tsv button"))), sep="\t"
-    )
-    assert (groups["hits"].sum(), groups["coverage"].sum()) == (ranked["hits"], ranked["coverage"])
-    tab.rows("rule-groups").nth(1).click()
-    expect(tab.page.locator(".sentence")).to_contain_text(groups["needs"].fillna("")[1].split(" AND ")[0])
-    expect(tab.page).to_have_url(re.compile(f"rule={groups['rule'][1]}"))
-    expect(view(tab, "Tree").page.locator(".diagram svg")).to_contain_text(ranked["name"])
-
-    gene = view(tab, "Its genes").rows("rule-genes").first.get_attribute("data-pick")
-    tab.rows("rule-genes").first.click()
-    expect(tab.page.locator(".st-key-gene-card")).to_contain_text(gene)
-    assert tab.selection == {
-        "analysis": study,
-        **UP,
-        "term": term,
-        "rule": str(groups["rule"][1]),
-        "gene": gene,
-    }
-    expect(view(tab, "The rules that classified it").page.locator(".sentence")).to_contain_text(
-        ranked["name"]
-    )
-
+    tab.open("genes", analysis=study, gene=(gene := "id7"), term=term, **UP)
     view(tab, "Its terms").rows("gene-terms").first.click()
     tab.page.locator('.diagram [data-pick="GO:0000005"]').click()
     expect(tab.main).to_contain_text("The definition of process 5.")

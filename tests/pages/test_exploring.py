@@ -19,7 +19,8 @@ def test_an_empty_page_leads_to_start(visitor, name):
 def test_stale_links_say_so_or_show_what_is_there(visitor):
     assert "not on this server" in visitor.open("rules", analysis="0" * 32).text
     stale = {"term": "nothing", "rule": "9" * 30, "gene": "?", "class": "none"}
-    assert "if it is annotated with" in visitor.open("rules", analysis=visitor.add(trained()), **stale).text
+    text = visitor.open("rules", analysis=visitor.add(trained()), **stale).text
+    assert all(part in text for part in ("has no term nothing", "has no class none", "chance would give"))
 
 
 def test_go_context_says_when_a_parent_has_the_same_genes(visitor):

@@ -15,13 +15,22 @@ views = {"best-rules": "Best rules", "by-term": f"By {page.nouns.term}", "summar
 usual = "by-term" if {"term", "with"} & set(address.read()) else "best-rules"
 view = address.value("view", {word: word for word in views}.__getitem__, usual, "the view")
 
+
+def switch_to(word: str) -> None:
+    """With no term chosen yet, go on with the first theme's lead."""
+    term, findings = st.query_params.get("term"), page.analysis.findings
+    if word == "by-term" and not term and findings:
+        term = next(iter(findings.of_class(page.label).leads["term"]), None)
+    selection.select(view=word, term=term, short=None, rule=None)
+
+
 with st.container(horizontal=True, vertical_alignment="center"):
     selection.picker(
         st.segmented_control,
         "View",
         list(views),
         view,
-        lambda word: selection.select(view=word, short=None, rule=None),
+        switch_to,
         key="rules-view",
         format_func=views.get,
         required=True,

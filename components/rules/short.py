@@ -61,5 +61,6 @@ def draw_path(card: Callable[[], None]) -> None:
 def first_rule(page: Page, term: int) -> None:
     """A term's first short rule in a sentence, for other pages."""
     rule, wording = short_rules(page.analysis, page.label, term)[0], wording_of(page.analysis)
-    alone = f"the {page.nouns.term} alone" if len(rule.conditions) == 1 else wording.markup(rule.conditions)
-    show(html("<p>Its rules come down to {}: {}</p>", alone, wording.result(rule, page.label)))
+    alone = " alone" if len(rule.conditions) == 1 else ""
+    words, result = wording.markup(rule.conditions), wording.result(rule, page.label)
+    show(html("<p>Its rules come down to {}{}: {}</p>", words, alone, result))

@@ -48,6 +48,7 @@ def term_view(page: Page) -> None:
         else:
             rules = short_rules(analysis, page.label, terms[0])
             st.markdown(_verdict(page, rules, helping))
+            _its_theme(page)
         chosen = chosen_rule(page, rules)
         short_list(page, rules, chosen, page.term, "short rules")
         grouped = _every_path(page, found, terms, helping)
@@ -94,6 +95,26 @@ def _verdict(page: Page, rules: Sequence[ShortRule], helping: Sequence[int]) -> 
     if not alone.beyond_luck:
         return f"**This {term} could be luck**, alone or with any partner."
     return f"**This {term} alone does as well.** No partner adds more than a search would find by luck."
+
+
+def _its_theme(page: Page) -> None:
+    """A term's name can mislead: in blood cells, "myoblast fusion" is ribosomal genes. Its theme says what they are."""
+    if page.analysis.findings is None:
+        return
+    found = page.analysis.findings.of_class(page.label)
+    for own in found.terms[(found.terms["term"] == page.term) & (found.terms["lead"] == 0)].to_dict(
+        "records"
+    ):
+        lead = found.leads.set_index("theme").loc[own["theme"]]
+        st.button(
+            md(f"Its theme is {lead['name'] or lead['term']}"),
+            icon=":material/lightbulb:",
+            type="tertiary",
+            help=f"That term has {own['shared_with_lead']:,} of this one's {own['annotated_in_class']:,} genes of the "
+            "class. Click to see its rules.",
+            on_click=open_term,
+            args=(lead["term"],),
+        )
 
 
 def _every_path(page: Page, found: RuleGroups, terms: Sequence[int], helping: Sequence[int]) -> RuleGroups:

@@ -124,9 +124,7 @@ def test_classes_drawn_by_annotation_count_seldom_give_a_rule_or_a_partner():
         analysis = train(Analysis.of(paired_dataset(seed, signal=False), ForestSettings(20)))
         with_rule += any(RARE not in features(rule) for rule in best_rules(analysis, "up"))
         judge = judge_of(analysis, "up")
-        with_partner += sum(
-            bool(judge.helping((having(term),), judge.promising((having(term),)))) for term in range(5, 25)
-        )
+        with_partner += sum(bool(judge.partners((having(term),))) for term in range(5, 25))
     assert with_rule <= 2
     assert with_partner <= 0.05 * 12 * 20
 

@@ -98,8 +98,7 @@ def shortest_form(analysis: Analysis, path: RulePath, subject: int | None = None
 
 def helping_terms(analysis: Analysis, label: str, term: int) -> list[int]:
     """The terms that make a term's rule for a class better, by more than luck. None is one that it implies."""
-    judge, alone = judge_of(analysis, label), (having(term),)
-    helping = judge.helping(alone, judge.promising(alone, PARTNERS))
+    helping = judge_of(analysis, label).partners((having(term),), PARTNERS)
     return [c.feature for c in helping if c.above and analysis.matrix.is_term[c.feature]]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from goforest.enrichment.themes import BROADEST_LEAD, NARROW, OWN_SHARE, SPECIFICITY
+from goforest.enrichment.themes import BROADEST_LEAD, MOST, NARROW, OWN_SHARE, SPECIFICITY
 from goforest.explain.paths import Condition
 from goforest.explain.questions import having
 from goforest.explain.rules import leaves_meeting, predictions
@@ -42,41 +42,46 @@ def rules_of_table(judge: Judge, trees: Trees, code: int, most: int) -> list[Sho
 def rules_of_genes(judge: Judge, trees: Trees, code: int, most: int, leads: Sequence[int]) -> list[ShortRule]:
     """As `rules_of_table`, but a rule must tell a biologist something.
 
-    So it starts from a term that genes have, and is as narrow as a theme. Of terms alone, only the themes' `leads`
-    compete. Where rules overlap, the narrower one is preferred unless it has much less evidence.
+    The themes' `leads` compete, alone and with their partners. Any other rule has several conditions, is as narrow as
+    a theme, and says what neither a theme nor a single term does. Where rules overlap, the narrower is preferred
+    unless it has much less evidence. None rests on an absence, which is only a lack of evidence.
     """
-    alone = [having(lead) for lead in leads]
-    starts = list(dict.fromkeys(alone + [start for start in judge.promising(n=STARTS) if start.above]))
-    broadest = max(BROADEST_LEAD * judge.matrix.n_rows, NARROW)
-    sharpened = (rule for start in starts for rule in _sharpened(judge, (start,), len(starts)))
-    themes = [judge.rule([start]) for start in alone]
-    others = [_undisguised(judge, rule) for rule in sharpened if len(rule.rows) <= broadest]
-    sound = themes + [
-        rule for rule in others if rule.beyond_luck and not any(_repeats(judge, rule, t) for t in themes)
+    of_leads = [having(lead) for lead in leads]
+    others = [start for start in judge.promising(n=STARTS) if start.above and start not in of_leads]
+    searches, broadest = len(of_leads) + len(others), max(BROADEST_LEAD * judge.matrix.n_rows, NARROW)
+    themes = [judge.rule([lead]) for lead in of_leads]
+    themes += [rule for lead in of_leads for rule in _sharpened(judge, (lead,), searches)]
+    found = themes + [
+        rule
+        for start in others
+        for rule in _sharpened(judge, (start,), searches)
+        if rule.beyond_luck
+        and len(rule.rows) <= broadest
+        and not any(_repeats(judge, rule, theme) for theme in themes)
+        and not _is_one_term(judge, rule)
     ]
-    sound.sort(key=lambda rule: np.log(rule.p) / len(rule.rows) ** SPECIFICITY)
-    return sorted(_distinct(judge, trees, code, sound), key=lambda rule: rule.p)[:most]
+    found = [rule for rule in found if all(condition.above for condition in rule.conditions)]
+    found.sort(key=lambda rule: np.log(rule.p) / len(rule.rows) ** SPECIFICITY)
+    return sorted(_distinct(judge, trees, code, found), key=lambda rule: rule.p)[:most]
 
 
 def _repeats(judge: Judge, rule: ShortRule, theme: ShortRule) -> bool:
-    """Whether a theme has most of a rule's genes of the class, and at least its evidence."""
+    """Whether a theme's rule has most of another's genes of the class, and nearly its evidence."""
     shared = judge.in_class[np.intersect1d(rule.rows, theme.rows, assume_unique=True)].sum()
-    return theme.p <= rule.p and shared > OWN_SHARE * rule.hits
+    return theme.p <= rule.p**MOST and shared > OWN_SHARE * rule.hits
 
 
-def _undisguised(judge: Judge, rule: ShortRule) -> ShortRule:
-    """One term, if it has nearly the same genes as the rule: it says the same in fewer words."""
-    n_features = judge.matrix.n_features
-    shared = judge.questions.sums(rule.rows, np.ones(judge.matrix.n_rows))[:n_features]
-    likeness = shared / (np.diff(judge.matrix.term_start) + len(rule.rows) - shared)
-    return judge.rule([having(int(likeness.argmax()))]) if likeness.max() >= SIMILARITY else rule
+def _is_one_term(judge: Judge, rule: ShortRule) -> bool:
+    """Whether a single term has nearly the same genes as a rule."""
+    shared = judge.questions.sums(rule.rows, np.ones(judge.matrix.n_rows))[: judge.matrix.n_features]
+    return bool((shared >= SIMILARITY * (np.diff(judge.matrix.term_start) + len(rule.rows) - shared)).any())
 
 
 def _sharpened(judge: Judge, conditions: Conditions, searches: int) -> list[ShortRule]:
     """Longer rules in which every condition earns its place. Only the best of them is lengthened again."""
     if len(conditions) == MOST_CONDITIONS:
         return []
-    partners = judge.helping(conditions, judge.promising(conditions), searches)
+    partners = judge.partners(conditions, searches=searches)
     longer = [(*conditions, partner) for partner in partners[:TRIED]]
     whole = [each for each in longer if judge.pruned(each) == each]
     return [*map(judge.grown, whole), *(_sharpened(judge, whole[0], searches) if whole else ())]

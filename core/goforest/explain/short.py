@@ -76,28 +76,31 @@ class Judge:
         passes = np.log(p) + len(conditions) * np.log(self._of_all.tries) <= np.log(LEVEL)
         return ShortRule(tuple(conditions), rows, int(sums[1]), float(sums[2]), p, bool(is_known or passes))
 
-    def promising(self, conditions: Conditions = (), n: int = SHORTLIST) -> list[Condition]:
-        """The further conditions that look best, by a rough test of every question and both its answers."""
-        search = self._after(conditions)
-        merit = np.where(search.allowed, _deviance(search.sums, search.total), 0)
-        n_questions = len(self.questions.features)
-        best = [i for i in np.argsort(-merit, kind="stable")[:n].tolist() if merit[i] > 0]
-        return [self.questions.condition(i % n_questions, i < n_questions) for i in best]
+    def promising(self, n: int) -> list[Condition]:
+        """The single conditions that look best, by a rough test of every question and both its answers."""
+        return self._conditions(self._of_all.shortlist(n))
 
-    def helping(
-        self, conditions: Conditions, offered: Sequence[Condition], searches: int = 1
-    ) -> list[Condition]:
-        """Those of the offered conditions that earn a place after these, the best first.
+    def partners(self, conditions: Conditions, n: int = SHORTLIST, searches: int = 1) -> list[Condition]:
+        """Up to `n` further conditions that earn a place after these, the best first.
 
         `searches` is the number of rules for which the caller asks this, each being another chance of a fluke.
         """
+        search = self._after(conditions)
+        ways = search.shortlist(n)
+        p = _tails(search.sums[ways], search.total)
+        return self._conditions(
+            ways[np.argsort(p, kind="stable")][np.sort(p) * search.tries * searches <= LEVEL]
+        )
+
+    def helping(self, conditions: Conditions, offered: Sequence[Condition]) -> list[Condition]:
+        """Those of the offered conditions that earn a place after these, the best first."""
         if not offered:
             return []
         search = self._after(conditions)
         kept = np.array([meets(self.matrix, [condition])[search.rows] for condition in offered])
         sums = kept @ self._values[search.rows]
         p = _tails(sums, search.total)
-        passes = _is_allowed(sums, search.total) & (p * search.tries * searches <= LEVEL)
+        passes = _is_allowed(sums, search.total) & (p * search.tries <= LEVEL)
         if not conditions:
             passes |= [self._is_significant(condition) for condition in offered]
         return [offered[i] for i in np.argsort(p, kind="stable") if passes[i]]
@@ -126,6 +129,10 @@ class Judge:
     def _is_significant(self, condition: Condition) -> bool:
         return condition.above and condition.feature in self.significant
 
+    def _conditions(self, ways: np.ndarray) -> list[Condition]:
+        n_questions = len(self.questions.features)
+        return [self.questions.condition(way % n_questions, way < n_questions) for way in ways.tolist()]
+
     def _after(self, conditions: Conditions) -> "_Search":
         return self._among(np.flatnonzero(meets(self.matrix, conditions))) if conditions else self._of_all
 
@@ -136,7 +143,7 @@ class Judge:
         n_terms = could_split.reshape(2, -1)[:, : self.matrix.n_features].sum()
         # The forest could have cut a numeric feature between any two genes, and taken either side.
         tries = max(1, int(n_terms) + 2 * self.questions.n_numeric * (len(rows) - 1))
-        return _Search(rows, total, sums, _is_allowed(sums, total), tries)
+        return _Search(rows, total, sums, tries)
 
 
 class _Search(NamedTuple):
@@ -145,8 +152,13 @@ class _Search(NamedTuple):
     rows: np.ndarray
     total: np.ndarray
     sums: np.ndarray
-    allowed: np.ndarray
     tries: int
+
+    def shortlist(self, n: int) -> np.ndarray:
+        """The ways that look best."""
+        ways = np.flatnonzero(_is_allowed(self.sums, self.total))
+        merit = _deviance(self.sums[ways], self.total)
+        return ways[np.argsort(-merit, kind="stable")[: min(n, np.count_nonzero(merit))]]
 
 
 def _is_allowed(sums: np.ndarray, total: np.ndarray) -> np.ndarray:

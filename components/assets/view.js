@@ -22,13 +22,15 @@ window.onpagehide = () => {
   if (theme) for (const link of document.querySelectorAll(".st-key-navigation a")) localStorage.setItem(key(link.href), theme);
 };
 
-// Streamlit fetches plotly when it first shows a plot, which takes over a second. Fetch it while the user reads.
-if (PLOTLY_SCRIPT) {
-  const url = new URL(PLOTLY_SCRIPT, document.querySelector('script[type="module"][src]').src);
-  const loadWhenIdle = () => (document.querySelector('[data-test-script-state="running"]') ? wait() : import(url));
-  const wait = () => setTimeout(loadWhenIdle, 500);
-  wait();
+// Streamlit fetches plotly when it first shows a plot, and its first plot is slow. Do both while the user reads.
+async function warmUpPlotly() {
+  if (document.querySelector('[data-test-script-state="running"]')) return setTimeout(warmUpPlotly, 500);
+  await import(new URL(PLOTLY_SCRIPT, document.querySelector('script[type="module"][src]').src));
+  if (document.querySelector(".js-plotly-plot")) return;
+  const dots = { x: [1, 2], y: ["a", "b"], mode: "markers", marker: { color: [1, 2], showscale: true } };
+  await window.Plotly.toImage({ data: [dots], layout: { showlegend: true, yaxis: { automargin: true } } }, { format: "svg" });
 }
+if (PLOTLY_SCRIPT) setTimeout(warmUpPlotly, 500);
 
 const CLICKABLE = "[data-pick], [data-sort], [data-page], [data-open], [data-chart]";
 const controlsOf = (root) => [...root.querySelectorAll("[tabindex], button:enabled, input, a")];

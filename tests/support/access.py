@@ -83,11 +83,11 @@ def tab_through(page):
     raise AssertionError("The focus never leaves the page.")
 
 
-def until(condition):
+def until(condition, what):
     """Wait for a function to give something, and return that."""
     deadline = time.monotonic() + PATIENCE / 1000
     while not (result := condition()):
-        assert time.monotonic() < deadline, "It never happened."
+        assert time.monotonic() < deadline, f"Waited in vain for {what}."
         time.sleep(0.05)
     return result
 
@@ -95,7 +95,7 @@ def until(condition):
 def shown(page, selector, text=""):
     """Wait for a part of the page that has this text in it. Returns all its text."""
     texts = f"(wanted) => ({_MATCHING})(wanted).map((part) => part.textContent)"
-    return until(lambda: page.evaluate(texts, [selector, text]))[0]
+    return until(lambda: page.evaluate(texts, [selector, text]), f"{selector} {text}")[0]
 
 
 def has_focus(page, selector, text=""):

@@ -41,11 +41,15 @@ function revealOnPick(svg) {
   };
 }
 
-// What a click opens lies below the figure, perhaps out of sight. Scroll to it when it has been drawn.
-function reveal(pick, tries = 100) {
+// What a click opens lies below the figure, perhaps out of sight. Go to it when it has been drawn.
+function reveal(pick, tries = 300) {
   const opened = [...document.querySelectorAll("[data-opened]")].find((part) => part.dataset.opened === pick);
-  if (opened) setTimeout(() => opened.scrollIntoView({ behavior: "smooth" }), 200);
-  else if (pick && tries) setTimeout(reveal, 100, pick, tries - 1);
+  if (opened) {
+    setTimeout(() => {
+      if (document.activeElement.closest(".diagram")) opened.focus({ preventScroll: true });
+      opened.scrollIntoView({ behavior: "smooth" });
+    }, 200);
+  } else if (pick && tries) setTimeout(reveal, 100, pick, tries - 1);
 }
 
 // A diagram opens at a size at which it can be read, and scrolls in its port if it is too large for that.

@@ -17,7 +17,7 @@ from goforest.enrichment.chances import fitted_chances
 FEWEST = 5  # genes of the class that a combination has
 # A term with more than this share and number of genes, such as "protein-containing complex", says nothing as a partner.
 BROADEST_PART, SMALL_PART = 0.25, 500
-ALIKE = 0.55  # a combination that has this Jaccard index with a term is that term in disguise
+ALIKE = 0.5  # a combination that has this Jaccard index with a term is that term in disguise
 BROADEST_ANCHOR, NARROW = (
     0.15,
     1000,

@@ -135,10 +135,11 @@ def _forest_view(page: Page, theme: pd.DataFrame) -> None:
     tied = page.rankings[page.rankings["term"].isin(theme.loc[~theme["loose"], "term"])].dropna(
         subset="score"
     )
-    term = page.term
+    term, lead = page.term, theme[theme["lead"] == 1].to_dict("records")[0]
     if tied.empty:
         st.caption("No rule for this class needs one of this theme's terms.")
     else:
+        first_rule(page, lead["feature"])
         best = tied.sort_values("rank").to_dict("records")[0]
         term = best["term"]
         so_far = f" From the first {page.analysis.n_trees:,} trees." if page.analysis.is_provisional else ""
@@ -150,8 +151,7 @@ def _forest_view(page: Page, theme: pd.DataFrame) -> None:
                 term_facts(page, best),
             )
         )
-        first_rule(page, best["feature"])
     with st.container(horizontal=True):
         for name in ("rankings", "rules", "context"):
             if name != "context" or page.analysis.dataset.ontology:
-                page_link(name, "See it in ", term=term)
+                page_link(name, "See it in ", term=lead["term"] if name == "rules" else term)

@@ -129,7 +129,7 @@ with right, st.container(border=True):
         }
         table(summary, shown, key="forest-summary", sortable=False, download=False)
         with st.container(horizontal=True, vertical_alignment="center"):
-            steady = all(s.is_steady for s in settled)
+            steady = all(analysis.model.settled[label][0].is_steady for label in analysis.dataset.foreground)
             st.caption(
                 "The rankings are settled." if steady else "More trees would make the rankings steadier.",
                 width="stretch",

@@ -33,6 +33,10 @@ def found(text):
         ("liver,lung\nHK1,PKM\nPFKM,LDHA\nALDOA,ENO1\nGAPDH,PGK1", Content.LISTS),
         (rows("", "{gene}\t-{i}.5"), Content.RANKED),
         (rows("gene,class", "{gene},c{two}"), Content.CLASSES),
+        (
+            "\n".join(f"{gene}, {way}" for gene, way in zip(GENES, ["up", "down"] * 6, strict=True)),
+            Content.CLASSES,
+        ),
         (rows("gene,class", "contig{i},c{two}"), Content.CLASSES),
         (rows(",logFC,FDR", "contig{i},-{i}.5,0.0{i}"), Content.RESULT),
         (rows(",logFC,FDR", "715{i},-{i}.5,0.0{i}"), Content.RESULT),
@@ -46,6 +50,7 @@ def found(text):
         (rows("gene,class,terms", "{gene},c{two},GO:0006096"), Content.UNKNOWN),
         (rows("patient,gene,ill", "S{i},{gene},{two}"), Content.UNKNOWN),
         (rows("", "contig{i}"), Content.UNKNOWN),
+        ("GO:0006096\nGO:0006915", Content.UNKNOWN),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else value.name,
 )

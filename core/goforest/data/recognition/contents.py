@@ -113,7 +113,7 @@ def _table_content(table: Table, annotations: Annotations) -> Content:
     if _has_terms(table):
         # With classes too, it may be the genes to study. With p-values, it may be an enrichment's result.
         has_more = stated_class_column(table) or headers.named(table.columns, headers.ADJUSTED_P)
-        return Content.UNKNOWN if has_more else Content.ANNOTATIONS
+        return Content.UNKNOWN if has_more or len(table.columns) == 1 else Content.ANNOTATIONS
     if not has_statistics and (lists := _as_lists(table, annotations)):
         return lists
     if _holds_genes(table, genes, annotations):

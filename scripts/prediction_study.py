@@ -26,7 +26,8 @@ from goforest.evaluation.folds import deal_folds
 from goforest.evaluation.protocol import Protocol
 from goforest.forest.settings import ForestSettings
 
-TREES, FOLDS, REPEATS, SHUFFLES = 1000, 5, 3, 20
+TREES, FOLDS, REPEATS = 1000, 5, 3
+SHUFFLES, SHUFFLED_TREES = 20, 300
 PENALTIES = (0.3, 1, 3)  # scikit-learn's C, whose default is 1
 TOP_SHARE, MOST_ANNOTATED = 0.05, 500
 
@@ -121,7 +122,8 @@ def shuffled(data: Path, seed: int) -> Iterator[dict[str, object]]:
     for name, dataset, label in (("GenAge", genage(data), "listed"), ("worm", worm(data), "Pro-Longevity")):
         areas, listed = [], []
         for _ in range(SHUFFLES):
-            analysis = _trained(replace(dataset, y=random.permutation(dataset.y)), seed)
+            noise = replace(dataset, y=random.permutation(dataset.y))
+            analysis = train(Analysis.of(noise, ForestSettings(SHUFFLED_TREES, seed=seed)))
             probability = analysis.predictions.probabilities[:, analysis.prepared.code_of(label)]
             areas.append(roc_auc_score(analysis.dataset.y == label, probability))
             listed.append(len(candidate_rows(analysis, label)))

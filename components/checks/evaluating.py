@@ -9,8 +9,8 @@ from components.shell import selection
 from components.shell.ownership import add_own, is_own, own
 from components.shell.page import Page
 from components.shell.training import continue_training
+from components.widgets import choices
 from components.widgets.buttons import button
-from components.widgets.choices import own_with_choices
 from components.widgets.text import md
 from goforest.analysis import Analysis
 from goforest.analysis.evaluation import run_evaluation
@@ -35,7 +35,10 @@ def evaluation_form(page: Page) -> None:
         _offer_to_resume(page.entry, Evaluation(*analysis.results[UNFINISHED_EVALUATION]))
     done = analysis.evaluation is not None
     title = "Cross-validate again" if done else "Cross-validate"
-    with st.expander(title, expanded=not done, icon=":material/rule:"):
+    with (
+        choices.expander(title, "form", default=not done, icon=":material/rule:"),
+        st.container(key="form-evaluation"),
+    ):
         st.caption(
             f"The strictest check: hide a part of the {page.nouns.genes}, train a new forest on the rest, and test it "
             "on the hidden ones. Each part, or fold, has its turn."
@@ -152,7 +155,7 @@ def _discard(entry: GroupEntry) -> None:
 
 
 def _start(shown: GroupEntry, settings: ForestSettings, protocol: Protocol) -> None:
-    entry = own_with_choices(shown, "folds", "repeats", "trees", "tune", "compare")
+    entry = choices.own_with_choices(shown, "folds", "repeats", "trees", "tune", "compare")
 
     def work(job: Job) -> None:
         # A result without tables remembers what was asked for, so that it can be resumed.

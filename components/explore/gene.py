@@ -56,7 +56,7 @@ def gene_reasons(page: Page, row: int) -> None:
     openers = [partial(selection.go, "findings", term=prepared.terms[lead]) for lead in own.themes]
     for rule in own.rules:
         reasons.append((KINDS["rules"], wording.text(rule.conditions), rule.hits, len(rule.rows)))
-        openers.append(partial(selection.go, "rules", term=prepared.terms[rule.conditions[0].feature]))
+        openers.append(partial(selection.go, "rules", view="best-rules", short=wording.key(rule.conditions)))
     for term in own.terms:
         reasons.append(of_term("terms", term))
         openers.append(partial(_open_term(page), prepared.terms[term]))
@@ -67,7 +67,7 @@ def gene_reasons(page: Page, row: int) -> None:
             lambda row: html('<span class="tag">{}</span> {}', row["kind"], row["reason"]),
         ),
         "in_class": Column(
-            "In the class",
+            "In\u00a0the\u00a0class",
             f"Of all {page.nouns.genes} that have this, how many are in the class.",
             lambda row: f"{row['in_class']:,.0f} of {row['genes']:,.0f}",
             numeric=True,

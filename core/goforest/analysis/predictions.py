@@ -9,10 +9,10 @@ from scipy.special import logit
 from goforest.analysis.genes import describe_genes
 from goforest.analysis.rules import best_rules, wording_of
 from goforest.analysis.state import Analysis
-from goforest.data.members import SEPARATOR
 from goforest.explain.short import ShortRule
 
 SHORT_LIST = 100
+BETWEEN = "; "  # a candidate's reasons
 LEAST_ODDS_RATIO = 1.5  # of a candidate's odds to those of rows that are as well annotated
 TELLING_TERMS = 3  # that stand in for the themes and rules of a gene that has none
 
@@ -53,14 +53,13 @@ def candidates(analysis: Analysis, label: str, *, beyond_count: bool = True) -> 
     """`candidate_rows`, described, with their `rank`, `annotations`, `probability_by_count` and `Reasons` in words."""
     rows, names = candidate_rows(analysis, label, beyond_count=beyond_count), analysis.prepared.names
     reasons, wording = reasons_for(analysis, label, rows), wording_of(analysis)
-    between = f"{SEPARATOR} "
     return describe_genes(analysis, rows, label).assign(
         rank=np.arange(1, len(rows) + 1),
         annotations=analysis.dataset.annotation_counts()[rows].astype(np.int64),
         probability_by_count=analysis.predictions.by_count[rows, analysis.prepared.code_of(label)],
-        themes=[between.join(names[lead] for lead in own.themes) for own in reasons],
-        rules=[between.join(wording.text(rule.conditions) for rule in own.rules) for own in reasons],
-        terms=[between.join(names[term] for term in own.terms) for own in reasons],
+        themes=[BETWEEN.join(names[lead] for lead in own.themes) for own in reasons],
+        rules=[BETWEEN.join(wording.text(rule.conditions) for rule in own.rules) for own in reasons],
+        terms=[BETWEEN.join(names[term] for term in own.terms) for own in reasons],
     )
 
 

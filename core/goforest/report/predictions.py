@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 from markupsafe import Markup
 
-from goforest.analysis.predictions import candidates
+from goforest.analysis.predictions import BETWEEN, candidates
 from goforest.analysis.state import Analysis
 from goforest.figures.html.columns import gene_columns
 from goforest.figures.html.markup import html, joined, percent
@@ -16,6 +16,7 @@ from goforest.prediction.predictions import folds_for
 from goforest.report.verdict import forest_verdict
 
 IN_THE_REPORT = 15
+NAMED = 2  # reasons of a kind in a cell; pointing at it names them all
 KINDS = {"themes": "Theme", "rules": "Rule", "terms": "Has"}
 
 
@@ -27,15 +28,16 @@ def describe_candidates(analysis: Analysis, label: str, found: pd.DataFrame) -> 
     usual = f"all {nouns.genes}"
     if analysis.dataset.is_annotated:
         usual = "equally well annotated genes" if nouns.is_go else "rows with as many 1s"
+    chances, by_count = found["probability"], found["probability_by_count"].mean()
     return (
-        f"{count(len(found), nouns.gene)} outside class {label} that {'looks' if len(found) == 1 else 'look'} like it. "
-        f"Expect about {percent(found['probability'].mean())} to be true: that share of such {nouns.genes} is in the "
-        f"class, against {percent(found['probability_by_count'].mean())} of {usual}."
+        f"{count(len(found), nouns.gene)} labelled otherwise {'looks' if len(found) == 1 else 'look'} like class "
+        f"{label}. Of such {nouns.genes}, {percent(chances.mean())} are in the class, against {percent(by_count)} of "
+        f"{usual}. Going by their {nouns.terms} alone, expect about {chances.sum():.0f} to be true."
     )
 
 
 def candidate_columns(analysis: Analysis, label: str, *, narrow: bool = False) -> dict[str, Column]:
-    """A `narrow` table has the first kind of reason under each name, in place of a column of them all."""
+    """A `narrow` table has the reasons under each name, in place of a column."""
     dataset, nouns = analysis.dataset, analysis.dataset.nouns
     shown = gene_columns(class_colours(dataset.y), label, nouns)
     columns = {"rank": Column("Rank", "Its place among the candidates.", ",")} | shown
@@ -48,7 +50,7 @@ def candidate_columns(analysis: Analysis, label: str, *, narrow: bool = False) -
     if narrow:
         gene = shown["gene"]
         columns["gene"] = gene._replace(
-            help=f"{gene.help} {about}", show=lambda row: gene.cell(row, "gene") + _first_reason(row)
+            help=f"{gene.help} {about}", show=lambda row: gene.cell(row, "gene") + _reasons(row)
         )
     else:
         columns["why"] = Column("Why", about, _reasons)
@@ -56,18 +58,14 @@ def candidate_columns(analysis: Analysis, label: str, *, narrow: bool = False) -
 
 
 def _reasons(row: Row) -> Markup:
-    return joined(
-        html('<div><span class="tag">{}</span> {}</div>', KINDS[k], row[k]) for k in KINDS if row[k]
-    )
-
-
-def _first_reason(row: Row) -> Markup:
-    kind = next((kind for kind in KINDS if row[kind]), None)
-    return (
-        html('<div class="members"><span class="tag">{}</span> {}</div>', KINDS[kind], row[kind])
-        if kind
-        else Markup()
-    )
+    lines = []
+    for kind, tag in KINDS.items():
+        if row[kind]:
+            names = row[kind].split(BETWEEN)
+            more = f" +{len(names) - NAMED}" if len(names) > NAMED else ""
+            line = '<div class="members" title="{}"><span class="tag">{}</span> {}{}</div>'
+            lines.append(html(line, row[kind], tag, BETWEEN.join(names[:NAMED]), more))
+    return joined(lines)
 
 
 def candidates_parts(analysis: Analysis, labels: Sequence[str]) -> Iterator[str]:

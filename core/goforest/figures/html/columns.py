@@ -234,7 +234,9 @@ def gene_columns(colours: Mapping[str, str], label: str, nouns: Nouns) -> dict[s
     )
     return shared_columns(nouns, "gene") | {
         "class": class_column(colours, f"The class that the {nouns.gene} is labelled with."),
-        "probability": Column("Probability", about, lambda row: percent(row["probability"]), numeric=True),
+        "probability": Column(
+            f"Probability of {label}", about, lambda row: percent(row["probability"]), numeric=True
+        ),
     }
 
 

@@ -43,7 +43,9 @@ def percent(chance: float) -> str:
 
 
 def class_chip(label: str, colour: str) -> Markup:
-    return html('<span class="dot" style="background:{}"></span>{}', colour, label)
+    chip = html('<span class="dot" style="background:{}"></span>{}', colour, label)
+    # A narrow cell would break the line between the dot and a one-word name.
+    return html('<span style="white-space:nowrap">{}</span>', chip) if len(label) <= 12 else chip
 
 
 def mix_bar(shares: Mapping[str, float], colours: Mapping[str, str], spec: str = ",") -> Markup:

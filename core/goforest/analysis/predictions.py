@@ -14,7 +14,7 @@ from goforest.explain.short import ShortRule
 SHORT_LIST = 100
 BETWEEN = "; "  # a candidate's reasons
 LEAST_ODDS_RATIO = 1.5  # of a candidate's odds to those of rows that are as well annotated
-TELLING_TERMS = 3  # that stand in for the themes and rules of a gene that has none
+TELLING_TERMS = 2  # beside a gene's themes and rules, which may be broad, or none
 
 
 def predictions_table(analysis: Analysis) -> pd.DataFrame:
@@ -68,7 +68,7 @@ class Reasons(NamedTuple):
 
     themes: list[int]  # the lead terms that it has
     rules: list[ShortRule]  # the class's best rules that it meets, other than a lead alone
-    terms: list[int]  # if there is neither, its terms whose genes are most surely richer in the class
+    terms: list[int]  # its other terms whose genes are most surely richer in the class
 
 
 def reasons_for(analysis: Analysis, label: str, rows: np.ndarray) -> list[Reasons]:
@@ -83,7 +83,8 @@ def reasons_for(analysis: Analysis, label: str, rows: np.ndarray) -> list[Reason
     for row in rows:
         own = X.indices[X.indptr[row] : X.indptr[row + 1]]
         themes, met = [lead for lead in leads if lead in own], [rule for rule in rules if row in rule.rows]
-        terms = own[np.argsort(-evidence[own], kind="stable")][: 0 if themes or met else TELLING_TERMS]
+        others = np.setdiff1d(own, [*themes, *(each.feature for rule in met for each in rule.conditions)])
+        terms = others[np.argsort(-evidence[others], kind="stable")[:TELLING_TERMS]]
         reasons.append(Reasons(themes, met, terms[evidence[terms] > 0].tolist()))
     return reasons
 

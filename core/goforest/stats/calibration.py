@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import chain, product
 from numbers import Integral
 from typing import Any, NamedTuple, Self
 
@@ -15,8 +16,7 @@ from goforest.forest.settings import MAX_SEED, ForestSettings
 from goforest.phrases import duration
 from goforest.result import Reporter, Result, silent
 from goforest.stats.methods import Options, method_named
-from goforest.stats.methods.base import Replicate
-from goforest.stats.parallel import run_tasks, stop_if_abandoned
+from goforest.stats.parallel import run_tasks
 from goforest.stats.significance import default_for, plan_test
 from goforest.stats.simulation import Scenario, simulate, usual_scenarios
 from goforest.stats.subject import Sample
@@ -69,7 +69,7 @@ def usual_methods(sample: Sample) -> list[str]:
 
 
 def usual_study(
-    subject: Sample,
+    sample: Sample,
     settings: ForestSettings | None = None,
     methods: Sequence[str] | None = None,
     replicates: int | None = None,
@@ -80,7 +80,7 @@ def usual_study(
 
     Parameters
     ----------
-    subject : Sample
+    sample : Sample
         The data, from `subject_of`.
     settings : ForestSettings, optional
         As in `run_test`. The seed also decides the simulated outcomes.
@@ -108,13 +108,13 @@ def usual_study(
     (['xforest', 'pimp'], 'No signal')
     """
     tests, given = {}, options or Options()
-    for name in usual_methods(subject) if methods is None else methods:
+    for name in usual_methods(sample) if methods is None else methods:
         method = method_named(name)
         trees = method.trial_trees if given.trees is None else given.trees
         tests[name] = replace(
             given, trees=trees, permutations=given.permutations or method.trial_permutations
         )
-    study = Study(subject, tests, usual_scenarios(subject, effects), 2, settings or ForestSettings())
+    study = Study(sample, tests, usual_scenarios(sample, effects), 2, settings or ForestSettings())
     if replicates is None:
         replicates = int(np.clip(5 * round(2 * USUAL_SECONDS / max(study_seconds(study), 1) / 5), 5, 50))
     return study._replace(replicates=replicates)
@@ -176,16 +176,14 @@ def run_study(study: Study, *, n_jobs: int | None = -1, report: Reporter = silen
     [0.0, 0.0, 2.0]
     """
     study_seconds(study)
-    tasks = [
-        (number, replicate) for replicate in range(study.replicates) for number in range(len(study.scenarios))
-    ]
-    answers = list(
-        run_tasks(_replicate, study, tasks, n_jobs=n_jobs, report=report, stage="Simulating outcomes")
-    )
-    replicates, bins = (
-        pd.DataFrame([row for rows in part for row in rows]) for part in zip(*answers, strict=True)
-    )
-    histograms = bins.groupby(["scenario", "method", "relevant", "bin"], sort=False, as_index=False).sum()
+    tasks = list(product(range(study.replicates), range(len(study.scenarios))))
+    answers = run_tasks(_replicate, study, tasks, n_jobs=n_jobs, report=report, stage="Simulating outcomes")
+    replicates = pd.DataFrame(chain.from_iterable(answers))
+    bins = replicates.assign(relevant=replicates["effect"] > 0, count=replicates.pop("histogram"))
+    bins = bins.explode("count").astype({"count": int})
+    bins["bin"] = np.tile(np.arange(1, BINS + 1) / BINS, len(replicates))
+    keys = ["scenario", "method", "relevant", "bin"]
+    histograms = bins.groupby(keys, sort=False, as_index=False)["count"].sum()
     meta = {
         "replicates": study.replicates,
         "seed": study.settings.seed,
@@ -229,12 +227,12 @@ def p_histogram(p: np.ndarray) -> np.ndarray:
     return np.bincount(((p - ROUNDING).clip(0) * BINS).astype(int), minlength=BINS)
 
 
-def _keep_going(*_: Any) -> None:
-    stop_if_abandoned()
-
-
-def _replicate(study: Study, task: tuple[int, int]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    scenario, random = study.scenarios[task[0]], np.random.default_rng([study.settings.seed, *task])
+def _replicate(study: Study, task: tuple[int, int]) -> list[dict[str, Any]]:
+    replicate, number = task
+    scenario, random = (
+        study.scenarios[number],
+        np.random.default_rng([study.settings.seed, number, replicate]),
+    )
     sample, effect = simulate(study.sample, scenario, random)
     settings = replace(study.settings, seed=int(random.integers(MAX_SEED)))
     sizes, order = np.unique(effect[~np.isnan(effect)]), random.permutation(len(effect))
@@ -242,25 +240,17 @@ def _replicate(study: Study, task: tuple[int, int]) -> tuple[list[dict[str, Any]
         [order[effect[order] == size][: 1 if size else IRRELEVANT_TRIED] for size in sizes]
     )
     drawn: dict[Options, dict[Any, Any]] = {}  # tests share null values only if their options are the same
-    rates, bins = [], []
+    rows = []
     for name, options in study.tests.items():
         plan = plan_test(name, sample, settings, replace(options, max_hours=np.inf))
-        table = plan.method.trial(plan, Replicate(sample, tried, drawn.setdefault(options, {}), _keep_going))
+        table = plan.method.trial(plan, sample, tried, drawn.setdefault(options, {}))
         p, fdr = table["p"].to_numpy() - ROUNDING, table["fdr"].to_numpy() - ROUNDING
-        partial, key = plan.method.tries_some, {"scenario": scenario.name, "method": name}
+        partial = plan.method.tries_some
         scored = np.isin(np.arange(len(p)), tried) if partial else ~np.isnan(p)
         for size in sizes:
             if (these := scored & (effect == size)).any():
                 found = np.nan if partial or plan.fewest_discoveries > 1 else (fdr[these] <= FDR_LEVEL).sum()
-                counts = {
-                    "tested": these.sum(),
-                    "rejected": (p[these] <= FDR_LEVEL).sum(),
-                    "discovered": found,
-                }
-                rates.append(key | {"replicate": task[1], "effect": size} | counts)
-                heights = p_histogram(p[these])
-                bins += [
-                    key | {"relevant": size > 0, "bin": (k + 1) / BINS, "count": n}
-                    for k, n in enumerate(heights)
-                ]
-    return rates, bins
+                key = {"scenario": scenario.name, "method": name, "replicate": replicate, "effect": size}
+                counts = {"tested": these.sum(), "rejected": (p[these] <= FDR_LEVEL).sum()}
+                rows.append(key | counts | {"discovered": found, "histogram": p_histogram(p[these])})
+    return rows

@@ -15,36 +15,29 @@ from goforest.stats.statistics import MEASURES
 OUTCOME = -1  # in place of a feature's index
 
 
-class Problem(NamedTuple):
-    matrix: Matrix
-    y: np.ndarray
-    settings: ForestSettings
-    measure: str
-
-
 class Drawn(NamedTuple):
     observed: np.ndarray  # (features,)
     null: np.ndarray  # (draws, features); NaN where no draw was made
 
 
 class Forests(NamedTuple):
-    """The forests of one run, and how to grow them."""
+    """What all the forests of one run share."""
 
-    problem: Problem
-    n_jobs: int | None
-    report: Reporter
-    tried: np.ndarray | None = None  # see `Replicate`
+    matrix: Matrix
+    y: np.ndarray
+    settings: ForestSettings
+    measure: str
+    tried: np.ndarray | None = None  # see `Method.trial`
 
-    def measure(self) -> np.ndarray:
+    def observe(self, n_jobs: int | None, report: Reporter) -> np.ndarray:
         """The importances in one forest, with nothing shuffled."""
-        matrix, y, settings, measure = self.problem
-        advance = counting(self.report, "Growing the forest", settings.trees)
-        return MEASURES[measure](matrix, y, settings, n_jobs=self.n_jobs, progress=advance)
+        advance = counting(report, "Growing the forest", self.settings.trees)
+        return MEASURES[self.measure](self.matrix, self.y, self.settings, n_jobs=n_jobs, progress=advance)
 
 
-def refit(problem: Problem, task: tuple[int, int]) -> np.ndarray:
+def refit(forests: Forests, task: tuple[int, int]) -> np.ndarray:
     """The importances in a new forest. The task is the feature to shuffle, and the number of the shuffle."""
-    matrix, y, settings, measure = problem
+    matrix, y, settings, measure, _ = forests
     feature, draw = task
     random = np.random.default_rng([settings.seed, feature + 2, draw])
     if feature == OUTCOME:

@@ -78,8 +78,8 @@ def run_tasks(
             answers.close()
 
 
-def stop_if_abandoned(_trees_done: int = 0) -> None:
-    """End the running task if nobody waits for its answer. Tasks pass this as the `progress` of a forest."""
+def stop_if_abandoned(*_progress: object) -> None:
+    """End the running task if nobody waits for its answer. Tasks pass this as their `progress` or Reporter."""
     abandoned = _abandoned.get()
     if abandoned is not None and abandoned.is_set():
         raise CancelledError

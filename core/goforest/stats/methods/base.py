@@ -37,15 +37,6 @@ class Quantity(NamedTuple):
     format: str = ".3g"
 
 
-class Replicate(NamedTuple):
-    """One simulated outcome of a calibration."""
-
-    sample: Sample
-    tried: np.ndarray  # the features to keep to, for a test that `tries_some`
-    drawn: dict[object, Any]  # null values by `null_key`, for tests to share
-    report: Reporter
-
-
 class Plan(NamedTuple):
     """A test, sized for some data. The defaults are those of an exact test that grows no forest."""
 
@@ -138,8 +129,12 @@ class Method(ABC):
         """The table `significance` as `run_test` describes it, and whatever else is to be saved."""
 
     @abstractmethod
-    def trial(self, plan: Plan, replicate: Replicate) -> pd.DataFrame:
-        """Each feature's p and fdr on a simulated outcome, using one thread."""
+    def trial(self, plan: Plan, sample: Sample, tried: np.ndarray, drawn: dict[object, Any]) -> pd.DataFrame:
+        """Each feature's p and fdr on a simulated outcome, using one thread.
+
+        tried: the features to keep to, for a test that `tries_some`.
+        drawn: null values by `null_key`, for tests to share.
+        """
 
     def null_key(self) -> object:
         """Equal for tests that differ only in how they turn null values into p-values."""

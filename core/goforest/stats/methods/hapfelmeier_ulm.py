@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from goforest.forest.settings import ForestSettings
-from goforest.result import Result
+from goforest.result import Reporter, Result
 from goforest.stats.methods.base import Plan, Significance
 from goforest.stats.methods.importance import PERMUTATION, PERMUTATIONS, UNRELATED, ImportanceTest, tabulate
 from goforest.stats.nulls import Drawn, Forests, refit
@@ -30,20 +30,20 @@ class HapfelmeierUlm(ImportanceTest):
         plan = self.size(sample, settings, options, refits=each * sample.matrix.n_features, copies=0)
         return plan._replace(permutations=draws, smallest_p=1 / (1 + draws), stop_early=options.stop_early)
 
-    def draw(self, plan: Plan, forests: Forests) -> Drawn:
-        observed, n_draws = forests.measure(), plan.permutations
+    def draw(self, plan: Plan, forests: Forests, n_jobs: int | None, report: Reporter) -> Drawn:
+        observed, n_draws = forests.observe(n_jobs, report), plan.permutations
         null = np.full((n_draws, len(observed)), np.nan)
         active = np.arange(len(observed)) if forests.tried is None else forests.tried
         total, per_round = n_draws * len(active), ROUND if plan.stop_early else n_draws
         for first in range(0, n_draws, per_round):
             tasks = [(int(j), draw) for j in active for draw in range(first, min(first + per_round, n_draws))]
             done = total - (n_draws - first) * len(active)
-            answers = run_tasks(refit, forests.problem, tasks, n_jobs=forests.n_jobs)
+            answers = run_tasks(refit, forests, tasks, n_jobs=n_jobs)
             for (feature, draw), answer in zip(tasks, answers, strict=True):
                 null[draw, feature], done = answer[feature], done + 1
-                forests.report(STAGE, done, total)
+                report(STAGE, done, total)
             active = active[reaches(null, observed).sum(axis=0)[active] < enough_to_stop(n_draws)]
-        forests.report(STAGE, total, total)
+        report(STAGE, total, total)
         return Drawn(observed, null)
 
     def judge(self, plan: Plan, drawn: Drawn) -> Result:

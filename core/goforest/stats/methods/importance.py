@@ -12,9 +12,10 @@ from goforest.forest.outcomes import split_rule_for
 from goforest.forest.settings import ForestSettings
 from goforest.result import Reporter, Result
 from goforest.stats import cost, statistics
-from goforest.stats.methods.base import Method, Plan, Quantity, Replicate
-from goforest.stats.nulls import Drawn, Forests, Problem
+from goforest.stats.methods.base import Method, Plan, Quantity
+from goforest.stats.nulls import Drawn, Forests
 from goforest.stats.options import Options
+from goforest.stats.parallel import stop_if_abandoned
 from goforest.stats.subject import Sample
 
 PERMUTATIONS = 100  # as in the paper
@@ -51,7 +52,7 @@ class ImportanceTest(Method):
     trial_permutations = 39  # p-values are then fortieths, so 0.05 and each bin's end are among them
 
     @abstractmethod
-    def draw(self, plan: Plan, forests: Forests) -> Drawn:
+    def draw(self, plan: Plan, forests: Forests, n_jobs: int | None, report: Reporter) -> Drawn:
         """Grow the plan's forests."""
 
     @abstractmethod
@@ -64,16 +65,13 @@ class ImportanceTest(Method):
         """The plan for one forest and `refits` more, each on the features and `copies` of every one."""
         matrix, y, measure, given = sample.matrix, sample.y, _MEASURES[self.statistic], options.of_forest()
         criterion = given.pop("criterion", None) or statistics.usual_criterion(measure, matrix, y)
-        undersample, width = (
-            settings.undersample and len(sample.classes) > 0,
-            matrix.n_features * (1 + copies),
-        )
+        undersample = settings.undersample and len(sample.classes) > 0
+        width = matrix.n_features * (1 + copies)
         usual = {"trees": REFIT_TREES, "undersample": undersample, "seed": settings.seed}
         forest = statistics.ranger_settings(criterion, y, width, **usual | given)
         forest = replace(forest, mtry=forest.mtry_for(width))
-        split_rule_for(
-            matrix, y, replace(forest, mtry=1)
-        )  # refuses a criterion that does not suit the outcome
+        # This refuses a criterion that does not suit the outcome.
+        split_rule_for(matrix, y, replace(forest, mtry=1))
         if not refits and options.trees is None:
             forest = replace(forest, trees=cost.trees_for_one_forest(sample, forest, 1 + copies))
         cautions = []
@@ -85,17 +83,16 @@ class ImportanceTest(Method):
         return Plan(self, matrix.n_features, seconds, forest, 1 + refits, cautions=cautions)
 
     def run(self, plan: Plan, sample: Sample, n_jobs: int | None, report: Reporter) -> Result:
-        return self.judge(plan, self.draw(plan, Forests(self._problem(plan, sample), n_jobs, report)))
+        return self.judge(plan, self.draw(plan, self._forests(plan, sample), n_jobs, report))
 
-    def trial(self, plan: Plan, replicate: Replicate) -> pd.DataFrame:
-        sample, tried, drawn, report = replicate
+    def trial(self, plan: Plan, sample: Sample, tried: np.ndarray, drawn: dict[object, Any]) -> pd.DataFrame:
         if (key := self.null_key()) not in drawn:
-            drawn[key] = self.draw(plan, Forests(self._problem(plan, sample), 1, report, tried))
+            drawn[key] = self.draw(plan, self._forests(plan, sample, tried), 1, stop_if_abandoned)
         return self.judge(plan, drawn[key]).tables["significance"]
 
-    def _problem(self, plan: Plan, sample: Sample) -> Problem:
+    def _forests(self, plan: Plan, sample: Sample, tried: np.ndarray | None = None) -> Forests:
         assert plan.settings
-        return Problem(sample.matrix, sample.y, plan.settings, _MEASURES[self.statistic])
+        return Forests(sample.matrix, sample.y, plan.settings, _MEASURES[self.statistic], tried)
 
 
 def tabulate(

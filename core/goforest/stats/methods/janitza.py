@@ -22,8 +22,8 @@ class Janitza(ImportanceTest):
         plan = self.size(sample, settings, options, refits=0, copies=0)
         return plan._replace(smallest_p=1 / (1 + plan.n_tested))
 
-    def draw(self, plan: Plan, forests: Forests) -> Drawn:
-        observed = forests.measure()
+    def draw(self, plan: Plan, forests: Forests, n_jobs: int | None, report: Reporter) -> Drawn:
+        observed = forests.observe(n_jobs, report)
         return Drawn(observed, mirror(observed)[:, None])
 
     def judge(self, plan: Plan, drawn: Drawn) -> Result:

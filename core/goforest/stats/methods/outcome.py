@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from goforest.forest.settings import ForestSettings
-from goforest.result import Result
+from goforest.result import Reporter, Result
 from goforest.stats.methods.base import Plan
 from goforest.stats.methods.importance import (
     AIR,
@@ -29,6 +29,7 @@ _ASKS = "Shuffles the outcome, grows a new forest each time, and asks whether a 
 class OutcomeTest(ImportanceTest):
     null_hypothesis: str = "No feature at all is related to the outcome."
     for_long_tables: bool = False  # whether it is the default where xForest's copies do not fit
+    reads_curve = False  # whether its p-values come off a curve, and so have no lower limit
 
     def suits(self, sample: Sample) -> bool:
         return self.for_long_tables and sample.matrix.n_features <= WIDE
@@ -36,13 +37,15 @@ class OutcomeTest(ImportanceTest):
     def plan(self, sample: Sample, settings: ForestSettings, options: Options) -> Plan:
         draws = options.permutations or PERMUTATIONS
         plan = self.size(sample, settings, options, refits=draws, copies=0)
-        return plan._replace(permutations=draws, smallest_p=1 / (1 + draws))
+        return plan._replace(permutations=draws, smallest_p=0.0 if self.reads_curve else 1 / (1 + draws))
 
-    def draw(self, plan: Plan, forests: Forests) -> Drawn:
-        problem, n_jobs, report, _ = forests
-        observed, tasks = forests.measure(), [(OUTCOME, draw) for draw in range(plan.permutations)]
+    def draw(self, plan: Plan, forests: Forests, n_jobs: int | None, report: Reporter) -> Drawn:
+        observed, tasks = (
+            forests.observe(n_jobs, report),
+            [(OUTCOME, draw) for draw in range(plan.permutations)],
+        )
         answers = run_tasks(
-            refit, problem, tasks, n_jobs=n_jobs, report=report, stage="Shuffling the outcome"
+            refit, forests, tasks, n_jobs=n_jobs, report=report, stage="Shuffling the outcome"
         )
         return Drawn(observed, np.array(list(answers)))
 
@@ -53,22 +56,18 @@ class OutcomeTest(ImportanceTest):
         return OutcomeTest, self.statistic
 
 
-class CurveTest(OutcomeTest):
-    """Reads its p-values off a curve, so that they have no lower limit."""
+class Gaussianised(OutcomeTest):
+    reads_curve = True
 
-    def plan(self, sample: Sample, settings: ForestSettings, options: Options) -> Plan:
-        return super().plan(sample, settings, options)._replace(smallest_p=0.0)
-
-
-class Gaussianised(CurveTest):
     def judge(self, plan: Plan, drawn: Drawn) -> Result:
         lowest, highest = drawn.null.min(axis=0), drawn.null.max(axis=0)
-        return tabulate(
-            drawn, gaussianised(*drawn), extrapolated=(drawn.observed > highest) & (highest > lowest)
-        )
+        is_beyond = (drawn.observed > highest) & (highest > lowest)
+        return tabulate(drawn, gaussianised(*drawn), extrapolated=is_beyond)
 
 
-class Parametric(CurveTest):
+class Parametric(OutcomeTest):
+    reads_curve = True
+
     def judge(self, plan: Plan, drawn: Drawn) -> Result:
         p, family = fitted(*drawn)
         return tabulate(drawn, p, {"family": family})

@@ -1,14 +1,17 @@
 """What the tests of each term in each class share."""
 
 from abc import abstractmethod
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from goforest.data.ends import LARGEST_TAIL, MIDDLE, TAIL_SHARE
 from goforest.forest.settings import ForestSettings
 from goforest.result import Reporter, Result
-from goforest.stats.methods.base import Method, Plan, Replicate, UnsuitableError
+from goforest.stats.methods.base import Method, Plan, UnsuitableError
 from goforest.stats.options import Options
+from goforest.stats.parallel import stop_if_abandoned
 from goforest.stats.simulation import favoured_classes
 from goforest.stats.subject import Sample, in_classes
 
@@ -57,6 +60,6 @@ class TermTest(Method):
         tables = {name: t[t["class"] != MIDDLE].reset_index(drop=True) for name, t in result.tables.items()}
         return result._replace(meta=result.meta | {"ends": ends}, tables=tables)
 
-    def trial(self, plan: Plan, replicate: Replicate) -> pd.DataFrame:
-        table = self.run(plan, replicate.sample, 1, replicate.report).tables["significance"]
-        return table[table["class"].isin(favoured_classes(replicate.sample))]
+    def trial(self, plan: Plan, sample: Sample, tried: np.ndarray, drawn: dict[object, Any]) -> pd.DataFrame:
+        table = self.run(plan, sample, 1, stop_if_abandoned).tables["significance"]
+        return table[table["class"].isin(favoured_classes(sample))]

@@ -8,7 +8,7 @@ from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.forest.matrix import Matrix
 from goforest.forest.settings import ForestSettings
 from goforest.forest.shuffling import with_copies
-from goforest.result import Result
+from goforest.result import Reporter, Result
 from goforest.stats.methods.base import Plan, Significance, UnsuitableError
 from goforest.stats.methods.importance import AIR, PERMUTATIONS, UNRELATED, WIDE, ImportanceTest, tabulate
 from goforest.stats.nulls import Drawn, Forests
@@ -44,11 +44,10 @@ class XForest(ImportanceTest):
         plan = self.size(sample, settings, options, refits=0, copies=copies)
         return plan._replace(permutations=copies, pools=pools, smallest_p=1 / (1 + copies * shared))
 
-    def draw(self, plan: Plan, forests: Forests) -> Drawn:
-        problem = forests.problem
-        random = np.random.default_rng([problem.settings.seed, plan.permutations])
-        wide = problem._replace(matrix=with_copies(problem.matrix, plan.permutations, random))
-        values = forests._replace(problem=wide).measure().reshape(plan.permutations + 1, -1)
+    def draw(self, plan: Plan, forests: Forests, n_jobs: int | None, report: Reporter) -> Drawn:
+        random = np.random.default_rng([forests.settings.seed, plan.permutations])
+        wide = forests._replace(matrix=with_copies(forests.matrix, plan.permutations, random))
+        values = wide.observe(n_jobs, report).reshape(plan.permutations + 1, -1)
         return Drawn(values[0], values[1:])
 
     def judge(self, plan: Plan, drawn: Drawn) -> Result:

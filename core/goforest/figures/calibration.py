@@ -79,21 +79,15 @@ def _colour(method: str) -> str:
     return list(class_colours(np.arange(len(METHODS))).values())[list(METHODS).index(method)]
 
 
-def _marker(method: str) -> dict[str, object]:
-    return {
-        "color": _colour(method),
-        "symbol": SYMBOLS[list(METHODS).index(method) % len(SYMBOLS)],
-        "size": 9,
-    }
-
-
 def _points(rows: pd.DataFrame, method: str, **more: object) -> go.Scatter:
     """One test's rates, with their intervals."""
     reach = {"array": rows["high"] - rows["rate"], "arrayminus": rows["rate"] - rows["low"]}
+    symbol = SYMBOLS[list(METHODS).index(method) % len(SYMBOLS)]
     return go.Scatter(
         y=rows["rate"],
         error_y={**reach, "thickness": 1, "width": 3, "color": _colour(method)},
-        marker=_marker(method),
+        marker={"color": _colour(method), "symbol": symbol, "size": 9},
+        line_color=_colour(method),
         name=METHODS[method].label,
         hovertemplate="%{y:.1%}",
         **more,
@@ -122,11 +116,7 @@ def power_figure(rates: pd.DataFrame) -> go.Figure:
     figure, planted = go.Figure(), rates[rates["effect"] > 0]
     for method, rows in planted.groupby("method", sort=False):
         rows = rows.sort_values("effect")
-        figure.add_trace(
-            _points(
-                rows, str(method), x=rows["effect"], line_color=_colour(str(method)), mode="lines+markers"
-            )
-        )
+        figure.add_trace(_points(rows, str(method), x=rows["effect"], mode="lines+markers"))
     xaxis = {"title": "Planted effect", "tickvals": planted["effect"].unique()}
     yaxis = {"title": f"Planted features with p ≤ {FDR_LEVEL}", "tickformat": ".0%", "range": [-0.02, 1.03]}
     return finish(figure, _height(rates), showlegend=True, xaxis=xaxis, yaxis=yaxis)

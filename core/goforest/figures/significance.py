@@ -53,15 +53,12 @@ def significance_columns(test: Significance, nouns: Nouns) -> dict[str, Column]:
     shown = {"name": shared["name"] if method.per_class else shared["name"]._replace(label="Feature")}
     for name, quantity in {"statistic": method.statistic, **method.columns}.items():
         shown[name] = Column(quantity.heading, quantity.help, quantity.format)
-    if "null_high" not in test.table:
-        return shown | {"p": shared["p"], "fdr": shared["fdr"]}
-    return shown | {
-        "null_high": Column(
-            "By chance", "Nine in ten of the feature's null values lie in this range.", _range, True
-        ),
-        "p": Column("p", "The chance of an importance this high if the null hypothesis is true.", _p, True),
-        "fdr": shared["fdr"],
-    }
+    if "null_high" in test.table:
+        about = "Nine in ten of the feature's null values lie in this range."
+        shown["null_high"] = Column("By chance", about, _range, True)
+        about = "The chance of an importance this high if the null hypothesis is true."
+        shared["p"] = Column("p", about, _p, True)
+    return shown | {"p": shared["p"], "fdr": shared["fdr"]}
 
 
 def _range(row: Row) -> str:

@@ -42,20 +42,17 @@ _LAYOUTS = {
     "gpad 2": {"id": 0, "qualifier": 1, "term": 3, "evidence": 5},
     "gene2go": {"taxon": 0, "id": 1, "term": 2, "evidence": 3, "qualifier": 4},
 }
+_GPAD_2 = re.compile(r"!\s*gpad-version:\s*2|\S+:\S+\t(NOT)?\t")  # its header, or a row with a prefixed ID
 _GENE_FIELDS = ("db", "id", "symbol", "name", "synonyms", "kind", "taxon", "product")
-_SHORT, _NAMELESS, _OTHER_TAXON = (
-    "with too few columns",
-    "without a gene ID or a term ID",
-    "for another taxon",
-)
+_SHORT = "with too few columns"
+_NAMELESS = "without a gene ID or a term ID"
+_OTHER_TAXON = "for another taxon"
 
 
 def read_associations(file: InputFile, kind: str, taxon: str | None) -> Annotations:
     """The annotations of one taxon (or of EVERY_TAXON)."""
     head = "\n".join(line for line in file.head if line.startswith("!"))
-    if kind == "gpad" and any(
-        re.match(r"!\s*gpad-version:\s*2|\S+:\S+\t(NOT)?\t", line) for line in file.head
-    ):
+    if kind == "gpad" and any(map(_GPAD_2.match, file.head)):
         kind = "gpad 2"
     layout = _LAYOUTS[kind]
     if taxon and "taxon" not in layout:
@@ -177,13 +174,9 @@ def _assemble(described: pa.Table, linked: pa.Table, source: Source, notes: list
     rows.index, ids = pd.factorize(rows["id"])
     first = _main_records(rows)
     genes = gene_table(ids, **{column: first[column].array for column in ("symbol", "name", "kind")})
+    prefixed = first["id"][first["id"].str.contains(":") & (first["db"] == "")]
     aliases = alias_table(
-        (
-            first["id"].str.replace(r"^[^:]*:", "", regex=True)[
-                first["id"].str.contains(":") & (first["db"] == "")
-            ],
-            ID,
-        ),
+        (prefixed.str.replace(r"^[^:]*:", "", regex=True), ID),
         ((first["db"] + ":" + first["id"])[first["db"] != ""], ID),
         (rows["product"].str.replace(r"^[^:]*:|-\d+$", "", regex=True), ID),
         (rows["symbol"], SYNONYM),
@@ -191,9 +184,8 @@ def _assemble(described: pa.Table, linked: pa.Table, source: Source, notes: list
     )
     frame = linked.to_pandas()
     evidence = frame["evidence"].cat
-    codes, names = pd.factorize(
-        pd.Index([ECO_CODES.get(code, code.upper()) for code in evidence.categories], dtype="str")
-    )
+    spellings = [ECO_CODES.get(code, code.upper()) for code in evidence.categories]
+    codes, names = pd.factorize(pd.Index(spellings, dtype="str"))
     links = link_table(
         ids.get_indexer(frame["id"].cat.categories)[frame["id"].cat.codes],
         frame["term"].array,

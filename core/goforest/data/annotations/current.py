@@ -1,6 +1,5 @@
 """A model organism's current annotations and the current GO, downloaded and kept for a month."""
 
-import math
 import os
 import tempfile
 import time
@@ -10,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
-from goforest.data.annotations.organisms import GENE_INFO_FOLDERS, ORGANISMS, find_organism
+from goforest.data.annotations.organisms import ORGANISMS, find_organism
 from goforest.data.annotations.reading import read_annotations
 from goforest.data.annotations.records import Annotations
 from goforest.data.downloads import DownloadError, fetch
@@ -48,12 +47,11 @@ def current_annotations(organism: str, *, keep_days: float = KEEP_DAYS) -> tuple
     (folders) and `GOFOREST_OBO_URL` name mirrors."""
     gaf, obo = _paths(organism)
     gaf_url = f"{os.environ.get('GOFOREST_GAF_URL', GAF_URL).rstrip('/')}/{gaf.name}"
+    obo_url = os.environ.get("GOFOREST_OBO_URL", OBO_URL)
     notes: list[Note] = []
     renew = not _is_fresh(gaf, keep_days)
-    annotations = _kept_or_fetched(gaf_url, gaf, read_annotations, keep_days, notes)
-    ontology = _kept_or_fetched(
-        os.environ.get("GOFOREST_OBO_URL", OBO_URL), obo, read_ontology, keep_days, notes
-    )
+    annotations = _kept_or_fetched(gaf_url, gaf, read_annotations, renew, notes)
+    ontology = _kept_or_fetched(obo_url, obo, read_ontology, not _is_fresh(obo, keep_days), notes)
     annotations = _with_gene_info(annotations, find_organism(organism), renew, notes)
     return replace(annotations, notes=(*annotations.notes, *notes)), ontology
 
@@ -61,17 +59,17 @@ def current_annotations(organism: str, *, keep_days: float = KEEP_DAYS) -> tuple
 def _with_gene_info(annotations: Annotations, organism: str, renew: bool, notes: list[Note]) -> Annotations:
     """gene_info is fetched only along with the GAF, and the GAF's own names serve without it."""
     path = data_folder() / f"{ORGANISMS[organism].species.replace(' ', '_')}.gene_info.gz"
-    if organism not in GENE_INFO_FOLDERS:
+    if not (folder := ORGANISMS[organism].gene_info_folder):
         return annotations
     base = os.environ.get("GOFOREST_GENE_INFO_URL", GENE_INFO_URL).rstrip("/")
-    url, cause = f"{base}/{GENE_INFO_FOLDERS[organism]}/{path.name}", f"{path.name} has not been downloaded."
+    url, cause = f"{base}/{folder}/{path.name}", f"{path.name} has not been downloaded."
 
     def read(file: Path) -> Annotations:
         return with_names(annotations, read_gene_names(file, annotations.taxa))
 
     if renew or path.is_file():
         try:
-            return _kept_or_fetched(url, path, read, 0 if renew else math.inf, notes)
+            return _kept_or_fetched(url, path, read, renew, notes)
         except InputError as error:
             cause = str(error.__cause__ or error)
     text = f"{cause} Only the GAF's own identifiers match. For Entrez and Ensembl IDs, put {url} in {path.parent}."
@@ -84,9 +82,9 @@ def _is_fresh(path: Path, keep_days: float) -> bool:
 
 
 def _kept_or_fetched(
-    url: str, path: Path, read: Callable[[Path], Parsed], keep_days: float, notes: list[Note]
+    url: str, path: Path, read: Callable[[Path], Parsed], renew: bool, notes: list[Note]
 ) -> Parsed:
-    if _is_fresh(path, keep_days):
+    if not renew:
         return read(path)
     try:
         return _fetch_and_read(url, path, read)

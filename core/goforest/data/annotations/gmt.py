@@ -11,7 +11,7 @@ from goforest.data.dataset import Source
 from goforest.errors import InputError
 from goforest.io.files import InputFile
 from goforest.io.notes import Note
-from goforest.io.text import GO_ID, split_cells, tidy
+from goforest.io.text import GO_ID, split_cells, tidy, to_arrow
 from goforest.phrases import count, some
 
 
@@ -27,10 +27,8 @@ def read_gmt(file: InputFile) -> Annotations:
         )
     codes, spellings = pd.factorize(members)
     # Enrichr writes a weight after each gene: TP53,1.0.
-    cleaned = pd.Series(tidy(pa.array(spellings.tolist())), dtype="str").str.replace(
-        r",[\d.]+$", "", regex=True
-    )
-    genes, ids = pd.factorize(cleaned)
+    cleaned = pd.Series(tidy(to_arrow(spellings)), dtype="str")
+    genes, ids = pd.factorize(cleaned.str.replace(r",[\d.]+$", "", regex=True))
     terms = pd.Series([term for term, _ in named], dtype="category")
 
     used = members.index.nunique()

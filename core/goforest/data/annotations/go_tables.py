@@ -40,6 +40,7 @@ _LOCUS = re.compile(r"locus(name|identifier)|qpid")  # Phytozome, TAIR and PANNZ
 _PRODUCT = re.compile(
     r"(ensembl)?((transcript|isoform|mrna|peptide)(stable)?(name|id)?|protein(stable)?id)(version)?|pacid"
 )
+_GENE_NAMES = (headers.IDENTIFIER, _LOCUS, headers.SYMBOL, _PRODUCT)  # the likeliest gene column first
 # BioMart's names for other databases' IDs, such as UniProtKB/Swiss-Prot ID, and for microarray probes.
 _OTHER_ID = re.compile(r"(?!go|.*(tax|ortholog|homolog|paralog)).+(id|accession|probe)s?")
 # Columns that name another species' gene.
@@ -59,8 +60,7 @@ def annotations_from_table(table: Table, gene_column: str | None = None) -> Anno
             "Export it with a column of GO IDs, or give other gene sets as a GMT file."
         )
     others = [column for i, column in enumerate(table.columns) if i not in places]
-    id_columns = headers.named(others, headers.IDENTIFIER, _LOCUS, headers.SYMBOL, _PRODUCT)
-    gene_column = table.find(gene_column) if gene_column else _gene_column(table, others, id_columns)
+    gene_column = table.find(gene_column) if gene_column else _gene_column(table, others)
     identifiers = table.text(gene_column)
     named = ~identifiers.isin(["", "-"]).to_numpy()
     gene_of_row, ids = pd.factorize(identifiers.where(named))
@@ -96,13 +96,12 @@ def annotations_from_table(table: Table, gene_column: str | None = None) -> Anno
 
 def genes_from_table(table: Table) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The genes and aliases of a table that has a column for each kind of identifier."""
-    id_columns = headers.named(table.columns, headers.IDENTIFIER, _LOCUS, headers.SYMBOL, _PRODUCT)
-    if len(table.columns) < 2 or not id_columns:
+    if len(table.columns) < 2 or not headers.named(table.columns, *_GENE_NAMES):
         raise InputError(
             f"{table.name} needs two or more columns of identifiers, under names such as Gene stable ID and Gene name.",
             "identifiers",
         )
-    gene_column = _gene_column(table, table.columns, id_columns)
+    gene_column = _gene_column(table, table.columns)
     gene_of_row, ids = pd.factorize(table.text(gene_column).mask(table.missing(gene_column)))
     spare = [column for column in table.columns if column != gene_column]
     return _named_genes(table, gene_of_row, ids, spare, headers.IDENTIFIER, _OTHER_ID)[:2]
@@ -115,10 +114,8 @@ def _named_genes(
     named = gene_of_row >= 0
 
     def names_in(column: str) -> pd.Series:
-        cells = pd.DataFrame({"gene": gene_of_row, "cell": table.text(column)})[
-            named & ~table.missing(column)
-        ]
-        return split_cells(cells.drop_duplicates().set_index("gene")["cell"], r"[ ,;|]+")
+        cells = table.text(column).set_axis(gene_of_row)[named & ~table.missing(column)]
+        return split_cells(cells[~cells.reset_index().duplicated().to_numpy()], r"[ ,;|]+")
 
     spare = [column for column in spare if headers.key(column) not in _VAGUE]
     symbol_columns = headers.named(spare, headers.SYMBOL)
@@ -158,11 +155,12 @@ def _tells_genes_apart(cells: pd.Series, genes: np.ndarray) -> bool:
     return not pd.DataFrame({"gene": genes, "cell": cells}).drop_duplicates()["cell"].duplicated().any()
 
 
-def _gene_column(table: Table, others: list[str], id_columns: list[str]) -> str:
+def _gene_column(table: Table, others: list[str]) -> str:
     """A column named like a gene ID, else the first of single words that does not merely number the rows.
 
     A column of genes goes before one of their products, so that a gene's transcripts count once.
     """
+    id_columns = headers.named(others, *_GENE_NAMES)
     full = [column for column in (*id_columns, *others) if (table.text(column) != "").mean() > 0.5]
     products = headers.named(full, _PRODUCT)
     patchy = [column for column in headers.named(full, headers.SYMBOL) if table.missing(column).any()]
@@ -213,11 +211,8 @@ def _terms_by_row(
     rows, columns = np.nonzero(has_terms[table.codes[:, places]] & usable[:, None])
     distinct, cell_of = np.unique(table.codes[rows, np.array(places)[columns]], return_inverse=True)
     pattern = re.compile(_GO_NUMBER)
-    found = [np.array(pattern.findall(cell), np.int32) for cell in table.pool.take(distinct).to_pylist()]
-    sizes = np.array([len(numbers) for numbers in found], int)
-    codes, numbers = pd.factorize(np.concatenate([np.zeros(0, np.int32), *found]))
-    repeats = sizes[cell_of]
-    within = np.arange(repeats.sum()) - np.repeat(repeats.cumsum() - repeats, repeats)
-    entries = np.repeat((sizes.cumsum() - sizes)[cell_of], repeats) + within
-    terms = pd.Index([f"GO:{number:07}" for number in numbers], dtype="str")
-    return np.repeat(rows, repeats), pd.Categorical.from_codes(codes[entries], terms)
+    found = pa.array(map(pattern.findall, table.pool.take(distinct).to_pylist()), pa.list_(pa.string()))
+    codes, numbers = pd.factorize(pd.Series(found.flatten(), dtype="str"))
+    of_cells = pa.ListArray.from_arrays(found.offsets, codes).take(cell_of)
+    terms = pd.Categorical.from_codes(np.asarray(of_cells.flatten()), "GO:" + numbers)
+    return rows[np.asarray(pc.list_parent_indices(of_cells))], terms

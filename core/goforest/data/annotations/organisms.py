@@ -10,27 +10,19 @@ class Organism(NamedTuple):
     species: str
     taxon: str
     file: str
+    gene_info_folder: str = ""  # NCBI's. Human and mouse names are built in, and pombe has no file.
 
 
 ORGANISMS = {
     "human": Organism("Homo sapiens", "9606", "HUMAN-uniprot.gaf.gz"),
     "mouse": Organism("Mus musculus", "10090", "MOUSE-mod.gaf.gz"),
-    "rat": Organism("Rattus norvegicus", "10116", "RAT-mod.gaf.gz"),
-    "zebrafish": Organism("Danio rerio", "7955", "DANRE-mod.gaf.gz"),
-    "fly": Organism("Drosophila melanogaster", "7227", "DROME-mod.gaf.gz"),
-    "worm": Organism("Caenorhabditis elegans", "6239", "CAEEL-mod.gaf.gz"),
-    "yeast": Organism("Saccharomyces cerevisiae", "559292", "YEAST-mod.gaf.gz"),
+    "rat": Organism("Rattus norvegicus", "10116", "RAT-mod.gaf.gz", "Mammalia"),
+    "zebrafish": Organism("Danio rerio", "7955", "DANRE-mod.gaf.gz", "Non-mammalian_vertebrates"),
+    "fly": Organism("Drosophila melanogaster", "7227", "DROME-mod.gaf.gz", "Invertebrates"),
+    "worm": Organism("Caenorhabditis elegans", "6239", "CAEEL-mod.gaf.gz", "Invertebrates"),
+    "yeast": Organism("Saccharomyces cerevisiae", "559292", "YEAST-mod.gaf.gz", "Fungi"),
     "pombe": Organism("Schizosaccharomyces pombe", "284812", "SCHPO-mod.gaf.gz"),
-    "arabidopsis": Organism("Arabidopsis thaliana", "3702", "ARATH-mod.gaf.gz"),
-}
-# NCBI's folder for each gene_info that is downloaded. Human and mouse names are built in, and pombe has no file.
-GENE_INFO_FOLDERS = {
-    "rat": "Mammalia",
-    "zebrafish": "Non-mammalian_vertebrates",
-    "fly": "Invertebrates",
-    "worm": "Invertebrates",
-    "yeast": "Fungi",
-    "arabidopsis": "Plants",
+    "arabidopsis": Organism("Arabidopsis thaliana", "3702", "ARATH-mod.gaf.gz", "Plants"),
 }
 # Databases file the yeasts under either the species or its reference strain.
 _REFERENCE_STRAINS = {"4932": ORGANISMS["yeast"].taxon, "4896": ORGANISMS["pombe"].taxon}

@@ -61,10 +61,8 @@ _CALLS = (
 _MAX_GROUPS, _FEWEST_IN_GROUP = 500, 5  # beyond these, a column describes genes and not comparisons
 _STRAY_REPEATS = 0.02  # of the rows; so many genes repeat even in one comparison, as probes and isoforms
 _MAX_CALLS = 5  # up, down, not significant, and a blank or two
-_LOOSEST_CUT, _PASSING = (
-    0.1,
-    0.95,
-)  # the highest p-value that people filter at, and the rows that must pass it
+_LOOSEST_CUT = 0.1  # the highest p-value that people filter at
+_PASSING = 0.95  # of the rows must pass it
 _NO_CHANGE = 1.3  # the linear fold that genes with p over 0.5 stay under
 
 
@@ -134,14 +132,12 @@ def group_column(table: Table, genes: pd.Series) -> str | None:
         most = len(cells) if is_cluster else min(_MAX_GROUPS, len(cells) / _FEWEST_IN_GROUP)
         if not 1 < cells.nunique() <= most or holds_calls(table, column):
             continue
-        if (
-            column not in called
-            and holds_numbers(table, column)
-            and not cells.str.fullmatch(r"\d*(\.0)?").all()
-        ):
+        if column in called:
+            return column
+        if holds_numbers(table, column) and not cells.str.fullmatch(r"\d*(\.0)?").all():
             continue
         left = pd.DataFrame({"gene": genes, "group": cells})[named].duplicated().sum()
-        if column in called or left <= repeats / 100:  # it explains 99% of the repeats
+        if left <= repeats / 100:  # it explains 99% of the repeats
             return column
     return None
 

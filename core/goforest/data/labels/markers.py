@@ -53,14 +53,10 @@ def marker_reader(clusters: Sequence[LabelTable]) -> Callable[[LabelTable], Labe
     def read(given: LabelTable) -> Labels:
         calls = _call_markers(given)
         is_whole = same_genes and not calls.hits_only
-        others = np.where(calls.tested, UNCHANGED if is_whole else REST, "")
-        classes = pd.Series(np.select(list(calls.hits.values()), list(calls.hits), others), dtype="str")
+        classes = calls.classes(UNCHANGED if is_whole else REST)
         statistics = calls.rows.assign(detail=np.where(calls.tested, "", "not tested"))
-        sentences = [
-            "Each group was read as a cluster's markers.",
-            calls.rule,
-            _rest_wording(is_whole, n_genes),
-        ]
+        rest = _rest_wording(is_whole, n_genes)
+        sentences = ["Each group was read as a cluster's markers.", calls.rule, rest]
         notes = [Note(" ".join(sentences))]
         labels = given.labels(classes, notes, sentences, statistics=statistics, wants_background=not is_whole)
         return replace(labels, names_background=n_genes >= MANY_GENES)

@@ -35,14 +35,10 @@ def like_sheets(file: InputFile) -> Table | None:
     alike = [names for names in kinds.values() if len(names) > 1]
     if len(alike) != 1:
         return None
-    others = [name for name in sheets if name not in alike[0]]
-    notes = (
-        [Note(f"Sheets that are laid out otherwise were not read: {some(others, 12)}.", True)]
-        if others
-        else []
-    )
     chosen = {name: sheets[name] for name in alike[0]}
-    return replace(max(chosen.values(), key=len), name=file.name, sheets=chosen, notes=tuple(notes))
+    others = some((name for name in sheets if name not in chosen), 12)
+    notes = (Note(f"Sheets that are laid out otherwise were not read: {others}.", True),) if others else ()
+    return replace(max(chosen.values(), key=len), name=file.name, sheets=chosen, notes=notes)
 
 
 def _layout(table: Table) -> object:

@@ -37,6 +37,11 @@ class Calls(NamedTuple):
     hits_only: bool
     rule: str
 
+    def classes(self, rest: str) -> pd.Series:
+        """Each row's class: that of its hits, `rest` for the other tested rows, and else none."""
+        others = np.where(self.tested, rest, "")
+        return pd.Series(np.select(list(self.hits.values()), list(self.hits), others), dtype="str")
+
 
 def log2_folds(table: Table, columns: Columns) -> np.ndarray:
     """Each row's effect as a log2 fold change; NaN where there is none, or the row was not tested."""
@@ -87,14 +92,10 @@ def call_rows(given: LabelTable, columns: Columns, usual_log_fold: float = LOG_F
 
 def call_genes(given: LabelTable, columns: Columns) -> Labels:
     """A class for each tested row."""
-    rows, tested, hits, hits_only, rule = call_rows(given, columns)
-    is_hit = np.logical_or.reduce(list(hits.values()))
-    others = np.where(tested & (not hits_only), UNCHANGED, "")
-    classes = pd.Series(np.select(list(hits.values()), list(hits), others), dtype="str")
-    short = tested & ~is_hit & hits_only
-    rows["detail"] = np.select(
-        [~tested, short], ["not tested", "below the thresholds, in a table of hits"], ""
-    )
+    rows, tested, _, hits_only, rule = calls = call_rows(given, columns)
+    classes = calls.classes("" if hits_only else UNCHANGED)
+    why = np.where(tested, "below the thresholds, in a table of hits", "not tested")
+    rows["detail"] = np.where(classes == "", why, "")
 
     if hits_only:
         rest = (

@@ -70,9 +70,7 @@ def entries_of(column: np.ndarray) -> Entries:
 
 
 def from_entries(columns: list[Entries], height: int) -> sparse.csc_array:
-    rows, values = zip(
-        entries_of(np.zeros(0)), *columns, strict=True
-    )  # the empty one starts the offsets at 0
+    rows, values = zip(entries_of(np.zeros(0)), *columns, strict=True)  # the first starts the offsets at 0
     offsets = np.cumsum(list(map(len, rows)), dtype=np.int32)
     parts = (np.concatenate(values), np.concatenate(rows, dtype=np.int32), offsets)
     return sparse.csc_array(parts, shape=(height, len(columns)))
@@ -116,9 +114,8 @@ def _numbers(table: Table, column: str) -> np.ndarray | None:
     cells = table.text(column)[~missing]
     numberlike = (cells.str.fullmatch(r"[^A-Za-z]*\d[^A-Za-z]*") | ~words[~missing]).mean()
     fractions = (values[~np.isnan(values)] % 1 != 0).any()
-    if (numberlike > 0.5 and (fractions or cells.nunique() > _MANY_CODES)) or words.sum() <= min(
-        _SLIPS, len(cells) / 10
-    ):
+    are_amounts = numberlike > 0.5 and (fractions or cells.nunique() > _MANY_CODES)
+    if are_amounts or words.sum() <= min(_SLIPS, len(cells) / 10):
         why = "that is not a number, as the column's other cells are. Correct it, or drop the column"
         raise table.fault(column, words, why, "drop")
     return None

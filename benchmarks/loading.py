@@ -24,8 +24,8 @@ import numpy as np
 from goforest.data import load_dataset, load_example
 from goforest.data.annotations.reading import read_annotations
 from goforest.data.builtin import builtin_annotations
-from goforest.data.labels.gene_lists import read_pasted_list
 from goforest.errors import InputError
+from goforest.io.files import InputFile
 
 BATCH = 100_000
 
@@ -59,7 +59,7 @@ def goatools_read(path: Path) -> None:
 
 
 def pasted(text: str) -> None:
-    load_dataset(lists={"hits": read_pasted_list(text, builtin_annotations())})
+    load_dataset(lists={"hits": InputFile("The pasted text", text.encode())})
 
 
 def write(path: Path, batches: Iterator[str]) -> Path:

@@ -11,7 +11,7 @@ import pytest
 from goforest.data import load_dataset
 from goforest.data.annotations.reading import read_annotations
 from goforest.data.builtin import builtin_annotations
-from goforest.data.labels.gene_lists import read_gene_list, read_pasted_list
+from goforest.data.labels.gene_lists import read_gene_list
 from goforest.data.labels.tables import labels_from_table
 from goforest.errors import InputError, Question
 from goforest.io.files import InputFile
@@ -20,8 +20,12 @@ from goforest.io.tables import read_table
 GENES = ["TP53", "EGFR", "MYC", "KRAS", "AKT1", "PTEN", "BRCA1", "ESR1"]
 
 
+def as_file(text):
+    return InputFile("The pasted text", text.encode())
+
+
 def pasted(text):
-    return list(read_pasted_list(text, builtin_annotations()))
+    return list(read_gene_list(as_file(text), builtin_annotations()))
 
 
 def human_genes():
@@ -113,7 +117,7 @@ def test_any_layout_gives_every_gene_back(seed):
     ],
 )
 def test_what_is_a_gene_and_what_is_set_aside(text, genes, left_out):
-    read = read_pasted_list(text, builtin_annotations())
+    read = read_gene_list(as_file(text), builtin_annotations())
     assert list(read) == genes.split()
     assert [entry.text for entry in read.left_out] == left_out
 
@@ -121,7 +125,7 @@ def test_what_is_a_gene_and_what_is_set_aside(text, genes, left_out):
 def test_a_symbol_with_a_comma_stays_whole_among_others_if_it_is_known(study):
     study.gaf += [study.row("A", 2, symbol="ADE5,7"), study.row("I", 2, symbol="IMP2'")]
     yeast = read_annotations(study.write("yeast.gaf", study.gaf_text()))
-    assert list(read_pasted_list("G1,ADE5,7,G2 IMP2'", yeast)) == ["G1", "ADE5,7", "G2", "IMP2'"]
+    assert list(read_gene_list(as_file("G1,ADE5,7,G2 IMP2'"), yeast)) == ["G1", "ADE5,7", "G2", "IMP2'"]
 
 
 def test_a_shortened_print_is_refused():
@@ -135,11 +139,6 @@ def test_a_shortened_print_is_refused():
 def test_of_pasted_columns_only_the_genes_are_taken(row):
     rows = (row.format(gene=gene, square=i * i, word="abcdefgh"[i] * 4) for i, gene in enumerate(GENES))
     assert pasted("\n".join(rows)) == GENES
-
-
-def test_pasted_classes_are_refused():
-    with pytest.raises(InputError, match="column of classes"):
-        pasted("\n".join(f"{gene}\t{['up', 'down'][i % 2]}" for i, gene in enumerate(GENES)))
 
 
 @pytest.mark.parametrize("kind", ["symbol", "id"])

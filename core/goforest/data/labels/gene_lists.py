@@ -4,19 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
-import numpy as np
 import pandas as pd
 
 from goforest.data.annotations.records import Annotations
 from goforest.data.dataset import Source
 from goforest.data.identifiers.matching import BY_SYNONYM, matcher_for
-from goforest.data.labels.columns import (
-    class_columns,
-    column_identifiers,
-    gene_columns,
-    sample_matches,
-    sample_of,
-)
+from goforest.data.labels.columns import column_identifiers, gene_columns, sample_matches, sample_of
 from goforest.data.labels.list_layout import is_all_genes
 from goforest.data.labels.list_text import GeneList, genes_in, look_up, read_lines
 from goforest.data.labels.records import Labels
@@ -30,10 +23,6 @@ from goforest.phrases import some
 
 _SAMPLE = 500  # lines that decide how a file is laid out
 _GENE_NAMED = 1 / 3  # so many classes may be called after a gene, such as the one knocked out
-
-
-class ResultAsListError(Question):
-    """A table of test statistics was given as a list. Its rows may be the hits, or every gene that was tested."""
 
 
 def read_gene_list(
@@ -51,32 +40,17 @@ def read_gene_list(
     table = read_table(file, sheet=sheet)
     if gene_column:
         return _column_list(table, [table.find(gene_column)], annotations)
-    return _table_list(table, annotations, any_table, refuse_classes=False)
-
-
-def read_pasted_list(text: str, annotations: Annotations, *, any_table: bool = False) -> GeneList:
-    """The identifiers in pasted text, which is read as a file is."""
-    if not any(map(str.isalnum, text)):
-        return GeneList()
-    table = read_table(InputFile("The pasted text", text.encode(errors="replace")))
-    return _table_list(table, annotations, any_table, refuse_classes=not any_table)
-
-
-def _table_list(table: Table, annotations: Annotations, any_table: bool, refuse_classes: bool) -> GeneList:
     if lists := lists_in(table, annotations):
         return GeneList.joined(lists.values())
     candidates = gene_columns(table, annotations)
     if has_test_statistics(table) and not any_table:
-        raise ResultAsListError(
+        raise Question(
             f"Which genes are the hits? {table.name} has test statistics, so it may hold every gene that was "
             "tested. To choose the hits by thresholds, give it as a table. If all are hits, name its gene column.",
             "gene_column",
             "labels",
             example=candidates[0],
         )
-    for column in class_columns(table, candidates) if refuse_classes else ():
-        if np.isnan(table.loose_numbers(column)).all() and table.text(column).nunique() > 1:
-            raise InputError("The pasted text has a column of classes. Give it as a table, not as one list.")
     return _column_list(table, candidates, annotations)
 
 

@@ -38,6 +38,7 @@ _MAX_TITLE_ROWS, _SHORT_TITLE_ROWS = 40, 8  # above a header with a known name, 
 _FULL_ROW = 0.6  # of the usual number of cells; a title has fewer, and a row with gaps still has this many
 _TOP = 200  # rows that decide where the header is
 _SHOWN = 12  # cells of a row that is left out
+_STRAY_COMMENTS = 4  # more lines with # than this, and than a tenth of the rows, are data
 _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 _COMMENT = r"(?:#[# A-Za-z][^/!?]*|#.* .*|#|! .*|```.*|sep=.?)"
 
@@ -261,7 +262,7 @@ def _lay_out(name: str, cells: Cells, header: bool | None = None) -> Table:
     if header is None:
         header = _is_header(top[start], top[start + 1 :][~is_comment[start + 1 : _TOP]])
     first = start + header
-    if codes.shape[1] > 1 and is_comment[first:].sum() > max(4, len(rows) / 10):  # values that start with #
+    if codes.shape[1] > 1 and is_comment[first:].sum() > max(_STRAY_COMMENTS, len(rows) / 10):
         is_comment[first:] &= ~is_filled[codes[rows[first:], -1]]
     body = rows[first:][~is_comment[first:]]
     names = pool.take(codes[rows[start]]).to_pylist() if header else [""] * codes.shape[1]
@@ -301,15 +302,16 @@ def _first_row(top: np.ndarray, rows: np.ndarray, is_comment: np.ndarray) -> int
     wide |= (top[:, 0] == "") & (filled == 1) & (usual == 2)  # one name over row names and a column
     for row in range(min(len(top), _MAX_TITLE_ROWS)):
         names = [column for column, cell in enumerate(top[row]) if is_column_name(cell)]
+        # A name may recur once, where two files were joined. More often, it is a value.
         if wide[row] and any((top[:, column] == top[row, column]).sum() <= 2 for column in names):
             above = np.flatnonzero(wide[:row] & ~is_comment[:row])
-            if len(above) <= 1 or rows[row] - rows[row - 1] > 1:
+            if len(above) <= 1 or rows[row] - rows[row - 1] > 1:  # under one title, or a blank line
                 return row
     after_blank = np.flatnonzero(np.diff(rows[:_SHORT_TITLE_ROWS]) > 1) + 1
     for row in after_blank.tolist():
         if wide[row] and not is_comment[row] and _over_numbers(top[row], top[row + 1 :]).sum() > usual / 2:
             return int(row)
-    if usual == 1:  # a sentence above a list
+    if usual == 1:  # a sentence above a list, in its first four lines
         wide &= np.array([" " not in cell for cell in top[:, 0]]) | (np.arange(len(top)) > 3)
     has_terms = np.array([any("GO:" in cell for cell in row) for row in top])
     return int(np.argmax((wide | has_terms) & ~is_comment))

@@ -31,7 +31,7 @@ def gene_columns(table: Table, annotations: Annotations) -> list[str]:
         cells = sample_of(table, column)
         cells = cells[cells != ""]
         if column in called or cells.nunique() <= min(MAX_CLASSES, len(cells) / 4):
-            continue
+            continue  # values that recur four times on average are classes
         # Any small number is some gene's Entrez ID, so numbers count only if nothing else names the genes.
         if cells.str.contains(r"[A-DF-Za-df-z]").mean() > 0.5 and cells.str.contains(" ").mean() < 0.5:
             candidates.append(column)

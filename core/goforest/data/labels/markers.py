@@ -28,7 +28,7 @@ from goforest.io.notes import Note
 from goforest.io.tables import NEARLY_ALL, Table
 
 MARKER_LOG_FOLD = 0.25  # means over single cells differ far less than those of bulk samples
-TOP_MARKERS = 200
+TOP_MARKERS = 200  # of a cluster, where no p-value says how many there are
 _CLUSTER = re.compile(r"(seurat)?(cluster|celltype)s?(id|name)?|leiden|louvain")
 _SCORE = re.compile(r"scores?|(my|mean)?auc")
 

@@ -15,7 +15,7 @@ from goforest.io.notes import Note
 from goforest.io.tables import LEADING_COLUMNS, Table
 from goforest.phrases import count
 
-FDR, LOG_FOLD = 0.05, 1.0
+FDR, LOG_FOLD = 0.05, 1.0  # the customary thresholds: 5%, and a doubling
 _TO_LOG2 = {"log2": 1.0, "ln": np.log2(np.exp(1)), "log10": np.log2(10)}
 _SCALE_WORDS = {"ln": "natural logarithms", "log10": "base-10 logarithms", "linear": "linear fold changes"}
 _NOT_TESTED = ("NOTEST", "LOWDATA", "HIDATA", "FAIL")  # Cuffdiff gives these rows a p-value of 1

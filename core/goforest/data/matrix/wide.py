@@ -76,7 +76,8 @@ def read_wide(file: InputFile) -> WideTable | None:
     check_size(file.name, len(lines), len(names))
     if not lines or not all(names[1:]):
         return None
-    ends, rows = [], []
+    ends: list[str] = []
+    rows: list[np.ndarray] = []
     for row, line in enumerate(lines):
         *head, rest = line.split(separator, EDGE)
         lines[row], *tail = rest.rsplit(separator, EDGE)

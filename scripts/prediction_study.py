@@ -143,7 +143,7 @@ def candidates(data: Path, seed: int) -> Iterator[dict[str, object]]:
         fold_of, rows = deal_folds(listed, FOLDS, seed, 0), []
         for fold in range(FOLDS):
             hidden = listed & (fold_of == fold)
-            analysis = _trained(replace(dataset, y=np.where(hidden, dataset.background, dataset.y)), seed)
+            analysis = _trained(replace(dataset, y=np.where(hidden, "background", dataset.y)), seed)
             rankings = {
                 "default": candidate_rows(analysis, "listed"),
                 "probability": candidate_rows(analysis, "listed", beyond_count=False),

@@ -12,7 +12,7 @@ from goforest.analysis.predictions import candidate_rows, candidates, prediction
 from goforest.data import load_example
 from goforest.forest.settings import ForestSettings
 from goforest.report.predictions import candidates_parts, describe_candidates
-from tests.support.samples import PLANTED, go_dataset, trained, tricky_dataset
+from tests.support.samples import PLANTED, go_dataset, grouped_dataset, trained, tricky_dataset
 
 
 @pytest.fixture(scope="module")
@@ -79,6 +79,28 @@ def test_the_first_candidates_are_the_planted_terms_other_genes_and_say_so():
     assert [planted in own.themes for own in reasons_for(analysis, "up", rows)] == has_term[rows].tolist()
     assert found["themes"][0] == "process 20"
     assert f"about {found['probability'].sum():.0f} to be true" in describe_candidates(analysis, "up", found)
+
+
+def ranked_dataset():
+    dataset = go_dataset()
+    return replace(dataset, y=np.random.default_rng(0).normal(size=len(dataset.y)) + 3 * (dataset.y == "up"))
+
+
+@pytest.mark.parametrize(
+    ("make", "group", "label", "term"),
+    [
+        (grouped_dataset, "lung", "up", 29),
+        (grouped_dataset, "skin", "up", 19),
+        (ranked_dataset, "", "high", 19),
+    ],
+)
+def test_each_group_and_a_ranked_list_have_their_own_predictions(make, group, label, term):
+    analysis = trained(make).of_group(group)
+    table, has_term = predictions_table(analysis), analysis.dataset.X[:, [term]].toarray().ravel() > 0
+    chances = table[table["class"] == label].set_index("gene")["probability"][analysis.dataset.genes["gene"]]
+    assert set(table["group"]) == {group}
+    assert chances[has_term].mean() > 2 * chances[~has_term].mean()
+    assert has_term[candidate_rows(analysis, label)[0]]
 
 
 @functools.cache

@@ -90,12 +90,15 @@ def reasons_for(analysis: Analysis, label: str, rows: np.ndarray) -> list[Reason
 
 
 def _evidence(analysis: Analysis, label: str) -> np.ndarray:
-    """How far each term's genes of the class exceed what annotation counts give, in standard errors beyond 2."""
+    """By what multiple each term's genes of the class surely exceed what their annotation counts give.
+
+    A test statistic would favour broad terms, which say little about one gene.
+    """
     code, matrix = analysis.prepared.code_of(label), analysis.matrix
     chance = analysis.predictions.by_count[:, code]
     expected, variance = (analysis.dataset.X.T @ np.column_stack([chance, chance * (1 - chance)])).T
     evidence, is_term = np.zeros(matrix.n_features), matrix.is_term
-    # The 1 keeps a single gene of a tiny term from looking like much.
     excess = (analysis.prepared.annotated[code] - expected)[is_term]
-    evidence[is_term] = excess / np.sqrt(1 + variance[is_term]) - 2
+    # Two standard errors are taken off, and the 1s keep a gene or two of a tiny term from looking like much.
+    evidence[is_term] = (excess - 2 * np.sqrt(1 + variance[is_term])) / (1 + expected[is_term])
     return evidence

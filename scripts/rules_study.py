@@ -10,6 +10,7 @@ import numpy as np
 from goforest.analysis import Analysis, train
 from goforest.analysis.rules import best_rules, judge_of
 from goforest.data import Dataset, load_example
+from goforest.explain.best import paths_behind
 from goforest.explain.questions import having
 from goforest.forest.settings import ForestSettings
 
@@ -41,21 +42,27 @@ def main() -> None:
     X = (dataset.X == 1).toarray()
     sizes = X.sum(axis=0)
     middling = np.flatnonzero((sizes >= 20) & (sizes <= 800) & (dataset.features["aspect"] != ""))
-    with_rule = with_partner = found = 0
+    with_rule = with_longer = with_partner = found = pathless = 0
     for _ in range(SETS):
         analysis = drawn_by_count(dataset, np.zeros(len(X), bool), random)
         with_rule += bool(best_rules(analysis, "up"))
+        with_longer += any(len(rule.conditions) > 1 for rule in best_rules(analysis, "up"))
         for term in random.choice(middling, TERMS_OF_A_SET, replace=False):
             with_partner += bool(judge_of(analysis, "up").partners((having(term),)))
-    print(f"No signal: {with_rule} of {SETS} classes have a best rule.")
+    print(
+        f"No signal: {with_rule} of {SETS} classes have a best rule; {with_longer} have one of several terms."
+    )
     print(f"No signal: {with_partner} of {SETS * TERMS_OF_A_SET} terms get a partner.")
     for _ in range(SETS):
-        planted = X[:, unlike_pair(X, random)].all(axis=1)
-        rules = best_rules(drawn_by_count(dataset, planted, random), "up")
-        found += any(planted[r.rows].sum() >= 0.75 * max(planted.sum(), len(r.rows)) for r in rules)
-    print(
-        f"A planted pair: {found} of {SETS} classes have a best rule with three quarters of its genes, and few others."
-    )
+        pair = unlike_pair(X, random)
+        planted = X[:, pair].all(axis=1)
+        analysis = drawn_by_count(dataset, planted, random)
+        paths = paths_behind(analysis.fitted.trees, [*map(having, pair)], analysis.prepared.code_of("up"))
+        rules = best_rules(analysis, "up")
+        is_found = any(planted[r.rows].sum() >= 0.75 * max(planted.sum(), len(r.rows)) for r in rules)
+        found, pathless = found + is_found, pathless + (not is_found and not len(paths))
+    print(f"A planted pair: {found} of {SETS} classes have a best rule with nearly its genes.")
+    print(f"Of the others, {pathless} have no path with both its terms.")
 
 
 if __name__ == "__main__":

@@ -36,7 +36,6 @@ def covered_genes_table(
     page: Page, genes: pd.DataFrame, label: str, key: str, about: object, rule: int | None = None
 ) -> None:
     """A click on a gene opens it; with `rule`, if that is the one rule that covered them all."""
-    opened = {"rule": rule, "gene-view": None if rule is None else "the-rules-that-classified-it"}
     shown = gene_columns(page.colours, label, page.nouns)
     del shown["probability"]
     meaning = f"A hit is a {page.nouns.gene} of the predicted class; a miss is of another."
@@ -49,7 +48,7 @@ def covered_genes_table(
         shown,
         key=key,
         pick="gene",
-        on_pick=lambda gene: selection.go("genes", gene=gene, **opened),
+        on_pick=lambda gene: selection.go("genes", gene=gene, rule=rule),
         about=about,
         name=page.file_name(page.term if rule is None else f"rule {rule}", key),
         empty=f"No unseen {page.nouns.gene} reached this rule.",

@@ -145,6 +145,7 @@ def members_table(page: Page, rules: pd.DataFrame, on_pick: Callable[[str], None
         pick="rule",
         selected=page.rule,
         on_pick=on_pick,
+        page_size=6,
         about=rows["rule"].iloc[0],
         name=page.file_name(holds),
     )

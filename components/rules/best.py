@@ -29,8 +29,7 @@ def best_rules_view(page: Page) -> None:
             draw_rule(page, chosen)
     with left:
         if chosen is None:
-            others = f"Every path is still open under By {page.nouns.term}."
-            st.info(md(f"{no_best_rule(page.label)} {others}"), icon=":material/info:")
+            st.info(md(no_best_rule(page.label)), icon=":material/info:")
             return
         short_list(page, rules, chosen, "best rules")
         st.caption(about_best_rules(rules, page.nouns))

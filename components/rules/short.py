@@ -15,11 +15,18 @@ from goforest.explain.short import ShortRule
 from goforest.figures.html.markup import html
 from goforest.figures.rules.tables import short_columns, short_table
 
+# What a click far down a list opens must be in view.
+_STICKY = """<style>@media (min-width: 641px) {
+[data-testid="stColumn"]:has(.st-key-rule-side) { position: sticky; top: 0.5rem; align-self: flex-start; }
+}</style>"""
+
 
 def two_columns() -> list[Any]:
     """Lists on the left, and one rule on the right. A tree needs more room."""
     is_tree = st.query_params.get("rule") and st.query_params.get("rule-view") == "tree"
-    return list(st.columns([1, 1.7] if is_tree else [1, 1.45], gap="medium"))
+    left, right = st.columns([1, 1.7] if is_tree else [1, 1.45], gap="medium")
+    st.html(_STICKY)
+    return [left, right.container(key="rule-side")]
 
 
 def chosen_rule(page: Page, rules: Sequence[ShortRule]) -> ShortRule:

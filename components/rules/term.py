@@ -1,6 +1,7 @@
 """The rules of one term, or of several together: what they come down to, and then every path."""
 
 from collections.abc import Sequence
+from typing import NoReturn
 
 import pandas as pd
 import streamlit as st
@@ -20,7 +21,7 @@ from components.shell.page import Page, dead_end
 from components.widgets import choices
 from components.widgets.tabs import open_tab
 from components.widgets.text import md
-from goforest.analysis.rules import helping_terms, rule_of_terms, short_rules
+from goforest.analysis.rules import helping_terms, judge_of, rule_of_terms, short_rules
 from goforest.explain.groups import RuleGroups, folded
 from goforest.explain.questions import having
 from goforest.explain.short import ShortRule
@@ -31,8 +32,7 @@ def term_view(page: Page) -> None:
     analysis, nouns, row = page.analysis, page.nouns, page.term_row
     if row is None or pd.isna(row["annotated"]):
         _stray_path(page)
-        message = f"Only a yes-or-no feature of the dataset has rules of its own. Choose another {nouns.term} above."
-        dead_end(message, "rankings")
+        _no_rules_of_its_own(page)
     terms = list(dict.fromkeys([row["feature"], *_further_terms(page)]))
     found, helping = (
         rules_behind(page, tuple(map(having, terms))),
@@ -52,6 +52,8 @@ def term_view(page: Page) -> None:
         chosen = chosen_rule(page, rules)
         short_list(page, rules, chosen, page.term, "short rules")
         grouped = _every_path(page, found, terms, helping)
+        if len(terms) > 1:
+            _offer_all_rules(page)
     with right:
         if (path := page.rule) is None:
             draw_rule(page, chosen)
@@ -73,14 +75,25 @@ def _further_terms(page: Page) -> list[int]:
         address.not_found(
             f"This link asks for rules with {', '.join(unknown)}, which is no {noun} of this dataset."
         )
-    if wanted:
-        st.button(
-            f"Show all rules of this {page.nouns.term}",
-            on_click=lambda: selection.select(with_=None, short=None),
-        )
-    if unknown:
+        _offer_all_rules(page)
         st.stop()
     return features
+
+
+def _offer_all_rules(page: Page) -> None:
+    label = f"Show all rules of the first {page.nouns.term}"
+    st.button(label, on_click=lambda: selection.select(with_=None, short=None))
+
+
+def _no_rules_of_its_own(page: Page) -> NoReturn:
+    if not page.analysis.matrix.is_term.any():
+        dead_end(
+            "Every feature here is a number, which a row cannot have or lack, so none has rules of its own. Best rules "
+            "and Summary tree show where the forest cuts them, and IPM ranks them.",
+            "rankings",
+        )
+    other = f"Choose another {page.nouns.term} above."
+    dead_end(f"Only a yes-or-no feature of the dataset has rules of its own. {other}", "rankings")
 
 
 def _verdict(page: Page, rules: Sequence[ShortRule], helping: Sequence[int]) -> str:
@@ -91,7 +104,10 @@ def _verdict(page: Page, rules: Sequence[ShortRule], helping: Sequence[int]) -> 
         return f"**This {term} does better with a partner**, by more than a search would find by luck."
     if helping:
         name = md(page.analysis.prepared.names[helping[0]])
-        return f"**No pair is needed**, but the {page.nouns.genes} that also have {name} do better than the rest."
+        pair = (*alone.conditions, having(helping[0]))
+        if judge_of(page.analysis, page.label).pruned(pair) == pair:
+            return f"**This {term} does better with {name}**, but no path in this forest joins the two."
+        return f"**Another {term} does better:** {name}, which does not need this one."
     if not alone.beyond_luck:
         return f"**This {term} could be luck**, alone or with any partner."
     return f"**This {term} alone does as well.** No partner adds more than a search would find by luck."

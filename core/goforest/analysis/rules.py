@@ -46,7 +46,9 @@ class _Rules:
     def _best(self, label: str) -> list[ShortRule]:
         search = (self.judge(label), self.trees, self.prepared.code_of(label), CLASS_RULES)
         if findings := self.prepared.findings:
-            return rules_of_genes(*search, findings.of_class(label).leads["feature"].tolist())
+            leads, column_of = findings.of_class(label).leads["feature"].tolist(), self.prepared.terms.get_loc
+            combinations = [[*map(column_of, one.terms)] for one in findings.combinations_of(label)]
+            return rules_of_genes(*search, leads, combinations)
         return rules_of_table(*search)
 
 

@@ -39,25 +39,34 @@ def rules_of_table(judge: Judge, trees: Trees, code: int, most: int) -> list[Sho
     return _distinct(judge, trees, code, sound)[:most]
 
 
-def rules_of_genes(judge: Judge, trees: Trees, code: int, most: int, leads: Sequence[int]) -> list[ShortRule]:
+def rules_of_genes(
+    judge: Judge,
+    trees: Trees,
+    code: int,
+    most: int,
+    leads: Sequence[int],
+    combinations: Sequence[Sequence[int]],
+) -> list[ShortRule]:
     """As `rules_of_table`, but a rule must tell a biologist something.
 
-    The themes' `leads` compete, alone and with their partners. Any other rule has several conditions, is as narrow as
-    a theme, and says what neither a theme nor a single term does. Where rules overlap, the narrower is preferred
-    unless it has much less evidence. None rests on an absence, which is only a lack of evidence.
+    The themes' `leads` compete, alone and with their partners, and so do the terms of each of the `combinations` that
+    were found. Any other rule has several conditions, is as narrow as a theme, and says what neither a theme nor a
+    single term does. None rests on an absence, which is only a lack of evidence. Where rules overlap, the narrower is
+    preferred unless it has much less evidence.
     """
     of_leads = [having(lead) for lead in leads]
     others = [start for start in judge.promising(n=STARTS) if start.above and start not in of_leads]
     searches, broadest = len(of_leads) + len(others), max(BROADEST_LEAD * judge.matrix.n_rows, NARROW)
-    themes = [judge.rule([lead]) for lead in of_leads]
-    themes += [rule for lead in of_leads for rule in _sharpened(judge, (lead,), searches)]
-    found = themes + [
+    known = [judge.rule([lead]) for lead in of_leads]
+    known += [rule for lead in of_leads for rule in _sharpened(judge, (lead,), searches)]
+    known += [judge.rule([*map(having, terms)])._replace(beyond_luck=True) for terms in combinations]
+    found = known + [
         rule
         for start in others
         for rule in _sharpened(judge, (start,), searches)
         if rule.beyond_luck
         and len(rule.rows) <= broadest
-        and not any(_repeats(judge, rule, theme) for theme in themes)
+        and not any(_repeats(judge, rule, other) for other in known)
         and not _is_one_term(judge, rule)
     ]
     found = [rule for rule in found if all(condition.above for condition in rule.conditions)]
@@ -65,10 +74,10 @@ def rules_of_genes(judge: Judge, trees: Trees, code: int, most: int, leads: Sequ
     return sorted(_distinct(judge, trees, code, found), key=lambda rule: rule.p)[:most]
 
 
-def _repeats(judge: Judge, rule: ShortRule, theme: ShortRule) -> bool:
-    """Whether a theme's rule has most of another's genes of the class, and nearly its evidence."""
-    shared = judge.in_class[np.intersect1d(rule.rows, theme.rows, assume_unique=True)].sum()
-    return theme.p <= rule.p**MOST and shared > OWN_SHARE * rule.hits
+def _repeats(judge: Judge, rule: ShortRule, known: ShortRule) -> bool:
+    """Whether a known rule has most of another's genes of the class, and nearly its evidence."""
+    shared = judge.in_class[np.intersect1d(rule.rows, known.rows, assume_unique=True)].sum()
+    return known.p <= rule.p**MOST and shared > OWN_SHARE * rule.hits
 
 
 def _is_one_term(judge: Judge, rule: ShortRule) -> bool:

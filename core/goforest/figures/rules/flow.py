@@ -32,7 +32,8 @@ def flow_figure(
     colours = {label: wording.colours[label]} | wording.colours  # the rule's class comes first
     counts = [{each: int((dataset.y[rows] == each).sum()) for each in colours} for rows in stages]
     bars = [_segments(stage, len(dataset.y)) for stage in counts]
-    key, y = _legend(colours, dataset.class_names, MARGIN)
+    spelt_out = {label: f"{label}: {dataset.class_names[label]}"} if label in dataset.class_names else {}
+    key, y = _legend(colours, spelt_out, MARGIN)
     parts = [key, _bar(bars[0], counts[0], colours, wording, y)]
     for step, condition in enumerate(rule.conditions):
         lines = _lines(wording, condition, "" if step == 0 else "and")
@@ -144,7 +145,7 @@ def _chips(
 def _legend(colours: Mapping[str, str], meanings: Mapping[str, str], y: float) -> tuple[Markup, float]:
     parts, x = [], float(MARGIN)
     for label, colour in colours.items():
-        name = cut(f"{label}: {meanings[label]}" if label in meanings else label, ROOM / 2, SMALL)
+        name = cut(meanings.get(label, label), ROOM / 2, SMALL)
         width = 32 + text_length(name) * SMALL / 12
         if x + width > WIDTH:
             x, y = MARGIN, y + 20

@@ -62,9 +62,10 @@ class Wording:
         )
 
     def members(self, rows: np.ndarray, label: str) -> list[str]:
-        """The names of those of these genes that are in the class, the most changed first."""
+        """The names of those of these genes that are in the class, the most changed first. A table keeps its order."""
         symbols = self._symbols(label)
-        return symbols[symbols.index.isin(rows)].tolist()
+        symbols = symbols[symbols.index.isin(rows)]
+        return (symbols if self.dataset.is_go_data else symbols.sort_index()).tolist()
 
 
 def bound(condition: Condition) -> str:

@@ -8,7 +8,7 @@ from goforest.enrichment.themes import BROADEST_LEAD, MOST, NARROW, OWN_SHARE, S
 from goforest.explain.paths import Condition
 from goforest.explain.questions import having
 from goforest.explain.rules import leaves_meeting, predictions
-from goforest.explain.short import MOST_CONDITIONS, Conditions, Judge, ShortRule
+from goforest.explain.short import LEVEL, MOST_CONDITIONS, Conditions, Judge, ShortRule
 from goforest.explain.similar import SIMILARITY
 from goforest.forest.trees import Trees
 
@@ -70,6 +70,8 @@ def rules_of_genes(
         and not _is_one_term(judge, rule)
     ]
     found = [rule for rule in found if all(condition.above for condition in rule.conditions)]
+    # In a ranked list, a theme can shift as a whole and yet have few genes at the list's end.
+    found = [rule for rule in found if rule.p <= LEVEL]
     found.sort(key=lambda rule: np.log(rule.p) / len(rule.rows) ** SPECIFICITY)
     return sorted(_distinct(judge, trees, code, found), key=lambda rule: rule.p)[:most]
 

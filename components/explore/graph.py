@@ -41,7 +41,7 @@ def choose_graph() -> GraphOptions:
         n_ancestors = choices.number(
             "Most ancestors",
             "ancestors",
-            12,
+            10,
             0,
             MAX_NODES - MOST_TERMS - 1,  # one box is for the selected term
             widget=st.slider,

@@ -52,7 +52,8 @@ def finish(figure: go.Figure, height: int = 380, **layout: Any) -> go.Figure:
         height=height,
         margin={"l": 10, "r": 10, "t": 36, "b": 10},
         font=_READABLE,
-        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "title": {"font": _READABLE}},
+        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "font": _READABLE},
+        legend_title_font=_READABLE,
         hoverlabel={"align": "left", "font": _READABLE},
         coloraxis={"colorbar": {"tickfont": _READABLE}},
     )

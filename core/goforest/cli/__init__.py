@@ -23,7 +23,7 @@ COMMANDS = ["run", "findings", "check", "rank", "evaluate", "importance", "test"
 
 class Commands(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
-        # Windows gives redirected output an encoding that lacks − and most gene names' Greek letters.
+        # Windows gives redirected output an encoding that has no minus sign and no Greek letters.
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")

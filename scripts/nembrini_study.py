@@ -1,4 +1,4 @@
-"""Rerun the study of Nembrini 2019 (doi:10.1093/bioinformatics/bty1025) on its eight tables.
+"""Rerun the study of Nembrini 2019 (doi:10.1093/bioinformatics/bty1025) on seven of its tables.
 
     python scripts/nembrini_study.py TABLES --out DIR
 
@@ -13,7 +13,6 @@ from typing import Any
 import click
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from goforest.cli.cluster import scheduler_option
 from goforest.cli.shared import progress_bars
@@ -22,7 +21,6 @@ from goforest.forest.settings import ForestSettings
 from goforest.result import Reporter
 from goforest.stats.calibration import Study, rejection_rates, run_study
 from goforest.stats.methods import Options
-from goforest.stats.significance import significance
 from goforest.stats.simulation import TABLE_EFFECTS, Scenario
 from goforest.stats.subject import Sample, subject_of
 
@@ -35,12 +33,10 @@ TABLES: dict[str, dict[str, Any]] = {
     "gbsg2": {"outcome": "time", "event": "cens"},
     "parkinsons": {"outcome": "status", "drop": ["name"]},
 }
-BUTTERFLIES = "butterfly_hk_recalled.csv"
 GRADES = {"I": 1, "II": 2, "III": 3, "Well diff": 1, "Intermediate": 2, "Poorly diff": 3}
 SHAPE_TESTS = ["pimp", "outcome-permutation", "outcome-air"]
 POWER_TESTS = [*SHAPE_TESTS, "pimp-parametric", "outcome-air-gaussianised", "hapfelmeier-ulm", "xforest"]
 TREES = 100
-SEEDS = 10
 
 Tables = dict[str, pd.DataFrame]
 
@@ -73,21 +69,6 @@ def study_of(
         replicates,
         ForestSettings(undersample=False),
     )
-
-
-def table_1(folder: Path) -> Tables:
-    """The butterflies: one feature with a clear effect. The outcome is standardised, and TDNI has full trees."""
-    table = pd.read_csv(folder / BUTTERFLIES)
-    X, y = table[["inv_altitude"]], stats.zscore(table["hk"].to_numpy(float), ddof=1)
-    changes: dict[str, dict[str, Any]] = {test: {} for test in SHAPE_TESTS} | {"pimp": {"min_split": 2}}
-    runs = [
-        significance(X, y, test, trees=500, permutations=499, random_state=seed, n_jobs=1, **more).assign(
-            method=test
-        )
-        for test, more in changes.items()
-        for seed in range(SEEDS)
-    ]
-    return {"runs": pd.concat(runs)[["method", "statistic", "p"]]}
 
 
 def shapes(sample: Sample, replicates: int, draws: int, jobs: int, report: Reporter) -> Tables:
@@ -142,7 +123,6 @@ def main(
 ) -> None:
     out.mkdir(parents=True, exist_ok=True)
     samples = {name: read_sample(tables, name, out / "table.csv") for name in TABLES}
-    butterflies = kept(out / "table-1", table_1, tables)["runs"]
     with progress_bars() as report:
 
         def run(part: Callable[..., Tables], name: str, count: int) -> Tables:
@@ -156,8 +136,6 @@ def main(
 
     click.echo(f"Effect sizes (ours, not the paper's), per standard deviation: {TABLE_EFFECTS}")
     click.echo(f"{permutations} permutations, {TREES} trees a forest, level 5%")
-    summary = butterflies.groupby("method", sort=False).agg(["median", "min", "max"])
-    show(f"Table 1, over {SEEDS} seeds (the butterfly table is recalled, not copied from a source)", summary)
     counts = shaped["histograms"].pivot_table("count", ["scenario", "relevant", "method"], "bin")
     show(
         f"Section 3.2, {shape_replicates} replicates: share of p-values by tenth",

@@ -20,7 +20,7 @@ SHOWN = {
     "train": "Grow 1,000 more trees",
     "findings": "process 12",
     "rankings": TERM,
-    "rules": "if it is annotated with",
+    "rules": "chance would give",
     "context": "The definition of process 12.",
     "genes": "gene1",
     "performance": "chosen",

@@ -10,6 +10,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from goforest.analysis import Analysis
+from goforest.analysis.rules import best_rules, rule_figure, short_rules
+from goforest.analysis.summary_tree import summary_figure
 from goforest.analysis.terms import by_theme, one_from_each_theme, ranked_by, without_count
 from goforest.enrichment.findings import Findings
 from goforest.errors import InputError
@@ -20,6 +22,7 @@ from goforest.figures.genes.heatmap import gene_heatmap
 from goforest.figures.genes.membership import MAX_GENES
 from goforest.figures.genes.network import gene_network
 from goforest.figures.rankings import IPM, PRECISION, SCORE, dot_plot
+from goforest.figures.rules.words import no_best_rule
 from goforest.figures.style import class_colours
 from goforest.io.writing import write_whole
 from goforest.phrases import some
@@ -121,8 +124,24 @@ class Plots:
             top = ranked_by(rankings, SCORE.rank).head(terms)
         if not (ids := go_terms(top)["term"].tolist()):
             raise InputError("None of these terms is in GO, so there is no graph to draw.")
-        framed = str(go_graph(ontology, rankings, ids, max_nodes=2 * len(ids) + 6))
-        return Drawing(framed[framed.index("<svg") : framed.rindex("</svg>")] + "</svg>")
+        return _unframed(go_graph(ontology, rankings, ids, max_nodes=2 * len(ids) + 6))
+
+    def rule(self, label: str | None = None, *, group: str | None = None, term: str | None = None) -> Drawing:
+        """The class's best rule, or that of a `term` given by ID or name, with its genes. It needs the forest."""
+        analysis, label = self._class(group, label)
+        analysis = self._trained(analysis.group)
+        if term is None:
+            rules = best_rules(analysis, label)
+        else:
+            rules = short_rules(analysis, label, int(_leads(analysis, label, term)["feature"].iloc[0]))
+        if not rules:
+            raise InputError(no_best_rule(label))
+        return _unframed(rule_figure(analysis, label, rules[0]))
+
+    def tree(self, label: str | None = None, *, group: str | None = None) -> Drawing:
+        """One small tree that sums up the forest for a class. It needs the forest."""
+        analysis, label = self._class(group, label)
+        return _unframed(summary_figure(self._trained(analysis.group), label))
 
     def _group(self, name: str | None) -> Analysis:
         groups = self._analysis.groups
@@ -136,6 +155,11 @@ class Plots:
         if label is not None and label not in classes:
             raise InputError(f"There is no class {label}. The classes are {some(classes, 12)}.")
         return analysis, classes[0] if label is None else label
+
+
+def _unframed(diagram: str) -> Drawing:
+    """A page's diagram without its buttons."""
+    return Drawing(str(diagram[diagram.index("<svg") : diagram.rindex("</svg>")]) + "</svg>")
 
 
 def _findings_of(analysis: Analysis) -> Findings:

@@ -99,7 +99,7 @@ class Results:
     Attributes
     ----------
     plot : Plots
-        ``findings()``, ``network()``, ``heatmap()``, ``dots()`` and ``graph()``.
+        ``findings()``, ``network()``, ``heatmap()``, ``dots()``, ``graph()``, ``rule()`` and ``tree()``.
 
     Examples
     --------

@@ -16,8 +16,10 @@ from goforest.importance.agreement import TOP
 from goforest.importance.compact_fv import PRIOR_WEIGHT_PER_TREE
 from goforest.importance.registry import MEASURES
 from goforest.phrases import count
+from goforest.report import combinations
 from goforest.report.data import describe_dataset, describe_sources
 from goforest.report.performance import Performance
+from goforest.report.predictions import prediction_methods
 from goforest.report.wording import SETTING_NAMES, setting_text
 from goforest.stats.calibration import Calibration
 from goforest.stats.methods import METHODS
@@ -53,9 +55,13 @@ def _statements(analysis: Analysis) -> list[str]:
         f"It was analysed with GO Forest {analysis.versions.get('goforest', '')}.",
     ]
     if analysis.findings:
-        parts += [_adjusted_test(members.is_ranked(dataset)), _themes(members.is_ranked(dataset))]
+        parts += [
+            _adjusted_test(members.is_ranked(dataset)),
+            _themes(members.is_ranked(dataset)),
+            combinations.METHODS,
+        ]
     if analysis.model:
-        parts += [*_forest(analysis), _measures(analysis)]
+        parts += [*_forest(analysis), prediction_methods(analysis), _measures(analysis)]
     if analysis.evaluation:
         parts.append(_evaluation(analysis, analysis.evaluation))
     tests = [

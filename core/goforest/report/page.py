@@ -11,12 +11,9 @@ from plotly.offline import get_plotlyjs
 
 from goforest.analysis.state import Analysis
 from goforest.analysis.terms import by_theme, one_from_each_theme, ranked_by, without_count
-from goforest.explain.groups import partners, term_rules
-from goforest.explain.paths import rule_path
 from goforest.figures.calibration import calibration_section
 from goforest.figures.diagrams.go_graph import go_graph, go_terms
 from goforest.figures.diagrams.grid import grid_figure
-from goforest.figures.diagrams.rules import sentence
 from goforest.figures.file_names import file_name
 from goforest.figures.html.columns import ranking_columns, shared_columns
 from goforest.figures.html.markup import asset, html, joined
@@ -26,10 +23,13 @@ from goforest.figures.rankings import IPM, SCORE, dot_plot
 from goforest.figures.significance import significance_section
 from goforest.figures.style import class_colours
 from goforest.importance.agreement import TOP
+from goforest.report.combinations import combinations_parts
 from goforest.report.data import describe_dataset, describe_groups, describe_sources
 from goforest.report.findings import WIDTH, findings_parts
 from goforest.report.methods import methods_of_groups
 from goforest.report.performance import performance_section
+from goforest.report.predictions import candidates_parts
+from goforest.report.rules import rules_parts
 from goforest.report.summary import summary_table
 from goforest.report.verdict import forest_verdict
 from goforest.report.wording import (
@@ -39,7 +39,7 @@ from goforest.report.wording import (
     describe_settling,
 )
 
-GRAPH_TERMS, RULE_TERMS = 10, 5
+GRAPH_TERMS = 10
 EXPLAINED_COLUMNS = ("score", "precision", "lift", "hits", "genes", "ipm", "ipm_annotated", "fdr")
 REFERENCES = {
     "10.1093/bioinformatics/bty087": "Fabris F, et al. (2018). A new approach for interpreting Random Forest models "
@@ -65,6 +65,11 @@ FINDINGS_REFERENCES = [
         "False Discovery Rates, Survival Analysis, and Related Topics, 43–58. World Scientific.",
     ),
 ]
+PREDICTIONS_REFERENCE = (
+    "",
+    "Platt JC (1999). Probabilistic outputs for support vector machines and comparisons to regularized likelihood "
+    "methods. In Advances in Large Margin Classifiers. MIT Press.",
+)
 
 Part: TypeAlias = str | go.Figure
 """A paragraph, some Markup, or a figure."""
@@ -89,6 +94,8 @@ def render_report(analysis: Analysis, *, with_background: bool = False) -> str:
         sections += [(name, title, parts) for title, parts in _sections(group, with_background)]
     sections.append(("", "Methods", _methods_parts(analysis)))
     references = [*REFERENCES.items(), *(GO_REFERENCE.items() if dataset.is_go_data else ())]
+    references += FINDINGS_REFERENCES if analysis.findings else []
+    references += [PREDICTIONS_REFERENCE] if analysis.model else []
     template = jinja2.Environment(autoescape=True).from_string(asset("report.html"))
     return template.render(
         name=analysis.dataset.name,
@@ -99,7 +106,7 @@ def render_report(analysis: Analysis, *, with_background: bool = False) -> str:
         sections=[
             Section(group, title, joined(map(_markup, parts))) for group, title, parts in sections if parts
         ],
-        references=references + (FINDINGS_REFERENCES if analysis.findings else []),
+        references=references,
         versions=analysis.versions,
         created=analysis.created[:10],
         style=Markup(asset("style.css")),
@@ -124,8 +131,11 @@ def _sections(analysis: Analysis, with_background: bool) -> Iterator[tuple[str, 
     if analysis.findings:
         about = [f"{'. '.join(_summary(analysis))}."] if analysis.group else []
         yield "Findings", [*about, *findings_parts(analysis.findings, labels)]
+        yield "Combinations", list(combinations_parts(analysis.findings, labels))
     for label in labels if analysis.model else ():
         yield f"Class {class_title(dataset, label)}", list(_class_parts(analysis, label))
+    if analysis.model:
+        yield "Candidates", list(candidates_parts(analysis, labels))
     yield "Performance", performance_section(analysis)
     for test in analysis.tests.values():
         yield f"Significance: {test.method.label}", significance_section(test, dataset)
@@ -144,7 +154,7 @@ def _methods_parts(analysis: Analysis) -> list[Part]:
 
 
 def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
-    nouns, names, code = analysis.dataset.nouns, analysis.prepared.names, analysis.prepared.code_of(label)
+    nouns = analysis.dataset.nouns
     rankings, colours = analysis.class_rankings(label), class_colours(analysis.dataset.y)
     (passing, discoveries), verdict = describe_discoveries(analysis, label), forest_verdict(analysis, label)
     for text, sound in ((discoveries, passing), (verdict.text, verdict.level == "good")):
@@ -169,22 +179,8 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
         if len(top)
     )
     yield html('<div class="pair">{}</div>', joined(map(_markup, dots)))
-    best_terms, by_themes = tops[SCORE], "theme_name" in tops[SCORE]
-    if by_themes:
-        best_terms = best_terms.drop_duplicates("theme")
-    if len(best_terms := best_terms.dropna(subset="rank")):
-        yield html("<h3>The best rule of each {}</h3>", "theme's lead" if by_themes else f"top {nouns.term}")
-    for row in best_terms.head(RULE_TERMS).itertuples():
-        found = term_rules(analysis.fitted, row.feature, code)
-        best = found.groups.iloc[0]
-        text = sentence(rule_path(analysis.fitted, int(best["rule"])), names, colours, nouns, row.feature)
-        group = (
-            f"Rules that need the same {nouns.terms}: {best['rules']:,}, with {best['hits']:,} hits in a coverage of "
-            f"{best['coverage']:,}."
-        )
-        if joiners := "; ".join(names[feature] for feature in partners(found)["feature"].head(3)):
-            group += f" In other rules it is most often joined by: {joiners}."
-        yield html('<div class="rule">{}<small>{}</small></div>', text, group)
+    yield from rules_parts(analysis, label)
+    by_themes = "theme_name" in tops[SCORE]
     drawn = rankings[rankings["lead"] == 1].sort_values("theme") if by_themes else ranked_by(rankings, "rank")
     top = go_terms(drawn)["term"].head(GRAPH_TERMS).tolist()
     if analysis.dataset.ontology and top:

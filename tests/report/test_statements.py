@@ -125,7 +125,7 @@ def test_the_methods_give_each_forests_own_settings():
 def test_the_report_and_the_workbook_open_with_the_findings():
     analysis = trained()
     titles = re.findall(r"<h2>(.*?)</h2>", render_report(analysis))
-    assert titles[:2] == ["Findings", "Class up"]
+    assert titles[:3] == ["Findings", "Combinations", "Class up"]
     assert next(iter(result_tables(analysis))) == "findings"
 
 

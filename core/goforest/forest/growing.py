@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goforest.forest._kernels.bits import tree_state, words_for
+from goforest.forest._kernels.bits import GOLDEN, at, tree_state, words_for
 from goforest.forest._kernels.compiling import kernel, step
-from goforest.forest._kernels.sampling import Bag, draw_bag, make_bag
+from goforest.forest._kernels.bags import LEVEL, STRIDE, Bag, is_far, lay_out, list_distinct, make_bag, transpose_rows
+from goforest.forest._kernels.counting import count_terms, divide_counts, mark_far
+from goforest.forest._kernels.sampling import Sampler, draw_bag, make_sampler
 from goforest.forest._kernels.search import Search, choose_split, make_search
-from goforest.forest._kernels.sets import Sets, divide, make_sets, mark_above, mark_annotated, open_set
+from goforest.forest._kernels.sets import Sets, divide, make_sets, mark_above, mark_annotated, count_members
 from goforest.forest.criteria.splitting import SplitRule, open_node, write_leaf
 from goforest.forest.matrix import Matrix
 from goforest.forest.memory import check_size, growing_bytes, threads_that_fit
@@ -25,6 +27,7 @@ class Workspace(NamedTuple):
     """One thread's buffers."""
 
     rule: Any
+    sampler: Sampler
     bag: Bag
     search: Search
     sets: Sets
@@ -109,9 +112,11 @@ def _grower(
 
 def _make_workspace(matrix: Matrix, split_rule: SplitRule, settings: ForestSettings) -> Workspace:
     n_rows, keep_drawing = matrix.n_rows, bool(settings.keep_drawing) and settings.criterion != "maxstat"
-    bag = make_bag(matrix, np.require(split_rule.group, np.uint32, ["C", "W"]), bool(settings.undersample))
+    group = np.require(split_rule.group, np.uint32, ["C", "W"])
+    bag = make_bag(matrix, group, split_rule.counts_suffice)
     return Workspace(
         rule=split_rule.make_rule(),
+        sampler=make_sampler(group, bool(settings.undersample)),
         bag=bag,
         search=make_search(matrix, settings.mtry_for(matrix.n_features), keep_drawing),
         sets=make_sets(len(bag.row)),
@@ -131,28 +136,39 @@ def _make_workspace(matrix: Matrix, split_rule: SplitRule, settings: ForestSetti
 def _grow(
     matrix: Matrix, work: Workspace, max_depth: int, seed: Any, first_number: int, n_trees: int
 ) -> None:
-    rule, bag, search, sets, pending, out = work
+    rule, sampler, bag, search, sets, pending, out = work
     for tree in range(n_trees):
         state = tree_state(seed, first_number + tree)
-        n_words, state = draw_bag(matrix, bag, out.oob[tree], state)
+        n_listed = draw_bag(sampler, bag.group, state, out.oob[tree], bag.listed, bag.copies)
+        state += at(matrix.n_rows) * GOLDEN
         for feature in range(len(search.features)):
             search.features[feature] = feature
         split, leaf = out.start[tree], out.start[tree] + tree
-        start, end, depth, top = 0, open_set(sets, bag.filled[:n_words]), 0, 0
+        start, end, depth, top = 0, 0, 0, 0
         while True:
+            if n_listed:  # the root, or a far node that moves near
+                end, n_listed = _take_in(matrix, bag, sets, start, n_listed), 0
+            far = is_far(bag, sets, start)
+            has_counts = far and count_members(sets, start, end) > bag.most_near
             feature, threshold = -1, 0.0
             if open_node(rule, bag, sets, start, end) and depth < max_depth:
+                if far and not has_counts:
+                    n_listed = list_distinct(bag, sets, start, end)
+                    continue
                 feature, threshold, state = choose_split(rule, matrix, bag, search, sets, start, end, state)
             if feature >= 0:
                 out.feature[split], out.threshold[split] = feature, threshold
                 _mark(matrix, bag, sets, start, end, feature, threshold)
                 middle, end = divide(sets, start, end)
+                if has_counts:
+                    divide_counts(matrix, bag, sets, start, middle, end)
                 depth += 1
                 pending[top, 0], pending[top, 1], pending[top, 2], pending[top, 3] = start, depth, split, leaf
                 start, split, top = middle, split + 1, top + 1
                 continue
             write_leaf(rule, out.value[leaf])
             leaf += 1
+            bag.state[LEVEL] -= has_counts
             if top == 0:
                 break
             top -= 1
@@ -162,9 +178,23 @@ def _grow(
 
 
 @step
+def _take_in(matrix: Matrix, bag: Bag, sets: Sets, start: int, n_listed: int) -> int:
+    """Make the listed rows the open node, with its columns or its counts. Returns its end."""
+    end = lay_out(bag, sets, start, n_listed)
+    if is_far(bag, sets, start):
+        bag.state[LEVEL] = 0
+        count_terms(matrix, bag, n_listed, 0, True)
+    else:
+        transpose_rows(matrix, bag, sets, start, end, n_listed)
+    return end
+
+
+@step
 def _mark(matrix: Matrix, bag: Bag, sets: Sets, start: int, end: int, feature: int, threshold: float) -> None:
     index = matrix.numeric_index[feature]
     if index >= 0:
         mark_above(sets, start, end, matrix.values[index], bag.row, threshold)
+    elif is_far(bag, sets, start):
+        mark_far(matrix, bag, sets, start, end, feature)
     else:
-        mark_annotated(sets, start, end, bag.columns[feature * bag.stride[0] :])
+        mark_annotated(sets, start, end, bag.columns[feature * bag.state[STRIDE] :])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from goforest.forest._kernels.bits import at
+from goforest.forest._kernels.blocks import QUAD, add_quad, by_class, make_quads
 from goforest.forest._kernels.compiling import kernel, step
 from goforest.forest._kernels.routing import LEAF, Router, Window, make_router, route_block
 from goforest.forest._kernels.sweeping import sum_by_row
@@ -16,8 +17,9 @@ def sum_votes(
     """Each row's leaf proportions, summed over all trees or over those that have it out of bag: (rows, classes)."""
 
     def vote(window: Window, part: Trees, masks: np.ndarray, votes: np.ndarray) -> None:
-        router = make_router(part)
-        _vote(matrix, window, part, masks, router, np.empty((votes.shape[1], len(router.runs))), votes)
+        router, quads = make_router(part), make_quads(*votes.shape)
+        _vote(matrix, window, part, masks, router, make_quads(len(router.runs), votes.shape[1]), quads)
+        votes += by_class(quads, votes.shape[1])
 
     return sum_by_row(vote, trees.value.shape[1], trees, matrix, out_of_bag, n_jobs)
 
@@ -32,16 +34,17 @@ def to_probabilities(votes: np.ndarray) -> np.ndarray:
 def add_votes(
     trees: Trees, router: Router, n_rows: int, n_runs: int, shares: np.ndarray, votes: np.ndarray
 ) -> None:
-    """Add a routed block's votes. `shares` is room for a number for each class and run."""
+    """Add a routed block's votes. `shares` is room for each run's; both are quads (`make_quads`)."""
     for run in range(1, n_runs + 1):
-        counts, total = trees.value[at(router.runs[at(run), LEAF])], 0.0
-        for c in range(len(counts)):
-            total += counts[c]
-        for c in range(len(counts)):
-            shares[c, at(run)] = counts[c] / total
-    for c in range(len(shares)):
+        leaf, total = at(router.runs[at(run), LEAF]), 0.0
+        for c in range(trees.value.shape[1]):
+            total += trees.value[leaf, c]
+        for c in range(trees.value.shape[1]):
+            shares[at(c) // at(QUAD), at(run), at(c) % at(QUAD)] = trees.value[leaf, c] / total
+    for quad in range(len(shares)):
+        first_row, first_run = quad * votes.shape[1], quad * shares.shape[1]
         for i in range(n_rows):
-            votes[router.rows[i], c] += shares[c, router.ends[i]]
+            add_quad(votes, first_row + router.rows[i], shares, first_run + router.ends[i])
 
 
 @kernel

@@ -24,8 +24,8 @@ from goforest.forest._kernels.bits import (
     has_bit,
     lowest_bit,
     scramble,
-    shuffle_front,
 )
+from goforest.forest._kernels.sampling import shuffle_front
 from goforest.forest._kernels.compiling import implements, step
 from goforest.forest.matrix import Matrix, MatrixLike
 from goforest.forest.settings import ForestSettings

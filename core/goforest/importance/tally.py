@@ -7,7 +7,7 @@ import numpy as np
 
 from goforest.errors import InputError
 from goforest.forest._kernels.bits import at, unpack_rows
-from goforest.forest._kernels.blocks import ROWS
+from goforest.forest._kernels.blocks import QUAD, ROWS, add_quad, by_class, make_quads
 from goforest.forest._kernels.compiling import kernel, step
 from goforest.forest._kernels.routing import (
     BRANCH,
@@ -89,19 +89,17 @@ def tally_trees(
     codes, n_classes = codes.astype(np.uint32), trees.value.shape[1]
     covered, adding = np.zeros((n_classes, len(matrix.row_terms)), np.uint32), threading.Lock()
 
-    def blank_sums(n_genes: int) -> tuple[np.ndarray, np.ndarray]:
-        return np.zeros((matrix.n_features, 2, n_classes)), np.zeros((n_genes, n_classes))
-
     def tally_block(window: Window, part: Trees, rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        router, sums = make_router(part), blank_sums(rows.stop - rows.start)
-        cover = make_cover(matrix, window, router, rows, n_classes)
-        shares, mass = np.empty((n_classes, len(router.runs))), np.zeros((len(router.runs), n_classes))
-        _tally(matrix, window, part, codes[rows], weights[rows], router, cover, shares, mass, *sums)
+        router = make_router(part)
+        cover = make_cover(matrix, window, router, n_classes)
+        lengths = len(router.runs), len(router.runs), 2 * matrix.n_features, rows.stop - rows.start
+        shares, mass, usage, votes = (make_quads(length, n_classes) for length in lengths)
+        _tally(matrix, window, part, codes[rows], weights[rows], router, cover, shares, mass, usage, votes)
         with adding:  # whole numbers add up in any order
             add_cover(matrix, window, cover, covered)
-        return sums
+        return by_class(usage, n_classes).reshape(-1, 2, n_classes), by_class(votes, n_classes)
 
-    usage, votes = blank_sums(matrix.n_rows)
+    usage, votes = np.zeros((matrix.n_features, 2, n_classes)), np.zeros((matrix.n_rows, n_classes))
     n_threads = threads_that_fit(n_jobs, _thread_bytes(trees, matrix))
     for rows, (block_usage, block_votes) in sweep(tally_block, trees, matrix, n_threads, progress):
         usage += block_usage
@@ -143,20 +141,21 @@ def _add_usage(
     usage: np.ndarray,
 ) -> None:
     """Each gene gives its weight in equal parts to the splits on its path. Runs hand these parts up to the root."""
-    n_classes = mass.shape[1]
     for i in range(n_rows):
-        mass[router.ends[i], codes[router.rows[i]]] += weights[router.rows[i]]
-    for run in range(1, n_runs + 1):
-        part = 1 / max(router.runs[at(run), DEPTH], 1)
-        for c in range(n_classes):
-            mass[at(run), c] *= part
-    for i in range(n_visits - 1, -1, -1):
-        visit = router.visits[at(i)]
-        feature, run, branch = visit[FEATURE], visit[RUN], visit[BRANCH]
-        for c in range(n_classes):
-            yes, no = mass[branch, c], mass[run, c]
-            usage[feature, YES, c] += yes
-            usage[feature, NO, c] += no
-            mass[run, c], mass[branch, c] = yes + no, 0.0
-    for c in range(n_classes):
-        mass[1, c] = 0.0
+        row = router.rows[i]
+        mass[at(codes[row]) // at(QUAD), router.ends[i], at(codes[row]) % at(QUAD)] += weights[row]
+    for quad in range(len(mass)):
+        first_run, first_feature = quad * mass.shape[1], quad * usage.shape[1]
+        for run in range(1, n_runs + 1):
+            part = 1 / max(router.runs[at(run), DEPTH], 1)
+            for c in range(QUAD):
+                mass[quad, at(run), c] *= part
+        for i in range(n_visits - 1, -1, -1):
+            place = first_feature + 2 * router.visits[at(i), FEATURE]
+            run, branch = first_run + router.visits[at(i), RUN], first_run + router.visits[at(i), BRANCH]
+            add_quad(usage, place + YES, mass, branch)
+            add_quad(usage, place + NO, mass, run)
+            add_quad(mass, run, mass, branch)
+        for run in range(1, n_runs + 1):
+            for c in range(QUAD):
+                mass[quad, at(run), c] = 0.0

@@ -51,6 +51,18 @@ def lowest_bit(_context: Any, _word: Any) -> Any:
     return types.int64(types.uint64), emit
 
 
+@intrinsic
+def pick(_context: Any, _condition: Any, kind: Any, _other: Any) -> Any:
+    """`first if condition else second`, without a jump that the processor could mispredict."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return kind(types.boolean, kind, kind), emit
+
+
 def element_address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """For an intrinsic whose first arguments are an array and an index, counted row by row."""
     return builder.gep(context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]])
@@ -99,18 +111,3 @@ def tree_state(seed: Any, number: int) -> Any:
 def random_below(state: Any, n: int) -> int:
     """The random integer in [0, n) that belongs to a state, for n below 2**32."""
     return np.int64(((scramble(state) >> at(32)) * at(n)) >> at(32))  # type: ignore[return-value]
-
-
-@step
-def shuffle_front(
-    items: np.ndarray, first: int, last: int, n_items: int, state: Any, room: np.ndarray
-) -> Any:
-    """Fill items[first:last] with draws without replacement from items[first:n_items]. Returns the new state.
-
-    The random numbers go to `room` first, since the processor can then make several at once.
-    """
-    for i in range(last - first):
-        room[i] = first + i + random_below(state + at(i + 1) * GOLDEN, n_items - first - i)
-    for i in range(last - first):
-        items[at(first + i)], items[room[i]] = items[room[i]], items[at(first + i)]
-    return state + at(last - first) * GOLDEN

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goforest.forest._kernels.bits import at
-from goforest.forest._kernels.blocks import WORDS
+from goforest.forest._kernels.blocks import LINE, WORDS
 from goforest.forest._kernels.compiling import step
 from goforest.forest._kernels.routing import (
     LEAF,
@@ -33,7 +33,7 @@ class Route(NamedTuple):
 
 def make_route(matrix: Matrix, trees: Trees) -> Route:
     router = make_router(trees)
-    rows, leaf_of, spare = np.empty((3, matrix.n_rows), np.uint32)
+    rows, leaf_of, spare = np.empty((3, matrix.n_rows + LINE), np.uint32)
     return Route(rows, np.empty(len(router.runs), np.int64), leaf_of, spare, router, whole_columns(matrix))
 
 

@@ -4,10 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goforest.forest._kernels.bits import ZERO, at, shuffle_front
+from goforest.forest._kernels.bits import at, pick, prefetch
+from goforest.forest._kernels.blocks import LINE, has_any, load_line, make_words, store
+from goforest.forest._kernels.sampling import shuffle_front
 from goforest.forest._kernels.compiling import step
-from goforest.forest._kernels.sampling import Bag, fetch_slots
-from goforest.forest._kernels.sets import Sets, count_members
+from goforest.forest._kernels.bags import STRIDE, Bag, fetch_ahead, is_far, list_distinct
+from goforest.forest._kernels.sets import Sets, count_members, next_line
 from goforest.forest._kernels.sorting import Sorter, list_rows, make_sorter, sort_rows
 from goforest.forest.criteria.splitting import CLEARLY_MORE, score_cuts, score_terms, settle
 from goforest.forest.matrix import Matrix
@@ -22,8 +24,8 @@ class Search(NamedTuple):
     features: np.ndarray  # (J,) all features; the candidates are shuffled to the front
     present: np.ndarray  # (J + 1,) the features that may vary in the node
     is_present: np.ndarray  # (J,) all False between nodes
-    live: np.ndarray  # (mtry + 1,) the candidates that any of the node's rows has
-    found: np.ndarray  # (mtry,) all 0 between nodes
+    live: np.ndarray  # (mtry + LINE,) the candidates that any of the node's rows has
+    found: np.ndarray  # (mtry,) whether each candidate is live
     gains: np.ndarray  # (mtry,)
     sorter: Sorter
     keep_drawing: bool  # whether to go on when the first mtry have no gain
@@ -35,8 +37,8 @@ def make_search(matrix: Matrix, mtry: int, keep_drawing: bool) -> Search:
         features=np.empty(matrix.n_features, np.uint32),
         present=np.empty(matrix.n_features + 1, np.uint32),
         is_present=np.zeros(matrix.n_features, np.bool_),
-        live=np.empty(mtry + 1, np.uint32),
-        found=np.zeros(mtry, np.uint64),
+        live=np.empty(mtry + LINE, np.uint32),
+        found=np.empty(mtry, np.bool_),
         gains=np.zeros(mtry),
         sorter=make_sorter(matrix.n_rows),
         keep_drawing=keep_drawing,
@@ -56,12 +58,12 @@ def choose_split(
     pool, n_pool, first, last = search.features, len(search.features), 0, len(search.gains)
     n_rows, late = 0, False
     is_small = end - start <= FEW_DRAWS and count_members(sets, start, end) <= FEW_DRAWS
-    best, best_feature, best_threshold = 0.0, -1, 0.5
+    best, bar, best_feature, best_threshold = 0.0, 0.0, -1, 0.5
     while first < n_pool:
         state = shuffle_front(pool, first, last, n_pool, state, search.live)
         candidates = pool[first:last]
         if len(matrix.row_terms):
-            if is_small:
+            if is_small and not late:
                 candidates = search.live[: _drop_absent(matrix, bag, sets, start, end, candidates, search)]
             score_terms(rule, bag, sets, start, end, candidates, search.gains)
         for k in range(len(candidates)):
@@ -70,15 +72,16 @@ def choose_split(
                 n_rows = n_rows or list_rows(bag, sets, start, end, search.sorter)
                 n_rows = sort_rows(matrix.place[index], matrix.order[index], search.sorter, n_rows)
                 gain, threshold = _score_numeric(rule, bag, search.sorter.rows[:n_rows], matrix.values[index])
-            if gain > best * CLEARLY_MORE:
-                best, best_feature, best_threshold = gain, np.int64(candidates[k]), threshold  # type: ignore[assignment]
-                if late:
-                    break
+            better, raised = gain > bar, gain * CLEARLY_MORE  # as in `keep_best`
+            best, best_threshold = pick(better, gain, best), pick(better, threshold, best_threshold)
+            best_feature, bar = pick(better, np.int64(candidates[k]), best_feature), pick(raised > bar, raised, bar)
+            if late and better:
+                break
         if best_feature >= 0 or not search.keep_drawing:
             break
         if not late:
-            n_rows = list_rows(bag, sets, start, end, search.sorter)
-            pool, n_pool, last, late = search.present, _list_present(matrix, search, n_rows), 0, True
+            n_pool = _list_present(matrix, bag, search, list_distinct(bag, sets, start, end))
+            pool, last, late = search.present, 0, True
         first, last = last, min(last + min(LATE_DRAWS, len(search.gains)), n_pool)
     credit = settle(rule, best)
     if credit == 0:
@@ -92,27 +95,29 @@ def _drop_absent(
     matrix: Matrix, bag: Bag, sets: Sets, start: int, end: int, candidates: np.ndarray, search: Search
 ) -> int:
     """Copy to `search.live` the candidates that are numeric or that a row of the node has. Returns their number."""
-    found, stride = search.found, at(bag.stride[0])
-    for i in range(start, end):
-        if i + 1 < end:
-            fetch_slots(bag, candidates, sets.word[at(i + 1)])
-        columns, bits = bag.columns[sets.word[at(i)] :], sets.bits[at(i)]
-        for k in range(len(candidates)):
-            found[k] |= columns[at(candidates[k]) * stride] & bits
-    n_live = 0
+    stride, n_live, rest = bag.state[STRIDE], 0, start
     for k in range(len(candidates)):
-        search.live[at(n_live)] = candidates[k]
-        n_live += (found[k] != ZERO) | (matrix.numeric_index[candidates[k]] >= 0)
-        found[k] = ZERO
+        place = candidates[k] * stride + sets.word[at(start)]
+        prefetch(bag.columns, place)  # a load across two cache lines would wait for each in turn
+        prefetch(bag.columns, place + LINE - 1)
+        search.found[k] = matrix.numeric_index[candidates[k]] >= 0
+    while rest < end:
+        word, line, rest = next_line(sets, rest, end)
+        n_live = 0
+        for k in range(len(candidates)):
+            feature = candidates[k]
+            found = search.found[k] | has_any(load_line(bag.columns, feature * stride + word) & line)
+            search.found[k], search.live[at(n_live)] = found, feature
+            n_live += found
     return n_live
 
 
 @step
-def _list_present(matrix: Matrix, search: Search, n_rows: int) -> int:
+def _list_present(matrix: Matrix, bag: Bag, search: Search, n_listed: int) -> int:
     n_present = 0
-    for k in range(n_rows):
-        row = np.int64(search.sorter.rows[k])
-        for i in range(matrix.row_start[row], matrix.row_start[row + 1]):
+    for k in range(n_listed):
+        row = np.int64(bag.listed[k])
+        for i in range(matrix.row_start[at(row)], matrix.row_start[at(row + 1)]):
             term = matrix.row_terms[at(i)]
             search.present[at(n_present)] = term
             n_present += not search.is_present[term]

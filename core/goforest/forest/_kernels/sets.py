@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goforest.forest._kernels.bits import ONE, ZERO, at, bit, count_bits, lowest_bit, words_for
+from goforest.forest._kernels.blocks import LINE, only_at
 from goforest.forest._kernels.compiling import step
 
 
@@ -72,6 +73,16 @@ def divide(sets: Sets, start: int, end: int) -> tuple[int, int]:
     for i in range(n_yes):
         sets.word[at(middle + i)], sets.bits[at(middle + i)] = sets.yes_word[at(i)], sets.yes_bits[at(i)]
     return middle, middle + n_yes
+
+
+@step
+def next_line(sets: Sets, start: int, end: int) -> tuple[int, Any, int]:
+    """A set's first word, its members in the line of words from there, and where the rest of the set starts."""
+    first, line, i = np.int64(sets.word[at(start)]), only_at(0, sets.bits[at(start)]), start + 1
+    while i < end and sets.word[at(i)] < first + LINE:
+        line = line | only_at(sets.word[at(i)] - first, sets.bits[at(i)])
+        i += 1
+    return first, line, i  # type: ignore[return-value]
 
 
 @step

@@ -38,8 +38,8 @@ def sweep(
 
     def run(block: int, low: int, high: int) -> tuple[slice, T]:
         words = matrix.columns[:, WORDS * block : WORDS * (block + 1)]
-        columns = make_words(words.size)
-        columns.reshape(words.shape)[:] = words
+        columns = make_words(words.size + WORDS)  # a whole block can be loaded at the last column too
+        columns[: words.size].reshape(words.shape)[:] = words
         window = Window(WORDS * block, words.shape[1], columns, words.shape[1])
         rows = slice(64 * window.first, min(64 * (window.first + WORDS), matrix.n_rows))
         return rows, work(window, trees.take(low, high), rows)

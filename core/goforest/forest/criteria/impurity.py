@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from goforest.forest._kernels.bits import at, count_bits
+from goforest.forest._kernels.bits import at, count_bits, pick
+from goforest.forest._kernels.blocks import count_from, count_line, load_line
 from goforest.forest._kernels.compiling import implements, step
-from goforest.forest._kernels.sampling import LINE, Bag, fetch_slots
-from goforest.forest._kernels.sets import Sets
+from goforest.forest._kernels.bags import LEVEL, STRIDE, Bag, is_far
+from goforest.forest._kernels.sets import Sets, next_line
 from goforest.forest.criteria import splitting
 from goforest.forest.growing import grow_trees
 from goforest.forest.matrix import Matrix
@@ -30,6 +31,7 @@ class Impurity(NamedTuple):
     min_leaf: int
     table: np.ndarray  # (n + 1,) k log2 k, or k^2
     counts: np.ndarray  # (classes,) the open node's draws
+    ends: np.ndarray  # (classes,) where each class's words end in the open node's set
     class_yes: np.ndarray  # (candidates,) one class's draws in the yes branch
     n_yes: np.ndarray  # (candidates,) all draws in the yes branch
     yes_sum: np.ndarray  # (candidates,) sum over classes of table[draws in the yes branch]
@@ -65,6 +67,7 @@ def impurity_rule(matrix: Matrix, codes: np.ndarray, settings: ForestSettings) -
             min_leaf=int(settings.min_leaf),
             table=table,
             counts=np.empty(n_classes, np.int64),
+            ends=np.empty(n_classes, np.int64),
             class_yes=np.zeros(mtry, np.int64),
             n_yes=np.empty(mtry, np.int64),
             yes_sum=np.empty(mtry),
@@ -72,7 +75,7 @@ def impurity_rule(matrix: Matrix, codes: np.ndarray, settings: ForestSettings) -
             below=np.empty(n_classes, np.int64),
         )
 
-    return splitting.SplitRule(make_rule, codes, n_classes)
+    return splitting.SplitRule(make_rule, codes, n_classes, counts_suffice=True)
 
 
 @step
@@ -92,7 +95,7 @@ def _size_and_purity(rule: Impurity) -> tuple[int, float]:
 @step
 def _gain(rule: Impurity, size: int, purity: float, n_yes: int, yes_sum: float, no_sum: float) -> float:
     gain = _purity(rule, yes_sum, n_yes) + _purity(rule, no_sum, size - n_yes) - purity
-    return gain if (min(n_yes, size - n_yes) >= rule.min_leaf) & (gain > LEAST_GAIN * size) else 0.0
+    return pick((min(n_yes, size - n_yes) >= rule.min_leaf) & (gain > LEAST_GAIN * size), gain, 0.0)
 
 
 @implements(splitting.open_node, Impurity)
@@ -101,8 +104,9 @@ def _open_node(rule: Impurity, bag: Bag, sets: Sets, start: int, end: int) -> bo
         rule.counts[c] = 0
     size = 0
     for i in range(start, end):
-        draws = count_bits(sets.bits[at(i)])
-        rule.counts[bag.word_group[sets.word[at(i)]]] += draws
+        draws, group = count_bits(sets.bits[at(i)]), bag.word_group[sets.word[at(i)]]
+        rule.counts[group] += draws
+        rule.ends[group] = i + 1
         size += draws
     mixed = bag.word_group[sets.word[at(start)]] != bag.word_group[sets.word[at(end - 1)]]
     return mixed and size >= rule.min_split
@@ -112,19 +116,21 @@ def _open_node(rule: Impurity, bag: Bag, sets: Sets, start: int, end: int) -> bo
 def _score_terms(
     rule: Impurity, bag: Bag, sets: Sets, start: int, end: int, terms: np.ndarray, gains: np.ndarray
 ) -> None:
+    far, stride, first = is_far(bag, sets, start), bag.state[STRIDE], start
     for k in range(len(terms)):
         rule.n_yes[k], rule.yes_sum[k], rule.no_sum[k] = 0, 0.0, 0.0
-    for i in range(start, end):
-        word, bits = sets.word[at(i)], sets.bits[at(i)]
-        columns, stride, c = bag.columns[word:], at(bag.stride[0]), bag.word_group[word]
-        if i % LINE == 0 and i + 2 * LINE < end:
-            fetch_slots(bag, terms, sets.word[at(i + 2 * LINE)])
+    while first < end:
+        c = bag.word_group[sets.word[at(first)]]
+        in_class, last = rule.counts[c], rule.ends[c]
+        word, mask, first = (0, count_from(0), last) if far else next_line(sets, first, last)
         for k in range(len(terms)):
-            rule.class_yes[k] += count_bits(columns[at(terms[k]) * stride] & bits)
-        if i + 1 == end or bag.word_group[sets.word[at(i + 1)]] != c:
-            in_class = rule.counts[c]
-            for k in range(len(terms)):
-                yes = rule.class_yes[k]
+            if far:
+                yes = np.int64(bag.annotated[at(bag.state[LEVEL]), c, terms[k]])
+            else:
+                yes = rule.class_yes[k] + count_line(load_line(bag.columns, terms[k] * stride + word) & mask)
+            if first < last:
+                rule.class_yes[k] = yes
+            else:
                 rule.class_yes[k] = 0
                 rule.n_yes[k] += yes
                 rule.yes_sum[k] += rule.table[at(yes)]

@@ -12,7 +12,7 @@ import numpy as np
 
 from goforest.forest._kernels.bits import at
 from goforest.forest._kernels.compiling import hook, step
-from goforest.forest._kernels.sampling import Bag
+from goforest.forest._kernels.bags import Bag
 from goforest.forest._kernels.sets import Sets
 
 CLEARLY_MORE = 1 + 1e-9  # gains closer than this factor are tied, so rounding never breaks a tie
@@ -24,6 +24,7 @@ class SplitRule(NamedTuple):
     make_rule: Callable[[], Any]  # gives a rule with buffers of its own
     group: np.ndarray  # each row's group (see `Bag`)
     leaf_width: int  # the numbers that describe a leaf
+    counts_suffice: bool = False  # whether `score_terms` can score a far node (see `Bag`)
 
 
 @hook

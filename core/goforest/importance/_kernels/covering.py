@@ -4,54 +4,47 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goforest.forest._kernels.bits import ONE, at, bit, count_bits
-from goforest.forest._kernels.blocks import ROWS, WORDS
+from goforest.forest._kernels.bits import ONE, at, count_bits, prefetch
+from goforest.forest._kernels.blocks import ROWS, WORDS, count_before, load, make_words, store
 from goforest.forest._kernels.compiling import kernel, step
 from goforest.forest._kernels.routing import LEAF, PARENT, SPLIT, Router, Window
 from goforest.forest.matrix import Matrix
 from goforest.forest.trees import Trees
 
+N_FIELDS = 8
+LINK, PREDICTED, COLUMN, FIRST, EARLIER = range(5)
 HALF, LOW_HALF = at(32), at(2**32 - 1)
 
 
 class Cover(NamedTuple):
     """The block's entries are numbered from 0, by term and then by row.
 
-    A run's *link* stands for the last term on its path: the high half is where the term's column starts in the
-    window, and the low half is the run that tested it. It is 0 for a path without a term.
+    A run's *link* is the last run on its path, perhaps itself, that is entered by having a term; or 0 if none is.
     """
 
     n_classes: int
     counts: np.ndarray  # for each entry, one for each class that a rule may predict
-    before: np.ndarray  # the number of entries before each word of the window's columns
-    links: np.ndarray  # (runs,)
-    predicted: np.ndarray  # (runs,) the class of each run's leaf
-    genes: np.ndarray  # the genes on their way back, each as its predicted class * ROWS + its row
-    next_links: np.ndarray  # the link that each has come to
-    places: np.ndarray  # where in `counts` that link is counted
+    term_start: np.ndarray  # (J + 1,) the number of each term's first entry
+    runs: np.ndarray  # each one's LINK and PREDICTED class; for a link, see `_describe_runs`
+    before: np.ndarray  # (runs, WORDS) for a link, its term's entries before each word of its column
+    genes: np.ndarray  # the genes on their way back, each as its link, then its predicted class * ROWS + its row
+    places: np.ndarray  # where in `counts` each is counted
 
 
-def make_cover(matrix: Matrix, window: Window, router: Router, rows: slice, n_classes: int) -> Cover:
-    before = np.empty(len(window.columns) + 1, np.uint32)
-    _number_entries(window.columns, before)
+def make_cover(matrix: Matrix, window: Window, router: Router, n_classes: int) -> Cover:
+    block = window.first // WORDS
+    is_last = block + 1 == len(matrix.entries_before)
+    ends = matrix.term_start[1:] if is_last else matrix.entries_before[block + 1]
+    term_start = np.append(0, np.cumsum(ends - matrix.entries_before[block], dtype=np.int64))
     return Cover(
         n_classes=n_classes,
-        counts=np.zeros((matrix.row_start[rows.stop] - matrix.row_start[rows.start]) * n_classes, np.uint16),
-        before=before,
-        links=np.zeros(len(router.runs), np.uint64),
-        predicted=np.empty(len(router.runs), np.uint32),
-        genes=np.empty(ROWS, np.uint32),
-        next_links=np.empty(ROWS, np.uint64),
+        counts=np.zeros(term_start[-1] * n_classes, np.uint16),
+        term_start=term_start,
+        runs=np.zeros(len(router.runs) * N_FIELDS, np.uint32),
+        before=make_words(len(router.runs) * WORDS // 4).view(np.uint16),
+        genes=np.empty(ROWS, np.uint64),
         places=np.empty(ROWS, np.uint32),
     )
-
-
-@kernel
-def _number_entries(columns: np.ndarray, before: np.ndarray) -> None:
-    before[0] = total = 0
-    for word in range(len(columns)):
-        total += count_bits(columns[word])
-        before[at(word + 1)] = total
 
 
 @step
@@ -71,43 +64,50 @@ def count_covered(
 
     In long, plain loops the processor waits for many fetches at once.
     """
-    links, genes, next_links, n_left = cover.links, cover.genes, cover.next_links, 0
-    for run in range(1, n_runs + 1):
-        cover.predicted[at(run)] = majority(trees.value[at(router.runs[at(run), LEAF])])
-    for run in range(2, n_runs + 1):
-        split, parent = at(router.runs[at(run), SPLIT] - 1), at(router.runs[at(run), PARENT])
-        feature, threshold = at(trees.feature[split]), trees.threshold[split]
-        needs_term = (matrix.numeric_index[feature] < 0) & (threshold >= 0)
-        links[at(run)] = (feature * at(window.stride)) << HALF | parent if needs_term else links[parent]
+    _describe_runs(matrix, window, trees, router, n_runs, cover)
+    runs, genes, n_left = cover.runs, cover.genes, 0
     for i in range(n_rows):
-        run = router.ends[i]
-        genes[at(n_left)], next_links[at(n_left)] = cover.predicted[run] * ROWS + router.rows[i], links[run]
-        n_left += links[run] > 0
+        run = at(N_FIELDS) * router.ends[i]
+        link = at(runs[run + at(LINK)])
+        genes[at(n_left)] = link << HALF | at(runs[run + at(PREDICTED)]) * at(ROWS) + router.rows[i]
+        n_left += link > 0
     while n_left:
         n_rows, n_left = n_left, 0
         for i in range(n_rows):
-            gene, link = genes[i], next_links[i]
-            earlier = links[link & LOW_HALF]
-            cover.places[i] = (
-                _entry(window, cover, link >> HALF, gene % ROWS) * cover.n_classes + gene // ROWS
-            )
-            genes[at(n_left)], next_links[at(n_left)] = gene, earlier
+            link, gene = genes[i] >> HALF, genes[i] & LOW_HALF
+            run, word = at(N_FIELDS) * link, gene % at(ROWS) >> at(6)
+            lower = window.columns[runs[run + at(COLUMN)] + word] & ((ONE << (gene & at(63))) - ONE)
+            entry = cover.before[at(WORDS) * link + word] + at(count_bits(lower))
+            cover.places[i] = place = runs[run + at(FIRST)] + entry * at(cover.n_classes) + gene // at(ROWS)
+            prefetch(cover.counts, place)
+            earlier = at(runs[run + at(EARLIER)])
+            genes[at(n_left)] = earlier << HALF | gene
             n_left += earlier > 0
         for i in range(n_rows):
             cover.counts[cover.places[i]] += 1
 
 
 @step
-def _entry(window: Window, cover: Cover, column: Any, row: int) -> int:
-    word = column + at(row >> 6)
-    return cover.before[word] + count_bits(window.columns[word] & (bit(row) - ONE))
+def _describe_runs(matrix: Matrix, window: Window, trees: Trees, router: Router, n_runs: int, cover: Cover) -> None:
+    """A link gets where its term's COLUMN starts, its term's FIRST place in `counts`, and the EARLIER link."""
+    runs = cover.runs
+    for run in range(1, n_runs + 1):
+        runs[at(N_FIELDS * run + PREDICTED)] = majority(trees.value[at(router.runs[at(run), LEAF])])
+    for run in range(2, n_runs + 1):
+        split, own = at(router.runs[at(run), SPLIT] - 1), N_FIELDS * run
+        feature, earlier = np.int64(trees.feature[split]), runs[at(N_FIELDS * router.runs[at(run), PARENT] + LINK)]
+        needs_term = (matrix.numeric_index[at(feature)] < 0) & (trees.threshold[split] >= 0)
+        runs[at(own + LINK)], runs[at(own + EARLIER)] = run if needs_term else earlier, earlier
+        runs[at(own + COLUMN)] = feature * window.stride
+        runs[at(own + FIRST)] = cover.term_start[at(feature)] * cover.n_classes
+        store(cover.before, WORDS * run, count_before(load(window.columns, feature * window.stride)))
 
 
 @kernel
 def add_cover(matrix: Matrix, window: Window, cover: Cover, covered: np.ndarray) -> None:
     """Add a block's counts to those of the whole matrix, of shape (classes, entries)."""
     for term in range(len(matrix.columns)):
-        low, high = cover.before[term * window.stride], cover.before[(term + 1) * window.stride]
+        low, high = cover.term_start[term], cover.term_start[term + 1]
         first = matrix.entries_before[window.first // WORDS, term]
         for c in range(cover.n_classes):
             for i in range(high - low):

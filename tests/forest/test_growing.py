@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from goforest.forest._kernels import bags
 from goforest.forest.criteria.impurity import grow_class_trees
 from goforest.forest.matrix import pack
 from goforest.forest.settings import ForestSettings
@@ -88,6 +89,18 @@ def test_limits_on_depth_and_node_size():
 
     trees = nested_trees(grow_class_trees(pack(X), y, ForestSettings(30, min_split=20)), len(y))
     assert min(size for root, _ in trees for size in split_sizes(root)) == 20
+
+
+@pytest.mark.parametrize("most_near", [1, 40, 300])
+@pytest.mark.parametrize("options", [{}, {"undersample": False, "min_leaf": 3}, {"max_depth": 3, "mtry": 1}])
+def test_far_nodes_split_as_near_ones_do(most_near, options, monkeypatch):
+    X, y = random_data(most_near, n_rows=1500, n_terms=40, n_numeric=1)
+    X[:, :20] *= np.random.default_rng(0).random((len(y), 20)) < 0.1
+    near = grow_class_trees(pack(X), y, ForestSettings(8, **options))
+    monkeypatch.setattr(bags, "CACHED_WORDS", 0)
+    monkeypatch.setattr(bags, "FEWEST_NEAR", most_near)
+    for ours, theirs in zip(grow_class_trees(pack(X), y, ForestSettings(8, **options)), near, strict=True):
+        np.testing.assert_array_equal(ours, theirs)
 
 
 def test_a_forest_grown_in_parts_is_the_same_forest():

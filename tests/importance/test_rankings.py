@@ -150,6 +150,21 @@ def test_genes_of_equal_weight_get_jeffreys_interval_however_many_trees_count_th
     assert np.isnan(never).all()
 
 
+@pytest.mark.parametrize(("n_hits", "n_misses"), [(4, 900), (150, 150), (900, 60)])
+def test_intervals_over_many_unequal_genes_agree_with_a_long_bayesian_bootstrap(n_hits, n_misses):
+    random, is_hit = np.random.default_rng(0), np.arange(n_hits + n_misses) < n_hits
+    times = np.ceil(random.lognormal(3, 0.8, len(is_hit)))
+    weighted = random.standard_exponential((4000, len(is_hit))) * times
+    hits, misses = (
+        weighted[:, side].sum(axis=1) + times.mean() * random.standard_gamma(0.5, 4000)
+        for side in (is_hit, ~is_hit)
+    )
+    ends = precision_intervals(sparse.csr_array(times[None]), is_hit).ravel()
+    np.testing.assert_allclose(
+        [(hits / (hits + misses) < end).mean() for end in ends], [0.025, 0.975], atol=0.02
+    )
+
+
 @pytest.mark.parametrize("n_features", [2, 3, 9, 15])
 def test_by_default_ipm_finds_the_signal_in_a_small_table(n_features):
     random = np.random.default_rng(0)

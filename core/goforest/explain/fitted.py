@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from goforest.forest.latest import packed_before, remember
 from goforest.forest.matrix import Matrix, MatrixLike, pack
 from goforest.forest.trees import Trees
 
@@ -51,9 +52,12 @@ def with_training_data(forest: Classifier, X: MatrixLike, y: ArrayLike) -> Fitte
     names = getattr(X, "columns", None)
     X, y = validate_data(forest, X, y, accept_sparse="csr", dtype=np.float32, reset=False)
     classes, codes = np.unique(y, return_inverse=True)
-    matrix = pack(X)
+    known = packed_before(forest, X, codes)
+    matrix = known or pack(X)
     if isinstance(forest, ForestClassifier):
-        trees, same = forest.trees_, forest.training_checksum_ == checksum(matrix, codes)
+        trees, same = forest.trees_, known is not None or forest.training_checksum_ == checksum(matrix, codes)
+        if same and not known:
+            remember(forest, matrix, codes)
     else:
         trees = from_sklearn(forest, matrix.n_rows)
         same = len(classes) == forest.n_classes_ and was_fitted_on(forest, X, codes)

@@ -12,6 +12,7 @@ from sklearn.utils.validation import validate_data
 
 from goforest.forest.criteria.impurity import grow_class_trees
 from goforest.forest.estimator import Forest, Seed
+from goforest.forest.latest import remember
 from goforest.forest.matrix import Matrix, MatrixLike, pack
 from goforest.forest.settings import DEFAULT_TREES
 from goforest.forest.threads import Progress
@@ -114,6 +115,7 @@ class ForestClassifier(ClassifierMixin, Forest):
         matrix = pack(X)
         self.trees_ = grow_class_trees(matrix, codes, settings, n_jobs=self.n_jobs, progress=progress)
         self.training_checksum_ = checksum(matrix, codes)
+        remember(self, matrix, codes)
         if self.oob_score:
             votes = sum_votes(self.trees_, matrix, out_of_bag=True, n_jobs=self.n_jobs)
             self.oob_decision_function_ = to_probabilities(votes)

@@ -8,13 +8,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from goforest.forest._kernels.bags import (
+    LEVEL,
+    STRIDE,
+    Bag,
+    is_far,
+    lay_out,
+    list_distinct,
+    make_bag,
+    transpose_rows,
+)
 from goforest.forest._kernels.bits import GOLDEN, at, tree_state, words_for
-from goforest.forest._kernels.compiling import kernel, step
-from goforest.forest._kernels.bags import LEVEL, STRIDE, Bag, is_far, lay_out, list_distinct, make_bag, transpose_rows
+from goforest.forest._kernels.compiling import is_compiled, kernel, step
 from goforest.forest._kernels.counting import count_terms, divide_counts, mark_far
 from goforest.forest._kernels.sampling import Sampler, draw_bag, make_sampler
 from goforest.forest._kernels.search import Search, choose_split, make_search
-from goforest.forest._kernels.sets import Sets, divide, make_sets, mark_above, mark_annotated, count_members
+from goforest.forest._kernels.sets import Sets, count_members, divide, make_sets, mark_above, mark_annotated
 from goforest.forest.criteria.splitting import SplitRule, open_node, write_leaf
 from goforest.forest.matrix import Matrix
 from goforest.forest.memory import check_size, growing_bytes, threads_that_fit
@@ -90,6 +99,11 @@ def grow_batches(
     """Yield a forest's trees a few at a time, with the sum of their splits' gains for each feature."""
     grow = functools.partial(_grower(matrix, split_rule, settings), first)
     return in_batches(grow, settings.trees - first, n_jobs, progress)
+
+
+def can_grow_at_once() -> bool:
+    """Whether the grower has been compiled before."""
+    return is_compiled(_grow)
 
 
 def _grower(

@@ -63,15 +63,11 @@ def pack(X: np.ndarray | sparse.sparray | sparse.spmatrix) -> Matrix:
         raise InputError(
             f"{n_rows:,} rows by {n_features:,} features is past the limit of {MAX_CELLS:,} cells."
         )
-    rows = sparse.csr_array(X, dtype=np.float32)
+    rows = _by_row(X)
     if rows.nnz > MAX_ENTRIES:
         raise InputError(
             f"The matrix has {rows.nnz:,} cells that are not 0, past the limit of {MAX_ENTRIES:,}."
         )
-    if not rows.has_canonical_format:
-        rows = rows.copy()
-        rows.sum_duplicates()
-    stored = (rows.indptr.astype(np.int64), rows.indices.astype(np.int32, copy=False), rows.data)
     is_numeric = np.zeros(n_features, np.bool_)
     is_numeric[rows.indices[(rows.data != 1) & (rows.data != 0)]] = True
     numeric = np.flatnonzero(is_numeric).astype(np.uint32)
@@ -95,15 +91,51 @@ def pack(X: np.ndarray | sparse.sparray | sparse.spmatrix) -> Matrix:
         order=np.empty(shape, np.uint32),
         place=np.empty(shape, np.uint32),
     )
-    _fill(
-        matrix,
-        *(np.require(array, requirements=["C", "W"]) for array in stored),
-        np.zeros(n_features, np.uint32),
-    )
+    _fill(matrix, *_arrays(rows), np.zeros(n_features, np.uint32))
     matrix.order[:] = np.argsort(matrix.values, axis=1, kind="stable")
     np.put_along_axis(matrix.place, matrix.order, np.arange(n_rows, dtype=np.uint32), axis=1)
     n_entries = matrix.row_start[-1]
     return matrix._replace(row_terms=matrix.row_terms[:n_entries], entry_row=matrix.entry_row[:n_entries])
+
+
+def holds(matrix: Matrix, X: MatrixLike) -> bool:
+    """Whether packing X would give this matrix. That is much quicker to tell than packing is."""
+    rows = _by_row(X)
+    same_shape = rows.shape == (matrix.n_rows, matrix.n_features)
+    return same_shape and _count_numeric(matrix, *_arrays(rows)) == np.count_nonzero(matrix.values)
+
+
+def _by_row(X: MatrixLike) -> sparse.csr_array:
+    rows = sparse.csr_array(X, dtype=np.float32)
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    return rows
+
+
+def _arrays(rows: sparse.csr_array) -> list[np.ndarray]:
+    kinds = ((rows.indptr, np.int64), (rows.indices, np.int32), (rows.data, np.float32))
+    return [np.require(array, kind, ["C", "W"]) for array, kind in kinds]
+
+
+@kernel
+def _count_numeric(matrix: Matrix, starts: np.ndarray, features: np.ndarray, values: np.ndarray) -> int:
+    """The numeric cells that are not 0; or -1 unless the matrix has all these cells and no further entry."""
+    n_numeric = 0
+    for row in range(matrix.n_rows):
+        entry, end = matrix.row_start[row], matrix.row_start[row + 1]
+        for i in range(starts[row], starts[row + 1]):
+            feature, value = at(features[at(i)]), values[at(i)]
+            if value == 1 and entry < end and matrix.row_terms[at(entry)] == feature:
+                entry += 1
+            elif value != 0:
+                index = matrix.numeric_index[feature]
+                if index < 0 or matrix.values[index, row] != value:
+                    return -1
+                n_numeric += 1
+        if entry < end:
+            return -1
+    return n_numeric
 
 
 @kernel

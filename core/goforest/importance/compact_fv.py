@@ -4,18 +4,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
+from scipy.special import ndtri
 
 from goforest.explain.fitted import Classifier, with_training_data
 from goforest.forest._kernels.bits import at
 from goforest.forest._kernels.compiling import kernel
 from goforest.forest.matrix import Matrix, MatrixLike
 from goforest.importance.tables import class_table
-from goforest.importance.tally import tally_trees
+from goforest.importance.tally import tally_once
 
 PRIOR_WEIGHT_PER_TREE = (
     5 / 300
 )  # coverage grows with the number of trees, so the weight of the prior does too
 RESAMPLES = 400  # leaves ten beyond each end of a 95% interval
+MANY_GENES = 25  # of equal weight; unequal ones count as fewer
 
 
 def compact_fv(forest: Classifier, X: MatrixLike, y: ArrayLike) -> pd.DataFrame:
@@ -54,7 +56,7 @@ def compact_fv(forest: Classifier, X: MatrixLike, y: ArrayLike) -> pd.DataFrame:
     1.0
     """
     fitted = with_training_data(forest, X, y)
-    tally = tally_trees(fitted.trees, fitted.matrix, fitted.codes, n_jobs=fitted.n_jobs)
+    tally = tally_once(forest, fitted)
     return class_table(
         fitted, compact_columns(tally.covered, fitted.matrix, fitted.codes, fitted.trees.n_trees)
     )
@@ -108,18 +110,38 @@ def precision_intervals(by_gene: sparse.csr_array, is_hit: np.ndarray) -> np.nda
     make a certainty.
     """
     random = np.random.default_rng(0)
-    n_genes = by_gene.count_nonzero(axis=1)
-    average = (by_gene.sum(axis=1) / np.where(n_genes > 0, n_genes, np.nan)).astype(np.float32)
-    sides = []
     covered = by_gene.astype(np.float32)
     covered.eliminate_zeros()
-    covered = covered.tocsc()  # genes are read in order, so only the terms' sums need to stay in the cache
-    for side in (covered[:, is_hit], covered[:, ~is_hit]):
-        blocks = [
-            side @ random.standard_exponential((side.shape[1], 50), np.float32)
-            for _ in range(RESAMPLES // 50)
-        ]
-        sides.append(np.hstack(blocks) + np.outer(average, random.standard_gamma(0.5, RESAMPLES, np.float32)))
+    n_genes = np.diff(covered.indptr)
+    average = (covered.sum(axis=1) / np.where(n_genes > 0, n_genes, np.nan)).astype(np.float32)
+    sides = [
+        _resampled_sums(covered[:, genes], random)
+        + np.outer(average, random.standard_gamma(0.5, RESAMPLES, np.float32))
+        for genes in (is_hit, ~is_hit)
+    ]
     resampled = np.sort(sides[0] / (sides[0] + sides[1]), axis=1)
     tail = RESAMPLES // 40
     return resampled[:, [tail - 1, -tail]].T.astype(np.float64)
+
+
+def _resampled_sums(covered: sparse.csr_array, random: np.random.Generator) -> np.ndarray:
+    """Each term's coverage with every gene weighted by an exponential draw: shape (terms, RESAMPLES).
+
+    Over many genes that sum is very nearly the gamma variable of the same mean and variance, which is far cheaper
+    to draw, as the cube of a normal one (Wilson and Hilferty 1931).
+    """
+    mean, variance = covered @ np.ones(covered.shape[1]), covered.power(2) @ np.ones(covered.shape[1])
+    is_many = mean**2 > MANY_GENES * variance
+    sums = np.zeros((len(mean), RESAMPLES), np.float32)
+    spread = (np.sqrt(variance[is_many]) / (3 * mean[is_many])).astype(np.float32)[:, None]
+    normal = random.permutation(ndtri((np.arange(RESAMPLES) + 0.5) / RESAMPLES)).astype(np.float32)
+    root = 1 - spread**2 + spread * normal
+    sums[is_many] = root * root * root * mean[is_many, None].astype(np.float32)
+    few = covered[
+        ~is_many
+    ].tocsc()  # genes are read in order, so only the terms' sums need to stay in the cache
+    few = few[:, np.diff(few.indptr) > 0]
+    sums[~is_many] = np.hstack(
+        [few @ random.standard_exponential((few.shape[1], 50), np.float32) for _ in range(RESAMPLES // 50)]
+    )
+    return sums

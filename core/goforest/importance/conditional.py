@@ -25,8 +25,8 @@ from goforest.forest._kernels.bits import (
     lowest_bit,
     scramble,
 )
-from goforest.forest._kernels.sampling import shuffle_front
 from goforest.forest._kernels.compiling import implements, step
+from goforest.forest._kernels.sampling import shuffle_front
 from goforest.forest.matrix import Matrix, MatrixLike
 from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import Trees

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from goforest.explain.fitted import Classifier, with_training_data
 from goforest.forest.matrix import Matrix, MatrixLike
-from goforest.importance.tally import NO, YES, tally_trees
+from goforest.importance.tally import NO, YES, tally_once
 
 
 def ipm(forest: Classifier, X: MatrixLike, y: ArrayLike) -> pd.DataFrame:
@@ -38,7 +38,7 @@ def ipm(forest: Classifier, X: MatrixLike, y: ArrayLike) -> pd.DataFrame:
     [1.0, 1.0]
     """
     fitted = with_training_data(forest, X, y)
-    tally = tally_trees(fitted.trees, fitted.matrix, fitted.codes, n_jobs=fitted.n_jobs)
+    tally = tally_once(forest, fitted)
     return fitted.table({"ipm": ipm_columns(tally.usage, fitted.matrix)["ipm"]})
 
 

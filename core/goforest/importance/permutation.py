@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 
 from goforest.explain.fitted import Classifier, Fitted, with_training_data
 from goforest.forest._kernels.bits import GOLDEN, at, bit, count_bits, has_bit, random_below
-from goforest.forest._kernels.sampling import shuffle_front
 from goforest.forest._kernels.compiling import implements, step
+from goforest.forest._kernels.sampling import shuffle_front
 from goforest.forest.matrix import Matrix, MatrixLike
 from goforest.forest.settings import ForestSettings
 from goforest.forest.trees import Trees

@@ -9,7 +9,7 @@ from goforest.forest.matrix import Matrix, MatrixLike
 from goforest.importance.compact_fv import compact_columns
 from goforest.importance.ipm import ipm_columns
 from goforest.importance.tables import class_table, ranks
-from goforest.importance.tally import Tally, tally_trees
+from goforest.importance.tally import Tally, tally_once
 
 
 def ranking_columns(tally: Tally, matrix: Matrix, codes: np.ndarray, n_trees: int) -> dict[str, np.ndarray]:
@@ -49,5 +49,5 @@ def rankings(forest: Classifier, X: MatrixLike, y: ArrayLike) -> pd.DataFrame:
     [0, 0]
     """
     fitted = with_training_data(forest, X, y)
-    tally = tally_trees(fitted.trees, fitted.matrix, fitted.codes, n_jobs=fitted.n_jobs)
+    tally = tally_once(forest, fitted)
     return class_table(fitted, ranking_columns(tally, fitted.matrix, fitted.codes, fitted.trees.n_trees))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goforest.errors import InputError
+from goforest.explain.fitted import Fitted
 from goforest.forest._kernels.bits import at, unpack_rows
 from goforest.forest._kernels.blocks import QUAD, ROWS, add_quad, by_class, make_quads
 from goforest.forest._kernels.compiling import kernel, step
@@ -20,6 +21,7 @@ from goforest.forest._kernels.routing import (
     route_block,
 )
 from goforest.forest._kernels.sweeping import sweep
+from goforest.forest.latest import recall
 from goforest.forest.matrix import Matrix
 from goforest.forest.memory import threads_that_fit
 from goforest.forest.threads import Progress
@@ -105,6 +107,16 @@ def tally_trees(
         usage += block_usage
         votes[rows] += block_votes
     return Tally(covered, usage, votes)
+
+
+def tally_once(forest: object, fitted: Fitted) -> Tally:
+    """The tally of a forest that `with_training_data` has just checked. Measures that follow each other share it."""
+    known = recall(forest)
+    if known is None or known.matrix is not fitted.matrix:
+        return tally_trees(fitted.trees, fitted.matrix, fitted.codes, n_jobs=fitted.n_jobs)
+    if known.tally is None:
+        known.tally = tally_trees(known.trees, known.matrix, known.codes, n_jobs=fitted.n_jobs)
+    return known.tally
 
 
 @kernel

@@ -15,7 +15,6 @@ from goforest.forest._kernels.compiling import step
 from goforest.forest._kernels.sets import Sets
 from goforest.forest.matrix import Matrix
 
-
 CACHED_WORDS = 2**16  # the near columns of all terms together
 FEWEST_NEAR = 256  # draws, however many the terms are
 AHEAD = 3  # how many rows before its turn a row is fetched from memory
@@ -38,7 +37,9 @@ class Bag(NamedTuple):
     columns: np.ndarray  # the near slots that have each term: J stretches of STRIDE words; see `slots_with`
     far_slot: np.ndarray  # (n,) each drawn row's first far slot
     far_column: np.ndarray  # (words + 1,) room for the far slots that have one term
-    annotated: np.ndarray  # (levels, groups, J) for the open far node and those that wait, the draws with each term
+    annotated: (
+        np.ndarray
+    )  # (levels, groups, J) for the open far node and those that wait, the draws with each term
     state: np.ndarray  # the columns' STRIDE, and the open far node's LEVEL
 
 

@@ -148,7 +148,9 @@ def _count_each(builder: Any, vector: Any) -> Any:
     """Each word's number of set bits, in 16 bits. By way of bytes, a line's are summed in one instruction."""
     n_words = vector.type.count
     counts = _call(builder, f"llvm.ctpop.v{n_words}i64", vector.type, vector)
-    return builder.zext(builder.trunc(counts, ir.VectorType(ir.IntType(8), n_words)), ir.VectorType(_SHORT, n_words))
+    return builder.zext(
+        builder.trunc(counts, ir.VectorType(ir.IntType(8), n_words)), ir.VectorType(_SHORT, n_words)
+    )
 
 
 @intrinsic
@@ -181,7 +183,9 @@ def has_any(vector: Any) -> bool:
 def _define(function: Callable[..., Any], instruction: str) -> None:
     @extending.type_callable(function)
     def result(_context: Any) -> Callable[..., Any]:
-        return lambda left, right: left if isinstance(left, _Vector) and right in (left, types.uint64) else None
+        return lambda left, right: (
+            left if isinstance(left, _Vector) and right in (left, types.uint64) else None
+        )
 
     def emit(_context: Any, builder: Any, signature: Any, args: Any) -> Any:
         right = _repeated(builder, args[1], signature.args[0].n_words) if args[1].type == _WORD else args[1]

@@ -99,6 +99,14 @@ def kernel(function: Callable[..., Any]) -> Any:
     return compiled
 
 
+def is_compiled(compiled: Any) -> bool:
+    """Whether a kernel is in memory or in the cache, for any arguments."""
+    try:
+        return bool(compiled.overloads or compiled._cache._cache_file._load_index())
+    except Exception:  # a damaged pickle can raise anything
+        return False
+
+
 def step(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call, inlined into them."""
     return inlined(function, lambda _arguments: function)

@@ -31,7 +31,11 @@ def count_terms(matrix: Matrix, bag: Bag, n_listed: int, level: int, afresh: boo
 @step
 def divide_counts(matrix: Matrix, bag: Bag, sets: Sets, start: int, middle: int, end: int) -> None:
     """After `divide`, leave a level for each child that is too large to be near, with the yes child's on top."""
-    n_no, n_yes, level = count_members(sets, start, middle), count_members(sets, middle, end), bag.state[LEVEL]
+    n_no, n_yes, level = (
+        count_members(sets, start, middle),
+        count_members(sets, middle, end),
+        bag.state[LEVEL],
+    )
     n_large = (n_no > bag.most_near) + (n_yes > bag.most_near)
     bag.state[LEVEL] = level + n_large - 1
     if n_large == 0:

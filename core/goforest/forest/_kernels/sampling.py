@@ -51,7 +51,9 @@ def draw_line(state: Any, first: int, n: Any) -> Any:
 
 
 @step
-def shuffle_front(items: np.ndarray, first: int, last: int, n_items: int, state: Any, room: np.ndarray) -> Any:
+def shuffle_front(
+    items: np.ndarray, first: int, last: int, n_items: int, state: Any, room: np.ndarray
+) -> Any:
     """Fill items[first:last] with draws without replacement from items[first:n_items]. Returns the new state.
 
     `room` holds the random numbers, in whole lines.

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from goforest.forest._kernels.bags import STRIDE, Bag, list_distinct
 from goforest.forest._kernels.bits import at, pick, prefetch
-from goforest.forest._kernels.blocks import LINE, has_any, load_line, make_words, store
-from goforest.forest._kernels.sampling import shuffle_front
+from goforest.forest._kernels.blocks import LINE, has_any, load_line
 from goforest.forest._kernels.compiling import step
-from goforest.forest._kernels.bags import STRIDE, Bag, fetch_ahead, is_far, list_distinct
+from goforest.forest._kernels.sampling import shuffle_front
 from goforest.forest._kernels.sets import Sets, count_members, next_line
 from goforest.forest._kernels.sorting import Sorter, list_rows, make_sorter, sort_rows
 from goforest.forest.criteria.splitting import CLEARLY_MORE, score_cuts, score_terms, settle
@@ -74,7 +74,10 @@ def choose_split(
                 gain, threshold = _score_numeric(rule, bag, search.sorter.rows[:n_rows], matrix.values[index])
             better, raised = gain > bar, gain * CLEARLY_MORE  # as in `keep_best`
             best, best_threshold = pick(better, gain, best), pick(better, threshold, best_threshold)
-            best_feature, bar = pick(better, np.int64(candidates[k]), best_feature), pick(raised > bar, raised, bar)
+            best_feature, bar = (
+                pick(better, np.int64(candidates[k]), best_feature),
+                pick(raised > bar, raised, bar),
+            )
             if late and better:
                 break
         if best_feature >= 0 or not search.keep_drawing:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from goforest.forest._kernels.bags import Bag
 from goforest.forest._kernels.bits import ONE, ZERO, at, bit, lowest_bit, words_for
 from goforest.forest._kernels.compiling import step
-from goforest.forest._kernels.bags import Bag
 from goforest.forest._kernels.sets import Sets, list_members
 
 

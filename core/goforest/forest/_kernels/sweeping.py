@@ -16,7 +16,7 @@ from goforest.forest.trees import Trees
 
 TASKS = 32  # enough to keep many threads busy
 MOST_TREES = 2**14  # in a task: it ends soon, and a count of trees fits in 16 bits
-FEATURES_PER_TREE = 8  # a task needs a tree for this many features to repay the copying of their columns
+FEATURES_PER_TREE = 4  # a task needs a tree for this many features to repay the copying of their columns
 
 T = TypeVar("T")
 

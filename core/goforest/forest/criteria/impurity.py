@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
+from goforest.forest._kernels.bags import LEVEL, STRIDE, Bag, is_far
 from goforest.forest._kernels.bits import at, count_bits, pick
 from goforest.forest._kernels.blocks import count_from, count_line, load_line
 from goforest.forest._kernels.compiling import implements, step
-from goforest.forest._kernels.bags import LEVEL, STRIDE, Bag, is_far
 from goforest.forest._kernels.sets import Sets, next_line
 from goforest.forest.criteria import splitting
 from goforest.forest.growing import grow_trees

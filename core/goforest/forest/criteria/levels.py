@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from goforest.forest._kernels.bags import Bag
 from goforest.forest._kernels.bits import at
 from goforest.forest._kernels.compiling import step
-from goforest.forest._kernels.bags import Bag
 from goforest.forest._kernels.sets import Sets
 from goforest.forest._kernels.sorting import Sorter, list_rows, make_sorter, sort_rows
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from goforest.forest._kernels.bags import Bag, slots_with
 from goforest.forest._kernels.bits import ONE, at, count_bits, lowest_bit
 from goforest.forest._kernels.compiling import implements, step
-from goforest.forest._kernels.bags import Bag, slots_with
 from goforest.forest._kernels.sets import Sets
 from goforest.forest.criteria import splitting
 from goforest.forest.criteria.levels import (

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from goforest.forest._kernels.bags import Bag
 from goforest.forest._kernels.bits import at
 from goforest.forest._kernels.compiling import implements, step
-from goforest.forest._kernels.bags import Bag
 from goforest.forest._kernels.sets import Sets
 from goforest.forest.criteria import splitting
 from goforest.forest.criteria.levels import (

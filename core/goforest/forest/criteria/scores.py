@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from goforest.forest._kernels.bags import Bag, slots_with
 from goforest.forest._kernels.bits import ONE, at, count_bits, lowest_bit
 from goforest.forest._kernels.compiling import step
-from goforest.forest._kernels.bags import Bag, slots_with
 from goforest.forest._kernels.sets import Sets
 
 

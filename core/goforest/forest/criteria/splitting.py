@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from goforest.forest._kernels.bags import Bag
 from goforest.forest._kernels.bits import at
 from goforest.forest._kernels.compiling import hook, step
-from goforest.forest._kernels.bags import Bag
 from goforest.forest._kernels.sets import Sets
 
 CLEARLY_MORE = 1 + 1e-9  # gains closer than this factor are tied, so rounding never breaks a tie

@@ -1,6 +1,6 @@
 """Counting, for each annotation in a block of genes, how often a rule that needs the term covered the gene."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,9 @@ class Cover(NamedTuple):
     term_start: np.ndarray  # (J + 1,) the number of each term's first entry
     runs: np.ndarray  # each one's LINK and PREDICTED class; for a link, see `_describe_runs`
     before: np.ndarray  # (runs, WORDS) for a link, its term's entries before each word of its column
-    genes: np.ndarray  # the genes on their way back, each as its link, then its predicted class * ROWS + its row
+    genes: (
+        np.ndarray
+    )  # the genes on their way back, each as its link, then its predicted class * ROWS + its row
     places: np.ndarray  # where in `counts` each is counted
 
 
@@ -88,14 +90,19 @@ def count_covered(
 
 
 @step
-def _describe_runs(matrix: Matrix, window: Window, trees: Trees, router: Router, n_runs: int, cover: Cover) -> None:
+def _describe_runs(
+    matrix: Matrix, window: Window, trees: Trees, router: Router, n_runs: int, cover: Cover
+) -> None:
     """A link gets where its term's COLUMN starts, its term's FIRST place in `counts`, and the EARLIER link."""
     runs = cover.runs
     for run in range(1, n_runs + 1):
         runs[at(N_FIELDS * run + PREDICTED)] = majority(trees.value[at(router.runs[at(run), LEAF])])
     for run in range(2, n_runs + 1):
         split, own = at(router.runs[at(run), SPLIT] - 1), N_FIELDS * run
-        feature, earlier = np.int64(trees.feature[split]), runs[at(N_FIELDS * router.runs[at(run), PARENT] + LINK)]
+        feature, earlier = (
+            np.int64(trees.feature[split]),
+            runs[at(N_FIELDS * router.runs[at(run), PARENT] + LINK)],
+        )
         needs_term = (matrix.numeric_index[at(feature)] < 0) & (trees.threshold[split] >= 0)
         runs[at(own + LINK)], runs[at(own + EARLIER)] = run if needs_term else earlier, earlier
         runs[at(own + COLUMN)] = feature * window.stride

@@ -20,14 +20,14 @@ from sklearn import config_context
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from goforest import ForestClassifier, rankings
+from goforest import ForestClassifier, compact_fv, ipm, rankings
 from goforest.forest.criteria.impurity import grow_class_trees
 from goforest.forest.matrix import pack
 from goforest.forest.settings import ForestSettings
 from goforest.forest.voting import sum_votes
 
 MAX_DENSE_CELLS = 2**28
-ROUNDS = 5
+ROUNDS = 3
 T = TypeVar("T")
 
 RANGER = """
@@ -46,8 +46,7 @@ writeBin(as.vector(t(forest$predictions)), "votes")
 
 
 class Run(NamedTuple):
-    seconds: float
-    fit_seconds: float
+    seconds: float  # for a peer, without what it needs for a single tree, which is nearly all set-up
     votes: np.ndarray  # (genes, classes), from the trees that did not learn from each gene
 
 
@@ -63,6 +62,9 @@ class Task:
         dense = "CF" if self.X.shape[0] * self.X.shape[1] <= MAX_DENSE_CELLS else ""
         return {"csr": self.X, "csc": self.X.tocsc()} | {order: self.X.toarray(order) for order in dense}
 
+    def forest(self, n_trees: int) -> ForestClassifier:
+        return ForestClassifier(n_trees, undersample=self.undersample, random_state=0, n_jobs=self.threads)
+
     def each(self, function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
         with ThreadPoolExecutor(self.threads) as pool:
             return list(pool.map(function, items))
@@ -74,21 +76,22 @@ def timed(function: Callable[[], T]) -> tuple[float, T]:
     return time.perf_counter() - start, result
 
 
-def goforest(task: Task, n_trees: int) -> tuple[Run, float]:
-    """Fit and both rankings, from the sparse matrix to the finished table; and the same time on one thread.
+def goforest_seconds(task: Task, n_trees: int, *, separately: bool = False, rounds: int = ROUNDS) -> float:
+    """The median time to fit and get both rankings, from the sparse matrix to the finished tables.
 
-    They are short, so each is the median of a few runs, taken in turn.
+    `separately` calls `compact_fv` and then `ipm`, in place of `rankings`. Each round has a new forest.
     """
-    forest = ForestClassifier(n_trees, undersample=task.undersample, random_state=0)
 
-    def run(threads: int) -> tuple[float, float]:
-        fit, _ = timed(lambda: forest.set_params(n_jobs=threads).fit(task.X, task.y))
-        return fit + timed(lambda: rankings(forest, task.X, task.y))[0], fit
+    def run() -> None:
+        forest = task.forest(n_trees).fit(task.X, task.y)
+        for measure in (compact_fv, ipm) if separately else (rankings,):
+            measure(forest, task.X, task.y)
 
-    (alone, _), (seconds, fit) = np.median([[run(1), run(task.threads)] for _ in range(ROUNDS)], axis=0)
-    return Run(
-        seconds, fit, forest.set_params(oob_score=True).fit(task.X, task.y).oob_decision_function_
-    ), alone
+    return float(np.median([timed(run)[0] for _ in range(rounds)]))
+
+
+def goforest_votes(task: Task, n_trees: int) -> np.ndarray:
+    return task.forest(n_trees).set_params(oob_score=True).fit(task.X, task.y).oob_decision_function_
 
 
 def goforest_as_ranger(task: Task, n_trees: int) -> Run:
@@ -96,7 +99,7 @@ def goforest_as_ranger(task: Task, n_trees: int) -> Run:
     settings = ForestSettings(n_trees, undersample=task.undersample, criterion="gini", keep_drawing=False)
     matrix = pack(task.X)
     trees = grow_class_trees(matrix, task.y, settings, n_jobs=task.threads)
-    return Run(np.nan, np.nan, sum_votes(trees, matrix, out_of_bag=True, n_jobs=task.threads))
+    return Run(np.nan, sum_votes(trees, matrix, out_of_bag=True, n_jobs=task.threads))
 
 
 Grown = list[tuple[DecisionTreeClassifier, np.ndarray]]  # each tree, and the rows that it may not vote on
@@ -116,6 +119,7 @@ def _at_its_best(
     sample = fits[fit_layout][1]()
     route_layout = min(set(task.layouts) - {"csc"}, key=lambda name: timed(lambda: route(sample, name))[0])
     fit, listing = timed(lambda: grow(task.layouts[fit_layout], n_trees))
+    set_up = min(timed(lambda: grow(task.layouts[fit_layout], 1))[0] for _ in range(2))
     grown = listing()
     routing, leaves = timed(lambda: route(grown, route_layout))
     votes = np.zeros((len(task.y), len(task.sizes)))
@@ -123,7 +127,7 @@ def _at_its_best(
         shares = tree.tree_.value[leaf, 0]
         shares[drawn] = 0
         votes[:, tree.classes_.astype(int)] += shares
-    return Run(fit + routing, fit, votes)
+    return Run(fit - set_up + routing, votes)
 
 
 def sklearn_trees(task: Task, n_trees: int) -> Run:
@@ -188,13 +192,13 @@ def imbalanced_learn(task: Task, n_trees: int) -> Run | None:
 
 
 def ranger(task: Task, n_trees: int) -> Run | None:
-    """Its time for one tree, which is nearly all set-up, is taken off. It splits by Gini, and stops at mtry draws."""
+    """It splits by Gini, and stops at mtry draws."""
     if "F" not in task.layouts:
         return None
     arguments = (task.X.shape[1], task.undersample, task.mtry, task.threads, n_trees)
     with tempfile.TemporaryDirectory() as folder:
         output = run_r(RANGER, task.X, task.y, Path(folder), *arguments)
-        return Run(float(output), np.nan, np.fromfile(Path(folder) / "votes").reshape(len(task.y), -1))
+        return Run(float(output), np.fromfile(Path(folder) / "votes").reshape(len(task.y), -1))
 
 
 def run_r(code: str, X: Any, y: np.ndarray, folder: Path, *arguments: object) -> str:

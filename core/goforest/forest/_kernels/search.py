@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goforest.forest._kernels.bags import STRIDE, Bag, list_distinct
+from goforest.forest._kernels.bags import STRIDE, Bag, is_far, list_distinct
 from goforest.forest._kernels.bits import at, pick, prefetch
 from goforest.forest._kernels.blocks import LINE, has_any, load_line
 from goforest.forest._kernels.compiling import step
@@ -57,7 +57,7 @@ def choose_split(
     """
     pool, n_pool, first, last = search.features, len(search.features), 0, len(search.gains)
     n_rows, late = 0, False
-    is_small = end - start <= FEW_DRAWS and count_members(sets, start, end) <= FEW_DRAWS
+    is_small = not is_far(bag, sets, start) and count_members(sets, start, end) <= FEW_DRAWS
     best, bar, best_feature, best_threshold = 0.0, 0.0, -1, 0.5
     while first < n_pool:
         state = shuffle_front(pool, first, last, n_pool, state, search.live)

@@ -3,7 +3,8 @@
     python -m benchmarks.speed [--threads N] [--worm GENAGE.csv WORM.gaf.gz] [CASE ...]
 
 A peer's trees are independent, so its time is proportional to their number. It is measured on fewer, without its
-set-up, and scaled; --full-peers grows them all. ranger runs where R has it. The paper's data is downloaded on first use.
+set-up, and scaled; --full-peers grows them all. ranger runs where R has it.
+The paper's data is downloaded on first use.
 """
 
 import os
@@ -62,7 +63,7 @@ def compare(name: str, case: Case, data: datasets.Data, threads: int, chosen: tu
     (X, y), threads = data, 1 if case.separately else threads
     task, sampling = peers.Task(X, y, case.undersample, threads), "" if case.undersample else "not "
     print(
-        f"\n{name}: {X.shape[0]:,} x {X.shape[1]:,}, {case.trees:,} trees, {sampling}under-sampled, {threads} threads"
+        f"\n{name}: {len(y):,} x {X.shape[1]:,}, {case.trees:,} trees, {sampling}under-sampled, {threads} threads"
     )
     ours = peers.goforest_seconds(task, case.trees, separately=case.separately)
     if threads > 1:

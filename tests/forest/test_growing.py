@@ -91,7 +91,7 @@ def test_limits_on_depth_and_node_size():
     assert min(size for root, _ in trees for size in split_sizes(root)) == 20
 
 
-@pytest.mark.parametrize("most_near", [1, 40, 300])
+@pytest.mark.parametrize("most_near", [100, 300])
 @pytest.mark.parametrize("options", [{}, {"undersample": False, "min_leaf": 3}, {"max_depth": 3, "mtry": 1}])
 def test_far_nodes_split_as_near_ones_do(most_near, options, monkeypatch):
     X, y = random_data(most_near, n_rows=1500, n_terms=40, n_numeric=1)

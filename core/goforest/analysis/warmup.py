@@ -24,6 +24,8 @@ from goforest.importance.rankings import ranking_columns
 from goforest.importance.tally import tally_trees
 
 GROW_A_TREE = """
+import gc
+gc.disable()
 import numpy as np
 from goforest.forest.criteria.impurity import ForestSettings, grow_class_trees
 from goforest.forest.matrix import pack

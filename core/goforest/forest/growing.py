@@ -18,7 +18,7 @@ from goforest.forest._kernels.bags import (
     make_bag,
     transpose_rows,
 )
-from goforest.forest._kernels.bits import GOLDEN, at, tree_state, words_for
+from goforest.forest._kernels.bits import GOLDEN, at, keep_small, tree_state, words_for
 from goforest.forest._kernels.compiling import is_compiled, kernel, step
 from goforest.forest._kernels.counting import count_terms, divide_counts, mark_far
 from goforest.forest._kernels.sampling import Sampler, draw_bag, make_sampler
@@ -150,6 +150,7 @@ def _make_workspace(matrix: Matrix, split_rule: SplitRule, settings: ForestSetti
 def _grow(
     matrix: Matrix, work: Workspace, max_depth: int, seed: Any, first_number: int, n_trees: int
 ) -> None:
+    keep_small()
     rule, sampler, bag, search, sets, pending, out = work
     for tree in range(n_trees):
         state = tree_state(seed, first_number + tree)

@@ -48,7 +48,8 @@ def make_bag(matrix: Matrix, group: np.ndarray, counts_suffice: bool) -> Bag:
     n_rows, n_groups = matrix.n_rows, int(group.max()) + 1
     most_near = n_rows
     if counts_suffice and len(matrix.row_terms):
-        most_near = min(n_rows, max(FEWEST_NEAR, 64 * CACHED_WORDS // matrix.n_features))
+        # Counts take 32 bits a group, so they must stand for that many draws to take no more room than columns.
+        most_near = min(n_rows, max(FEWEST_NEAR, 32 * n_groups, 64 * CACHED_WORDS // matrix.n_features))
     first_far = words_for(most_near) + n_groups
     n_words = first_far + words_for(n_rows) + n_groups
     n_levels = n_rows // most_near + 1 if most_near < n_rows else 0

@@ -63,6 +63,12 @@ def pick(_context: Any, _condition: Any, kind: Any, _other: Any) -> Any:
     return kind(types.boolean, kind, kind), emit
 
 
+@intrinsic
+def keep_small(_context: Any) -> Any:
+    """Have LLVM unroll no loop of the calling kernel. Where loops are short, that only costs time to compile."""
+    return types.void(), lambda _c, builder, _s, _args: builder.function.attributes.add("optsize")
+
+
 def element_address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """For an intrinsic whose first arguments are an array and an index, counted row by row."""
     return builder.gep(context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]])

@@ -11,6 +11,7 @@ from goforest.forest._kernels.compiling import step
 CHUNK = 1024  # draws made at a time, which stay in the cache
 MINOR, DRAWN = 1, 2  # a row's flags: it is not of the largest group; it is in the bootstrap
 REPEAT = 2**32 - 1  # in place of a row that was kept before
+LOW_HALF: Any = np.uint64(2**32 - 1)  # a factor that is known to fit in it is quicker to multiply by
 EACH_BYTE: Any = np.uint64(0x0101010101010101)
 GATHER_BYTES: Any = np.uint64(0x0102040810204080)  # times eight bytes of 0 or 1, it has them as its top bits
 
@@ -56,11 +57,11 @@ def shuffle_front(
 ) -> Any:
     """Fill items[first:last] with draws without replacement from items[first:n_items]. Returns the new state.
 
-    `room` holds the random numbers, in whole lines.
+    The random numbers go to `room` first, eight at a time, so it must be LINE longer than their number.
     """
     for i in range(0, last - first, LINE):
         places = count_from(first + i)
-        n_left = ((places ^ ~ZERO) + at(n_items + 1)) & at(2**32 - 1)  # n_items - places
+        n_left = ((places ^ ~ZERO) + at(n_items + 1)) & LOW_HALF  # n_items - places
         store(room, i, draw_line(state, i, n_left) + places)
     for i in range(last - first):
         other = room[at(i)]
@@ -113,7 +114,7 @@ def _bootstrap(sampler: Sampler, n_rows: int, state: Any, oob: np.ndarray) -> in
     for first in range(0, n_rows, CHUNK):
         n_draws = min(CHUNK, n_rows - first)
         for i in range(0, n_draws, LINE):
-            store(draws, i, draw_line(state, first + i, at(n_rows) & at(2**32 - 1)))
+            store(draws, i, draw_line(state, first + i, at(n_rows) & LOW_HALF))
         for i in range(n_draws):
             row = draws[i]
             found = flags[row]

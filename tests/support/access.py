@@ -58,7 +58,7 @@ def serious_violations(page):
     """What axe-core finds in our own markup, and in the contrast of our theme's colours anywhere."""
     page.wait_for_function(_COLOURS_SETTLED)
     axe, options = Axe(), {"resultTypes": ["violations"]}
-    own = axe.run(page, ".gf", options | {"rules": {"color-contrast": {"enabled": 0}}})
+    own = axe.run(page, ".gf", options | {"rules": {"color-contrast": {"enabled": False}}})
     contrast = axe.run(page, None, options | {"runOnly": ["color-contrast"]})
     return [
         f"{violation['id']}: {node['html'][:150]} {node['failureSummary']}"

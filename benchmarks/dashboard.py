@@ -1,4 +1,4 @@
-"""The dashboard in a real browser, on the paper's data with 9,000 trees.
+"""The dashboard in a real browser, on an example with the default settings.
 
     python -m benchmarks.dashboard [clicks] [first-run] [crowd] [--example androgen]
 
@@ -22,7 +22,7 @@ import pandas as pd
 from playwright.sync_api import expect, sync_playwright
 
 from goforest.analysis import Analysis, load_analysis, train
-from goforest.data import load_example
+from goforest.data import EXAMPLES, load_example
 from tests.support.browser import CHROMIUM, CHROMIUM_FLAGS, Server, Tab
 
 TIME_CLICK = """async (target, shown) => {
@@ -42,18 +42,37 @@ TIME_CLICK = """async (target, shown) => {
   watcher.disconnect();
   return (performance.now() - start) / 1000;
 }"""
+READING = 2000  # milliseconds in which a reader takes in the first page
+PLOT = ".js-plotly-plot .scatterlayer path"
+# What must be on screen for a page to count as drawn.
 SHOWN = {
+    "Findings": ".st-key-themes svg [data-pick], .st-key-findings svg [data-pick]",
     "Rankings": ".st-key-table-ranking-right tbody tr",
-    "Rules": ".st-key-table-path tbody tr",
+    "Rules": ".st-key-flow svg",
     "GO context": ".diagram svg",
     "Genes": ".st-key-table-gene-terms tbody tr",
-    "Train": ".js-plotly-plot .scatterlayer path",
-    "Performance": ".js-plotly-plot .scatterlayer path",
-    "Significance": ".js-plotly-plot .scatterlayer path",
+    "Train": PLOT,
+    "Performance": PLOT,
+    "Significance": "main h1",
     "Calibration": "main h1",
     "Data": "main h1",
     "Save and share": ".st-key-table-shelf tbody tr",
     "Start": ".st-key-table-shelf tbody tr",
+}
+TABS = {
+    "Findings": {
+        "Gene network": PLOT,
+        "Heat map": ".js-plotly-plot .heatmaplayer",
+        "Themes": SHOWN["Findings"],
+    },
+    "Rankings": {"Dot plots": PLOT, "Rank against rank": PLOT, "Tables": SHOWN["Rankings"]},
+}
+PICKED = {
+    "Findings": ("theme", SHOWN["Findings"]),
+    "Rankings": ("term", "tbody tr[data-pick]"),
+    "Rules": ("rule", "tbody tr[data-pick]"),
+    "GO context": ("term", ".diagram [data-pick]"),
+    "Genes": ("gene", "tbody tr[data-pick]"),
 }
 
 
@@ -68,76 +87,65 @@ def serving(**environment: str) -> Iterator[Server]:
         assert "Traceback" not in server.log, server.log
 
 
-def first_rankings(tab: Tab, example: str) -> float:
-    start = time.perf_counter()
+def until_shown(tab: Tab, title: str) -> None:
+    tab.page.wait_for_function("(shown) => document.querySelector(shown)", arg=SHOWN[title])
+
+
+def run_example(tab: Tab, example: str, start: float) -> None:
+    """Press an example's button, and go to Rankings as soon as there are findings."""
     tab.page.locator(f".st-key-example-{example} button").click()
-    tab.page.wait_for_function(f"document.querySelector('{SHOWN['Rankings']}')")
-    return time.perf_counter() - start
+    until_shown(tab, "Findings")
+    print(f"  Findings: {time.perf_counter() - start:.2f} s")
+    tab.page.locator(".st-key-navigation").get_by_role("link", name="Rankings").click()
+    until_shown(tab, "Rankings")
+    print(f"  First rankings: {time.perf_counter() - start:.1f} s")
+
+
+def click_around(tab: Tab) -> dict[str, list[float]]:
+    """The seconds that each kind of click takes, on three rounds through the pages."""
+    times: dict[str, list[float]] = defaultdict(list)
+    menu = tab.page.locator(".st-key-navigation")
+
+    def timed(kind: str, target: Any, shown: str) -> None:
+        times[kind].append(target.evaluate(TIME_CLICK, shown))
+        tab.settle()
+
+    tab.visit("Start")
+    for turn in range(3):
+        for title, shown in SHOWN.items():
+            timed(f"page: {title}", menu.locator("a").filter(has_text=title), shown)
+            classes = tab.main.get_by_role("radio")
+            if title == "Rankings" and classes.count() > 1:
+                timed("class", classes.nth((turn + 1) % 2), shown)
+            if title in PICKED:
+                kind, rows = PICKED[title]
+                for row in (2 * turn + 1, 2 * turn + 2):
+                    timed(kind, tab.main.locator(rows).nth(row % tab.main.locator(rows).count()), shown)
+            for name, drawn in TABS.get(title, {}).items():
+                timed("tab", tab.page.get_by_role("tab", name=name), drawn)
+    return times
 
 
 def clicks(browser: Any, example: str) -> None:
-    times: dict[str, list[float]] = defaultdict(list)
     with serving() as server:
         tab = Tab(browser, server).open()
-        tab.page.wait_for_timeout(2000)  # the reader takes in the first page
-        start = time.perf_counter()
-        print(f"First rankings: {first_rankings(tab, example):.1f} s")
-        expect(tab.main).not_to_contain_text("Provisional")
-        print(f"All 9,000 trees: {time.perf_counter() - start:.1f} s")
+        tab.page.wait_for_timeout(READING)
+        print("From the click on the example:")
+        run_example(tab, example, start := time.perf_counter())
         tab.wait_for_jobs()
-        print(f"With the decoy test: {time.perf_counter() - start:.1f} s")
-
-        def timed(kind: str, target: Any, shown: str) -> None:
-            times[kind].append(target.evaluate(TIME_CLICK, shown))
-            tab.settle()
-
-        def visit(title: str) -> None:
-            timed(
-                f"page: {title}",
-                tab.page.locator(".st-key-navigation").get_by_role("link", name=title),
-                SHOWN[title],
-            )
-
-        tab.visit("Start")
-        for turn in range(3):
-            for title in ("Rankings", "Rules", "GO context", "Genes"):
-                visit(title)
-                if title == "Rankings":
-                    timed("class", tab.main.get_by_role("radio").nth((turn + 1) % 3), SHOWN[title])
-                    for side in ("left", "right"):  # the right side's terms are broad, with the most rules
-                        timed("term", tab.rows(f"ranking-{side}").nth(turn + 1), SHOWN[title])
-                    for view in ("Dot plots", "Rank against rank", "Across classes", "Tables"):
-                        timed(
-                            "view",
-                            tab.page.get_by_role("tab", name=view),
-                            SHOWN[title] if view == "Tables" else ".js-plotly-plot .point",
-                        )
-                elif title == "Rules":
-                    for row in (1, 2, 3):
-                        timed("rule", tab.rows("rule-groups").nth(row), SHOWN[title])
-                elif title == "GO context":
-                    for box in (2, 12):
-                        timed("term", tab.page.locator(".diagram [data-pick]").nth(box), SHOWN[title])
-                else:
-                    timed("gene", tab.main.locator("tbody tr").nth(turn + 1), SHOWN[title])
-            for title in list(SHOWN)[4:]:
-                visit(title)
-        table = pd.DataFrame(
-            {
-                kind: (len(s), statistics.median(s), max(s))
-                for kind, s in (times | {"all": [s for some in times.values() for s in some]}).items()
-            },
-            ["clicks", "median", "worst"],
-        )
-        print(table.T.round(2).to_string())
+        print(f"  The finished forest: {time.perf_counter() - start:.1f} s")
+        times = click_around(tab)
+        times["all"] = [seconds for some in times.values() for seconds in some]
+        rows = {kind: (len(some), statistics.median(some), max(some)) for kind, some in times.items()}
+        print(pd.DataFrame(rows, ["clicks", "median", "worst"]).T.round(2).to_string())
 
         tab.page.goto("about:blank")
         server.kill()
         server.start()
-        tab.open().page.wait_for_timeout(2000)
+        tab.open().page.wait_for_timeout(READING)
         start = time.perf_counter()
         tab.rows("shelf").click()
-        tab.page.wait_for_function(f"document.querySelector('{SHOWN['Rankings']}')")
+        until_shown(tab, "Findings")
         print(f"Reopening after a restart: {time.perf_counter() - start:.1f} s")
 
 
@@ -147,11 +155,8 @@ def first_run(browser: Any, example: str) -> None:
         start = time.perf_counter()
         with serving(NUMBA_CACHE_DIR=cache) as server:
             tab = Tab(browser, server).open()
-            page = time.perf_counter() - start
-            print(
-                f"First ever run: the first page after {page:.1f} s, rankings after "
-                f"{page + first_rankings(tab, example):.1f} s"
-            )
+            print(f"From the first ever start:\n  The first page: {time.perf_counter() - start:.1f} s")
+            run_example(tab, example, start)
 
 
 def crowd(browser: Any, example: str, users: int = 5, rounds: int = 10) -> None:
@@ -162,20 +167,20 @@ def crowd(browser: Any, example: str, users: int = 5, rounds: int = 10) -> None:
         made = {}
         for turn in range(rounds):
             for user, tab in enumerate(tabs):
-                tab.page.get_by_text("Details", exact=True).click()
-                if turn == 0:
-                    tab.page.get_by_text("Then test the terms against chance").click()
+                if not tab.page.get_by_role("spinbutton", name="Seed").is_visible():
+                    tab.page.get_by_text("Details", exact=True).click()
                 tab.settle().page.get_by_role("spinbutton", name="Seed").fill(str(100 * turn + user + 1))
                 tab.page.keyboard.press("Enter")
                 tab.settle()
             for tab in tabs:
                 tab.page.locator(".st-key-train button").click()
             for tab in tabs:
-                expect(tab.settle().visit("Rankings").rows("ranking-left")).to_have_count(20)
+                until_shown(tab.settle().visit("Rankings"), "Rankings")
+                tab.open("rankings", analysis=tab.selection["analysis"], **{"all-terms": "yes"})
             for user, tab in enumerate(tabs):
                 tab.wait_for_jobs()
                 expect(tab.page.get_by_test_id("stSidebar")).to_contain_text(
-                    re.compile(rf"9,000 trees.*seed {100 * turn + user + 1}$")
+                    re.compile(rf"trees.*seed {100 * turn + user + 1}$")
                 )
                 made[100 * turn + user + 1] = (
                     tab.selection["analysis"],
@@ -199,7 +204,7 @@ PARTS = {"clicks": clicks, "first-run": first_run, "crowd": crowd}
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("--example", default="paper", type=click.Choice(["paper", "androgen"]))
+@click.option("--example", default="paper", type=click.Choice(list(EXAMPLES)))
 def main(parts: tuple[str, ...], example: str) -> None:
     load_example(example)
     with sync_playwright() as playwright:

@@ -9,8 +9,10 @@ import subprocess
 import sys
 import time
 import tomllib
-from contextlib import ExitStack, chdir
+from contextlib import ExitStack, chdir, redirect_stdout
+from io import StringIO
 from pathlib import Path
+from unittest.mock import patch
 
 import nbclient
 import nbformat
@@ -71,6 +73,8 @@ def reader(readers_files, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name_of)
 def test_every_block_runs(page, reader):
+    if page.name == "significance.md":  # whose outcome is a number
+        reader.variables["y"] = reader.variables["days"] / 365
     for kind, text in blocks(page):
         if kind == "sh":
             reader.type_in(text)
@@ -161,7 +165,7 @@ def wait_for(process, port):
 def check_options(arguments):
     """A study or a benchmark takes minutes to hours. It must load, and have the options that the manual gives it."""
     module = arguments[1] if arguments[0] == "-m" else arguments[0].removesuffix(".py").replace("/", ".")
-    with chdir(ROOT):
-        command = runpy.run_module(module)["main"]
-    known = {flag for option in command.params for flag in option.opts}
-    assert {argument for argument in arguments if argument.startswith("--")} <= known
+    with chdir(ROOT), patch.object(sys, "argv", [module, "--help"]), redirect_stdout(StringIO()) as usage:
+        with pytest.raises(SystemExit, match="0"):
+            runpy.run_module(module, run_name="__main__")
+    assert [flag for flag in arguments if flag.startswith("--") and flag not in usage.getvalue()] == []

@@ -105,31 +105,32 @@ def _downloaded(organism: str, day: date) -> tuple[Annotations, Ontology]:
 def _of_species(species: str) -> tuple[Annotations | None, Ontology | None]:
     """The built-in annotations, or the current ones. Nothing is downloaded without a click."""
     built_in = builtin_annotations(species) if species in SPECIES else None
-    if built_in and not st.toggle(
-        f"Use a newer release than the built-in one of {builtin_release(species)}", **kept("current")
-    ):
-        return built_in, None
-    day = downloaded_on(species)
+    day, switch = downloaded_on(species), kept("current")
     if button(
         f"{'Update' if day else 'Download'} the {species} annotations",
         key="download-organism",
-        type="secondary" if day else "primary",
+        type="secondary" if day or built_in else "primary",
         icon=":material/download:",
     ):
         with faults(), st.spinner("Downloading the annotations and the ontology", show_time=True):
             annotations, _ = current_annotations(species, keep_days=0)
             _downloaded.clear()
+            st.session_state[switch["key"]] = True
             for note in annotations.notes:
                 if note.warning:
                     st.warning(md(note.text), icon=":material/warning:")
         day = downloaded_on(species)
     if day is None:
         other = (
-            "Until then, the built-in ones are used."
+            f"Until then, the built-in ones of {builtin_release(species)} are used."
             if built_in
             else "Or drop an annotation file of your own."
         )
         st.caption(f"They come from the GO Consortium. {other}")
+        return built_in, None
+    if built_in and not st.toggle(
+        f"Use them, and not the built-in ones of {builtin_release(species)}", **switch
+    ):
         return built_in, None
     is_old = (date.today() - day).days > KEEP_DAYS
     st.caption(f"Downloaded on {day}.{' There may be a newer release.' if is_old else ''}")

@@ -172,7 +172,7 @@ def test_the_species_is_recognised_and_nothing_is_downloaded_until_it_is_asked_f
     assert "Download the fly annotations" in paste(visitor.open("data"), "FBgn0000490 FBgn0003996").text
     assert "Read as Mouse (Mus musculus)" in paste(visitor, MOUSE).text
     assert "built-in mouse Reactome gene sets" in visitor.set("checkbox", "Add Reactome", True).text
-    visitor.set("checkbox", "Add Reactome", False).set("toggle", "Use a newer release", True)
+    visitor.set("checkbox", "Add Reactome", False)
     assert site.requests == []
     site.mode = "403"
     assert "403 Forbidden" in visitor.click("Download the mouse").text

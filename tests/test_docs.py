@@ -165,7 +165,10 @@ def wait_for(process, port):
 def check_options(arguments):
     """A study or a benchmark takes minutes to hours. It must load, and have the options that the manual gives it."""
     module = arguments[1] if arguments[0] == "-m" else arguments[0].removesuffix(".py").replace("/", ".")
+    flags = [argument for argument in arguments if argument.startswith("--")]
     with chdir(ROOT), patch.object(sys, "argv", [module, "--help"]), redirect_stdout(StringIO()) as usage:
-        with pytest.raises(SystemExit, match="0"):
-            runpy.run_module(module, run_name="__main__")
-    assert [flag for flag in arguments if flag.startswith("--") and flag not in usage.getvalue()] == []
+        runpy.run_module(module)
+        if flags:
+            with pytest.raises(SystemExit, match="0"):
+                runpy.run_module(module, run_name="__main__")
+    assert [flag for flag in flags if flag not in usage.getvalue()] == []

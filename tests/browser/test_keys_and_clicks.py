@@ -70,6 +70,11 @@ def test_the_graph_keeps_full_screen_and_its_legend_clear_of_the_term_bar(new_ta
 
     page.set_viewport_size({"width": 390, "height": 760})
     assert bar.bounding_box()["height"] < 760 / 4
+    page.reload()
+    selected = page.locator(".diagram .selected")
+    expect(selected).to_be_attached()
+    page.evaluate("new Promise(requestAnimationFrame)")
+    assert 0 < selected.bounding_box()["x"] < 390 - selected.bounding_box()["width"]
 
 
 def test_plotly_is_loaded_before_the_first_plot_and_png_works_after_typing_a_size(tab, study):

@@ -77,7 +77,7 @@ function makeMovable(frame, svg) {
   if (last) {
     svg.style.width = last.width;
     port.scrollTo(last.left, last.top);
-  } else port.scrollBy(middleOf(svg.querySelector(".selected") ?? svg).x - middleOf(port).x, 0);
+  } else requestAnimationFrame(() => bringIntoPort(svg.querySelector(".selected"), port));
   port.onscroll = remember;
   frame.onfullscreenchange = () => resize("");
 
@@ -96,4 +96,12 @@ function makeMovable(frame, svg) {
   svg.onclick = (event) => event.detail && grip?.moved && event.stopPropagation();
 
   return { in: () => zoom(1.4), out: () => zoom(1 / 1.4), fit: () => resize("var(--fitted)") };
+}
+
+// As `scrollIntoView` would, but the page stays where it is.
+function bringIntoPort(box, port) {
+  if (!box) return;
+  const [inner, outer] = [box.getBoundingClientRect(), port.getBoundingClientRect()];
+  const overhang = (side) => (inner[side] > outer[side] ? inner[side] - outer[side] + 40 : 0);
+  port.scrollBy(overhang("right"), overhang("bottom"));
 }

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import ndtri
+from scipy.special import gammaincinv, ndtri
 
 from goforest.explain.fitted import Classifier, with_training_data
 from goforest.forest._kernels.bits import at
@@ -17,6 +17,9 @@ PRIOR_WEIGHT_PER_TREE = (
     5 / 300
 )  # coverage grows with the number of trees, so the weight of the prior does too
 RESAMPLES = 400  # leaves ten beyond each end of a 95% interval
+LEVELS = (
+    np.arange(RESAMPLES) + 0.5
+) / RESAMPLES  # evenly spaced quantiles stand in for draws that all terms share
 MANY_GENES = 25  # of equal weight; unequal ones count as fewer
 
 
@@ -116,7 +119,7 @@ def precision_intervals(by_gene: sparse.csr_array, is_hit: np.ndarray) -> np.nda
     average = (covered.sum(axis=1) / np.where(n_genes > 0, n_genes, np.nan)).astype(np.float32)
     sides = [
         _resampled_sums(covered[:, genes], random)
-        + np.outer(average, random.standard_gamma(0.5, RESAMPLES, np.float32))
+        + np.outer(average, random.permutation(gammaincinv(0.5, LEVELS)).astype(np.float32))
         for genes in (is_hit, ~is_hit)
     ]
     resampled = np.sort(sides[0] / (sides[0] + sides[1]), axis=1)
@@ -134,7 +137,7 @@ def _resampled_sums(covered: sparse.csr_array, random: np.random.Generator) -> n
     is_many = mean**2 > MANY_GENES * variance
     sums = np.zeros((len(mean), RESAMPLES), np.float32)
     spread = (np.sqrt(variance[is_many]) / (3 * mean[is_many])).astype(np.float32)[:, None]
-    normal = random.permutation(ndtri((np.arange(RESAMPLES) + 0.5) / RESAMPLES)).astype(np.float32)
+    normal = random.permutation(ndtri(LEVELS)).astype(np.float32)
     root = 1 - spread**2 + spread * normal
     sums[is_many] = root * root * root * mean[is_many, None].astype(np.float32)
     few = covered[

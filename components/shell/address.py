@@ -35,11 +35,17 @@ def write(address: Mapping[str, str]) -> None:
 
 
 def catch_up() -> None:
-    """A hasty click is sent with the address from before the click ahead of it. Keep what that one changed."""
+    """A hasty click is sent with the address from before the click ahead of it. Keep what that one changed.
+
+    So is a fragment's poll, which may wait behind a draw for any time. A fragment calls this before `st.rerun`.
+    """
     replaced, latest = st.session_state.get(REPLACED, ([], None))
     if latest is None or (address := read()) == latest:
         return
-    recent = [(where, old) for when, where, old in replaced if time.monotonic() - when < _IN_FLIGHT]
+    is_poll = bool((context := get_script_run_ctx()) and context.fragment_ids_this_run)
+    recent = [
+        (where, old) for when, where, old in replaced if is_poll or time.monotonic() - when < _IN_FLIGHT
+    ]
     if (page(), address) in recent and not is_from_history():
         st.query_params.from_dict(latest)
     else:

@@ -1,5 +1,6 @@
 """Changing a page's view at random, with whatever controls it has, and telling whether two views are the same."""
 
+import difflib
 import time
 
 from tests.support.browser import PATIENCE
@@ -14,8 +15,10 @@ _SHOWN = """() => {
     const main = document.querySelector('[data-testid="stMain"], [data-testid="stAppScrollToBottomContainer"]');
     if (!main?.querySelector("h1")) return null;
     const all = (selector, read) => [...main.querySelectorAll(selector)].map(read);
+    // A caption that trails off says that something is still being worked out.
+    if (all('[data-testid="stCaptionContainer"]', (e) => e.textContent.trim().endsWith("…")).includes(true)) return null;
     return {
-        title: document.title,
+        title: [document.title],
         text: all('[data-testid="stMarkdownContainer"], [data-testid="stCaptionContainer"], .gf', (e) => e.textContent),
         chosen: all('[aria-selected="true"], [aria-checked="true"], [aria-pressed="true"], .selected, [data-tag]',
             (e) => e.textContent),
@@ -28,8 +31,9 @@ _SHOWN = """() => {
 
 def view_of(tab):
     """What the page shows, once it has come to rest."""
-    earlier = None
+    earlier, deadline = None, time.monotonic() + PATIENCE / 1000
     while (view := tab.settle().page.evaluate(_SHOWN)) is None or view != earlier:
+        assert time.monotonic() < deadline, "The page never came to rest."
         earlier = view
     return view
 
@@ -39,7 +43,16 @@ def expect_view(tab, view, message):
     deadline = time.monotonic() + PATIENCE / 1000
     while tab.settle().page.evaluate(_SHOWN) != view and time.monotonic() < deadline:
         pass
-    assert tab.page.evaluate(_SHOWN) == view, message
+    shown = tab.page.evaluate(_SHOWN)
+    assert shown == view, f"{message}\n{_differences(view, shown or {})}"
+
+
+def _differences(expected, shown):
+    lines = (
+        [f"{part}: {item}"[:300] for part, items in view.items() for item in items]
+        for view in (expected, shown)
+    )
+    return "\n".join(difflib.unified_diff(*lines, "expected", "shown", n=0, lineterm=""))
 
 
 def _click(control, random):

@@ -29,7 +29,7 @@ def read() -> dict[str, str]:
 def write(address: Mapping[str, str]) -> None:
     if address != (before := read()):
         replaced, _ = st.session_state.get(REPLACED, ([], None))
-        replaced = [*replaced[-9:], (time.monotonic(), page(), before)]
+        replaced = [*replaced[-9:], (time.monotonic(), _page(), before)]
         st.session_state[REPLACED] = replaced, dict(address)
         st.query_params.from_dict(address)
 
@@ -46,7 +46,7 @@ def catch_up() -> None:
     recent = [
         (where, old) for when, where, old in replaced if is_poll or time.monotonic() - when < _IN_FLIGHT
     ]
-    if (page(), address) in recent and not is_from_history():
+    if (_page(), address) in recent and not is_from_history():
         st.query_params.from_dict(latest)
     else:
         del st.session_state[REPLACED]
@@ -130,6 +130,5 @@ def _split(text: str) -> list[str]:
     return list(dict.fromkeys(unquote(item) for item in text.split(",") if item))
 
 
-def page() -> str:
-    """Tells the page that is being drawn from the others."""
+def _page() -> str:
     return context.page_script_hash if (context := get_script_run_ctx()) else ""

@@ -92,11 +92,21 @@ def picker(
     control(functools.partial(widget, label, options, **more), value, on_pick, key=key)
 
 
-def control(widget: Callable[..., Any], value: Any, on_change: Callable[[Any], None], *, key: str) -> Any:
-    """Draw a widget with the value that the address has for it."""
-    # Setting a value that the widget already has would wipe out what is being typed into it.
-    # On another page it is a new widget, though the session still has the old one's value under its key.
-    is_drawn = key in st.session_state and st.session_state.get(f"{key}-drawn-on") == address.page()
-    if not is_drawn or st.session_state[key] != value:
-        st.session_state.update({key: value, f"{key}-drawn-on": address.page()})
+def control(
+    widget: Callable[..., Any],
+    value: Any,
+    on_change: Callable[[Any], None],
+    *,
+    key: str,
+    is_typed: bool = False,
+) -> Any:
+    """Draw a widget with the value that the address has for it.
+
+    The value is set in every draw, since the session may still hold it for a widget that the browser has dropped.
+    That would wipe out what is being typed, so a field that `is_typed` gets it as its default while it has it.
+    """
+    if is_typed and st.session_state.get(key, value) == value:
+        widget = functools.partial(widget, value=value)
+    else:
+        st.session_state[key] = value
     return widget(key=key, on_change=lambda: on_change(st.session_state[key]))

@@ -81,14 +81,16 @@ def number(
     value = address.value(name, parse, default, _what(label))
     if default is None:
         more["value"] = None
-    _draw(functools.partial(widget or st.number_input, label, least, most), name, value, default, str, more)
+    # Only a field whose default is empty can be emptied again, so a number cannot be given as the default.
+    field = functools.partial(widget or st.number_input, label, least, most)
+    _draw(field, name, value, default, str, more, is_typed=value is None)
     return value
 
 
 def text(label: str, name: str, **more: Any) -> str:
     """A line of text, such as a search."""
     value = st.query_params.get(name, "")
-    _draw(functools.partial(st.text_input, label), name, value, "", str, more)
+    _draw(functools.partial(st.text_input, label), name, value, "", str, more, is_typed=True)
     return value
 
 
@@ -116,13 +118,20 @@ def _yes_or_no(on: bool) -> str:
 
 
 def _draw(
-    widget: Widget, name: str, value: Any, default: Any, spell: Callable[[Any], Any], more: dict[str, Any]
+    widget: Widget,
+    name: str,
+    value: Any,
+    default: Any,
+    spell: Callable[[Any], Any],
+    more: dict[str, Any],
+    *,
+    is_typed: bool = False,
 ) -> Any:
     def changed(new: Any) -> None:
         selection.select(**{name: None if new is None or new == default else spell(new)})
 
     key = more.pop("key", name)
-    return selection.control(functools.partial(widget, **more), value, changed, key=key)
+    return selection.control(functools.partial(widget, **more), value, changed, key=key, is_typed=is_typed)
 
 
 def own_with_choices(entry: GroupEntry, *names: str) -> GroupEntry:

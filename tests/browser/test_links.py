@@ -1,10 +1,12 @@
 """A link is the view: after any change, Back, Forward, a second browser and a reload agree with it."""
 
 import os
+import re
 from pathlib import Path
 from random import Random
 
 import pytest
+from playwright.sync_api import expect
 
 from components.shell.navigation import PAGES
 from tests.support.browser import Tab
@@ -68,3 +70,18 @@ def test_random_changes_of_view_are_all_in_the_address(tabs, analyses, name):
         if (n_changes := n_changes + 1) == CHANGES:
             break
     assert n_changes or name in ("start", "saved"), "No control was found on the page."
+
+
+def test_a_search_typed_just_before_a_click_counts_follows_and_goes_back(tabs, analyses):
+    tab, search = tabs[0], tabs[0].page.get_by_label("Search terms")
+    tab.open("rankings", analysis=analyses[0])
+    search.press_sequentially("process 20")
+    tab.page.get_by_role("tab", name="Dot plots").click()
+    expect(tab.page).to_have_url(re.compile(r"search=process\+20&view=dot-plots"))
+    tab.settle().visit("GO context")
+    expect(search).to_have_value("process 20")
+    search.fill("")
+    search.press("Enter")
+    expect(tab.page).not_to_have_url(re.compile("search"))
+    tab.settle().page.go_back()
+    expect(search).to_have_value("process 20")

@@ -30,6 +30,12 @@ def test_choices_enter_the_address_and_defaults_leave_it(visitor, study):
     assert visitor.set("number_input", "Term size from", None).selection == {"analysis": study}
 
 
+def test_a_widget_that_a_page_left_out_returns_with_its_value(visitor, study):
+    visitor.open("significance", analysis=study, **{"class": "down"}).choose("Test", "xForest")
+    [classes] = visitor.choose("Test", "Adjusted").app.get("button_group")
+    assert (classes.value, classes.proto.set_value) == ("down", True)
+
+
 def test_a_hasty_click_does_not_undo_the_one_before(visitor, study):
     visitor.open("rankings", analysis=study).set("text_input", "Search", "process")
     assert visitor.app.session_state[REPLACED][0]

@@ -113,7 +113,7 @@ def _fdr_colours(fdr: pd.Series) -> dict[str, Any]:
         "colorbar": {
             "title": {"text": "FDR", "side": "top", "font": {"size": 12}},
             "tickvals": [level, *powers],
-            "ticktext": [str(FDR_LEVEL), *(f"10<sup>−{power}</sup>" for power in powers)],
+            "ticktext": [str(FDR_LEVEL), *(f"1e-{power:02}" for power in powers)],
             "len": 130,
             "lenmode": "pixels",
             "thickness": 9,
@@ -182,7 +182,7 @@ def dot_plot(
         title=title | {"x": 0.01, "xanchor": "left", "y": 1, "yanchor": "top", "pad": {"t": 24}}
     )
     figure.update_legends(
-        title=f"{nouns.genes.capitalize()}<br>in class", itemclick=False, itemdoubleclick=False
+        title_text=f"{nouns.genes.capitalize()}<br>in class", itemclick=False, itemdoubleclick=False
     )
     return _ring_selected(figure, selected)
 

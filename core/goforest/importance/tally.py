@@ -82,10 +82,11 @@ def tally_trees(
     codes: np.ndarray,
     weights: np.ndarray | None = None,
     *,
+    with_votes: bool = True,
     n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Tally:
-    """Tally a forest on its training data."""
+    """Tally a forest on its training data. Without votes, which no ranking needs, `votes` has no rows."""
     check_tally_size(matrix, trees.value.shape[1])
     weights = gene_weights(trees, codes) if weights is None else weights
     codes, n_classes = codes.astype(np.uint32), trees.value.shape[1]
@@ -94,14 +95,22 @@ def tally_trees(
     def tally_block(window: Window, part: Trees, rows: slice) -> tuple[np.ndarray, np.ndarray]:
         router = make_router(part)
         cover = make_cover(matrix, window, router, n_classes)
-        lengths = len(router.runs), len(router.runs), 2 * matrix.n_features, rows.stop - rows.start
+        lengths = (
+            len(router.runs),
+            len(router.runs),
+            2 * matrix.n_features,
+            rows.stop - rows.start if with_votes else 0,
+        )
         shares, mass, usage, votes = (make_quads(length, n_classes) for length in lengths)
         _tally(matrix, window, part, codes[rows], weights[rows], router, cover, shares, mass, usage, votes)
         with adding:  # whole numbers add up in any order
             add_cover(matrix, window, cover, covered)
         return by_class(usage, n_classes).reshape(-1, 2, n_classes), by_class(votes, n_classes)
 
-    usage, votes = np.zeros((matrix.n_features, 2, n_classes)), np.zeros((matrix.n_rows, n_classes))
+    usage, votes = (
+        np.zeros((matrix.n_features, 2, n_classes)),
+        np.zeros((matrix.n_rows if with_votes else 0, n_classes)),
+    )
     n_threads = threads_that_fit(n_jobs, _thread_bytes(trees, matrix))
     for rows, (block_usage, block_votes) in sweep(tally_block, trees, matrix, n_threads, progress):
         usage += block_usage
@@ -113,9 +122,11 @@ def tally_once(forest: object, fitted: Fitted) -> Tally:
     """The tally of a forest that `with_training_data` has just checked. Measures that follow each other share it."""
     known = recall(forest)
     if known is None or known.matrix is not fitted.matrix:
-        return tally_trees(fitted.trees, fitted.matrix, fitted.codes, n_jobs=fitted.n_jobs)
+        return tally_trees(fitted.trees, fitted.matrix, fitted.codes, with_votes=False, n_jobs=fitted.n_jobs)
     if known.tally is None:
-        known.tally = tally_trees(known.trees, known.matrix, known.codes, n_jobs=fitted.n_jobs)
+        known.tally = tally_trees(
+            known.trees, known.matrix, known.codes, with_votes=False, n_jobs=fitted.n_jobs
+        )
     return known.tally
 
 
@@ -136,7 +147,8 @@ def _tally(
     for tree in range(len(trees.oob)):
         fetch_tree(trees, min(tree + 1, len(trees.oob) - 1))
         n_rows, n_runs, n_visits = route_block(matrix, window, trees, tree, trees.oob[tree], router)
-        add_votes(trees, router, n_rows, n_runs, shares, votes)
+        if votes.size:
+            add_votes(trees, router, n_rows, n_runs, shares, votes)
         _add_usage(router, n_rows, n_runs, n_visits, codes, weights, mass, usage)
         count_covered(matrix, window, trees, router, n_rows, n_runs, cover)
 

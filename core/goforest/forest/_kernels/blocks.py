@@ -43,14 +43,15 @@ def make_words(n_words: int) -> np.ndarray:
 
 def make_quads(length: int, n_classes: int) -> np.ndarray:
     """Zeros for a number of each item and class, in the shape (quads of classes, length, QUAD)."""
-    floats = make_words(-(-n_classes // QUAD) * length * QUAD).view(np.float64)
+    n_quads = -(-n_classes // QUAD)
+    floats = make_words(n_quads * length * QUAD).view(np.float64)
     floats.fill(0)
-    return floats.reshape(-1, length, QUAD)
+    return floats.reshape(n_quads, length, QUAD)
 
 
 def by_class(quads: np.ndarray, n_classes: int) -> np.ndarray:
     """The numbers of `make_quads` in the shape (length, classes)."""
-    return quads.swapaxes(0, 1).reshape(quads.shape[1], -1)[:, :n_classes]
+    return quads.swapaxes(0, 1).reshape(quads.shape[1], len(quads) * QUAD)[:, :n_classes]
 
 
 def _loader(n_words: int) -> Any:

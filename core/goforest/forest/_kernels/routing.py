@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goforest.forest._kernels.bits import ALL, ONE, ZERO, at, bit, lowest_bit
+from goforest.forest._kernels.bits import ALL, ONE, ZERO, at, bit, lowest_bit, prefetch
 from goforest.forest._kernels.blocks import (
+    LINE,
     ROWS,
     WORDS,
     busy_words,
@@ -110,7 +111,7 @@ def route_block(
             split, n_visits = split + n_yes, n_visits + 1
         runs[at(run), DEPTH] = depth
         n_done += 1
-    return _list_rows(window, router, n_runs), n_runs, n_visits
+    return _list_rows(window, router, n_runs, trees.feature[end:]), n_runs, n_visits
 
 
 @step
@@ -140,10 +141,11 @@ def _above(
 
 
 @step
-def _list_rows(window: Window, router: Router, n_runs: int) -> int:
+def _list_rows(window: Window, router: Router, n_runs: int, next_features: np.ndarray) -> int:
     """Find the last run of every row at once, one binary digit to a block.
 
     Gray codes of neighbouring numbers differ in one digit, so each run flips one digit of the rows that get as far.
+    Listing the rows needs little memory, so meanwhile the next tree's columns are fetched, a cache line for each row.
     """
     digits, later = router.spare, repeat(ZERO)
     for digit in range(DIGITS):
@@ -161,6 +163,9 @@ def _list_rows(window: Window, router: Router, n_runs: int) -> int:
             position = lowest_bit(bits)
             router.rows[at(n_rows)] = (word << 6) + position
             router.ends[at(n_rows)] = digits[at(WORDS * (position % DIGITS) + word)] >> at(position & DIGITS)
+            split, line = at(n_rows) // at(WORDS // LINE), at(n_rows) % at(WORDS // LINE)
+            if split < at(len(next_features)):
+                prefetch(window.columns, at(next_features[split] * window.stride) + line * at(LINE))
             n_rows += 1
             bits &= bits - ONE
     return n_rows

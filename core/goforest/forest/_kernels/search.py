@@ -23,7 +23,9 @@ class Search(NamedTuple):
 
     features: np.ndarray  # (J,) all features; the candidates are shuffled to the front
     present: np.ndarray  # (J + 1,) the features that may vary in the node
-    is_present: np.ndarray  # (J,) all False between nodes
+    listed_in: (
+        np.ndarray
+    )  # (J + 1,) the last turn in which each term was listed as present; then the present turn
     live: np.ndarray  # (mtry + LINE,) the candidates that any of the node's rows has
     found: np.ndarray  # (mtry,) whether each candidate is live
     gains: np.ndarray  # (mtry,)
@@ -36,7 +38,7 @@ def make_search(matrix: Matrix, mtry: int, keep_drawing: bool) -> Search:
     return Search(
         features=np.empty(matrix.n_features, np.uint32),
         present=np.empty(matrix.n_features + 1, np.uint32),
-        is_present=np.zeros(matrix.n_features, np.bool_),
+        listed_in=np.zeros(matrix.n_features + 1, np.uint8),
         live=np.empty(mtry + LINE, np.uint32),
         found=np.empty(mtry, np.bool_),
         gains=np.zeros(mtry),
@@ -117,16 +119,18 @@ def _drop_absent(
 
 @step
 def _list_present(matrix: Matrix, bag: Bag, search: Search, n_listed: int) -> int:
-    n_present = 0
+    listed_in, n_present = search.listed_in, 0
+    if listed_in[-1] == 255:
+        for i in range(len(listed_in)):
+            listed_in[i] = 0
+    listed_in[-1] = turn = listed_in[-1] + 1
     for k in range(n_listed):
         row = np.int64(bag.listed[k])
         for i in range(matrix.row_start[at(row)], matrix.row_start[at(row + 1)]):
             term = matrix.row_terms[at(i)]
             search.present[at(n_present)] = term
-            n_present += not search.is_present[term]
-            search.is_present[term] = True
-    for i in range(n_present):
-        search.is_present[search.present[i]] = False
+            n_present += listed_in[term] != turn
+            listed_in[term] = turn
     for i in range(len(matrix.numeric)):
         search.present[n_present + i] = matrix.numeric[i]
     return n_present + len(matrix.numeric)

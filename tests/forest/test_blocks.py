@@ -47,6 +47,20 @@ def test_both_measures_equal_their_literal_definitions(n_rows):
     np.testing.assert_allclose(table.ipm, intervention(trees, X, y).ravel(), atol=1e-12)
 
 
+def test_more_classes_than_one_vector_holds_are_tallied_as_defined():
+    X, y = random_data(0, 400, n_terms=7)
+    y = 3 * y + np.arange(len(y)) % 3
+    forest = RandomForestClassifier(4, max_depth=6, random_state=0).fit(X, y)
+    trees, table = nested_trees(forest, len(y)), rankings(forest, X, y)
+    hits, coverage, _ = algorithm_1(trees, X, y)
+    for row in table[table.feature < 7].to_dict("records"):
+        key = row["feature"], row["class"]
+        assert (row["hits"], row["coverage"]) == (hits[key], coverage[key])
+    np.testing.assert_allclose(table.ipm, intervention(trees, X, y).ravel(), atol=1e-12)
+    votes = sum_votes(from_sklearn(forest, len(y)), pack(X))
+    np.testing.assert_allclose(to_probabilities(votes), forest.predict_proba(X), atol=1e-6)
+
+
 @pytest.mark.parametrize("n_numeric", [0, 3])
 @pytest.mark.parametrize("n_rows", SIZES)
 def test_deep_trees_predict_as_in_scikit_learn(n_rows, n_numeric):

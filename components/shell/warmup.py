@@ -1,12 +1,11 @@
 """Getting ready while the user reads the first page."""
 
 import functools
-import importlib
 import threading
 from contextlib import suppress
 
 from goforest.analysis import Analysis
-from goforest.analysis.warmup import exercise_engine
+from goforest.analysis.warmup import exercise_engine, start_compiling
 from goforest.data import EXAMPLES, Dataset, load_example
 from goforest.data.downloads import paper_is_downloaded
 from goforest.errors import InputError
@@ -41,7 +40,8 @@ def warm_up() -> None:
 
 @functools.cache
 def preload_examples() -> None:
-    """Load the examples that are on this machine, and the libraries that their rankings need."""
+    """Load the examples that are on this machine. On the very first run, another process compiles meanwhile."""
+    start_compiling()
 
     def load() -> None:
         for name, about in EXAMPLES.items():
@@ -50,4 +50,3 @@ def preload_examples() -> None:
                     example(name)
 
     threading.Thread(target=load, name="Loading examples", daemon=True).start()
-    importlib.import_module("goforest.report.verdict")  # scikit-learn, which takes a second

@@ -41,10 +41,12 @@ def rank(
     Writes rankings.tsv and the saved analysis.
     """
     from goforest.analysis import train
+    from goforest.analysis.warmup import start_compiling
     from goforest.cli.analysis_folder import AnalysisFolder, check_trainable
     from goforest.cli.printing import print_group
     from goforest.report.tables import of_all_groups
 
+    start_compiling()
     dataset = load_data()
     check_trainable(dataset, settings, "Rankings")
     folder = AnalysisFolder(out, dataset)

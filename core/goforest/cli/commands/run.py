@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,16 +43,25 @@ def run(
     analysis.
     """
     from goforest.analysis import train
+    from goforest.analysis.warmup import start_compiling
     from goforest.cli.analysis_folder import AnalysisFolder, check_trainable
     from goforest.cli.printing import print_findings
     from goforest.report.page import render_report
     from goforest.report.tables import all_predictions, combinations_table, findings_table, rankings_table
 
+    start_compiling()
     dataset = load_data()
     check_trainable(dataset, settings, "Findings and rankings")
     folder = AnalysisFolder(out, dataset)
     folder.reserve_groups_file()
     analysis = folder.begin(settings)
+    with suppress(BrokenPipeError):  # a reader that leaves, such as `head`, must not cost the results
+        if analysis.findings:
+            print_findings(analysis.findings_by_group, with_background)
+        else:
+            click.echo(
+                "\nAn ordinary table has no themes. `goforest test` says which of its features matter."
+            )
     with progress_bars() as report:
         analysis = train(analysis, n_jobs=jobs, report=report)
     tables = {
@@ -62,10 +72,6 @@ def run(
         GROUPS_FILE: folder.dataset.group_table(),
     }
     written = folder.save(analysis, tables, render_report(analysis, with_background=with_background))
-    if by_group := {name: group.findings for name, group in analysis.groups.items() if group.findings}:
-        print_findings(by_group, with_background)
-    else:
-        click.echo("\nAn ordinary table has no themes. `goforest test` says which of its features matter.")
     click.echo(
         f"{written}\nRead {out / REPORT_FILE}, or explore with: goforest --open {shlex.quote(str(out))}"
     )

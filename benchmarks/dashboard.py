@@ -46,7 +46,7 @@ READING = 2000  # milliseconds in which a reader takes in the first page
 PLOT = ".js-plotly-plot .scatterlayer path"
 # What must be on screen for a page to count as drawn.
 SHOWN = {
-    "Findings": ".st-key-themes svg [data-pick], .st-key-findings svg [data-pick]",
+    "Findings": ".st-key-findings svg [data-pick]",
     "Rankings": ".st-key-table-ranking-right tbody tr",
     "Rules": ".st-key-flow svg",
     "GO context": ".diagram svg",
@@ -122,7 +122,11 @@ def click_around(tab: Tab) -> dict[str, list[float]]:
                 for row in (2 * turn + 1, 2 * turn + 2):
                     timed(kind, tab.main.locator(rows).nth(row % tab.main.locator(rows).count()), shown)
             for name, drawn in TABS.get(title, {}).items():
-                timed("tab", tab.page.get_by_role("tab", name=name), drawn)
+                timed(
+                    "tab",
+                    tab.page.get_by_role("tab", name=name).or_(tab.page.get_by_role("radio", name=name)),
+                    drawn,
+                )
     return times
 
 

@@ -80,7 +80,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
         icon=":material/search:",
         label_visibility="collapsed",
     )
-    search = selection.control(box, st.query_params.get("find", ""), look_up, key="find").strip()
+    search = selection.control(
+        box, st.query_params.get("find", ""), look_up, key="find", is_typed=True
+    ).strip()
 
 left, right = st.columns(2, gap="medium")
 with left:

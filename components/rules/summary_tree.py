@@ -4,6 +4,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import streamlit as st
 
+from components.shell import address
 from components.shell.page import Page
 from components.shell.progress import POLL_SECONDS
 from components.widgets.text import md, show
@@ -53,6 +54,7 @@ def _show_scores(scores: SummaryScores, code: int) -> None:
 
 @st.fragment(run_every=POLL_SECONDS)
 def _wait_for(scoring: Future[SummaryScores | None]) -> None:
+    address.catch_up()
     if scoring.done():
         st.rerun()
     st.caption("Cross-validating the tree and the forest…")

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from components.shell import address
 from components.shell.ownership import is_own, may_stop
 from components.widgets.text import md
 from goforest.phrases import duration
@@ -44,12 +45,14 @@ def _failed_saves() -> list[str]:
 
 @st.fragment(run_every=1)
 def _watch_saves(shown: list[str]) -> None:
+    address.catch_up()
     if _failed_saves() != shown:
         st.rerun()
 
 
 @st.fragment(run_every=POLL_SECONDS)
 def _watch(analysis_id: str, version: int, running: set[str]) -> None:
+    address.catch_up()
     entry = store().already_open(analysis_id)
     if entry is None or entry.version != version or set(entry.running()) != running:
         st.rerun()

@@ -202,7 +202,7 @@ class Analysis:
 
     @property
     def next_size(self) -> int:
-        """The number of trees to grow to. For a forest that grows until it is settled, the next that is worth a look."""
+        """The number of trees to grow to. For a forest that grows until settled, the next that is worth a look."""
         if not self.settings.until_settled:
             return self.settings.trees
         settled = [self.model.settled[label][0] for label in self.dataset.foreground] if self.model else []

@@ -211,6 +211,7 @@ def test_names_that_look_like_markup_stay_text(tab, server, tmp_path):
     (tmp_path / "report.html").write_text(render_report(analysis), encoding="utf-8")
     tab.requests.clear()
     tab.page.goto((tmp_path / "report.html").as_uri())
+    tab.page.locator(".chart").first.scroll_into_view_if_needed()  # a chart is drawn when it comes into view
     expect(tab.page.locator(".js-plotly-plot .point").first).to_be_visible()
     shown = check(tab.page.locator("body"))
     assert all(text in shown for text in TRICKY)

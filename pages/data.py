@@ -16,7 +16,8 @@ from components.widgets.buttons import button, forget_click
 from components.widgets.text import md
 from goforest.analysis import Analysis
 from goforest.data import Dataset
-from goforest.data.report import UnusableInputError
+from goforest.data.labels.records import REST
+from goforest.data.report import NO_CLASS, UnusableInputError
 from goforest.errors import InputError
 from goforest.phrases import count
 from goforest.report.data import describe_dataset, describe_sources
@@ -28,6 +29,9 @@ def prepared(dataset: Dataset) -> Analysis:
 
 def show_summary(dataset: Dataset, is_new: bool) -> None:
     size = count(len(dataset.groups), "group") if dataset.groups else describe_dataset(dataset)
+    if dataset.is_go_data and dataset.report and not dataset.groups:
+        fates = dataset.report.gene_counts().drop([REST, NO_CLASS], errors="ignore")
+        size = f"{fates['used'].sum():,} of your {count(fates['given'].sum(), 'gene')} can be used. In all, {size}"
     warnings = sum(note.warning for note in dataset.report.notes) if dataset.report else 0
     badge = f" :orange-badge[{count(warnings, 'warning')} in the report]" if warnings else ""
     step = "Continue to training" if dataset.task == "classes" else "Continue to testing"

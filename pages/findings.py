@@ -8,7 +8,7 @@ from components.findings.combinations import show_combinations
 from components.findings.figure import choose_themes, show_themes
 from components.findings.genes import GENE_FIGURES, choose_class, choose_genes, show_gene_figure
 from components.findings.grid import show_grid
-from components.findings.rest import show_nothing_passes, show_unexplained
+from components.findings.rest import show_nothing_passes, show_unexplained, show_weaker
 from components.findings.theme import selected_theme, show_theme
 from components.shell import selection
 from components.shell.page import open_page
@@ -60,6 +60,7 @@ with st.container(key="findings", gap="xsmall"):
 
     for place, label in enumerate(labels):
         if label in with_themes:
+            show_weaker(page, findings.of_class(label))
             show_unexplained(page, findings.of_class(label), place)
         else:
             show_nothing_passes(page, findings.of_class(label), place)

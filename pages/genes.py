@@ -35,7 +35,9 @@ def look_up(text: str) -> None:
 def describe_search(text: str, found: GeneSearch) -> str:
     if found.row is not None:
         gene = analysis.dataset.genes.iloc[found.row]
-        return f"“{text}” is {gene['symbol'] or gene['gene']}. Clear the search to list candidates."
+        called = gene["symbol"] or gene["gene"]
+        alias = "" if called.lower() == text.lower() else f"“{text}” is {called}. "
+        return f"{alias}Clear the search to list candidates."
     said = f"No single {nouns.gene} here is called “{text}”."
     if found.absent:
         named = found.absent if found.absent.lower() == text.lower() else f"“{text}” is {found.absent}, which"

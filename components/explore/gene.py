@@ -15,7 +15,9 @@ from components.widgets.text import md, show
 from goforest.analysis.genes import terms_of_gene
 from goforest.analysis.predictions import reasons_for
 from goforest.analysis.rules import wording_of
+from goforest.data.members import measure_of
 from goforest.explain.groups import RuleGroups, gene_rules
+from goforest.figures.genes.membership import VALUE_NAMES
 from goforest.figures.html.columns import class_column, needs_column, with_needs
 from goforest.figures.html.markup import class_chip, html, joined, mix_bar, percent
 from goforest.figures.html.tables import Column
@@ -31,12 +33,21 @@ def gene_card(page: Page, row: int) -> None:
     other_id = gene["gene"] if gene["symbol"] and gene["symbol"] != gene["gene"] else ""
     about = " · ".join(filter(None, [other_id, gene["name"]]))
     by_class = (html("<b>{}</b> {}", percent(chances[c]), class_chip(c, colours[c])) for c in colours)
+    column = measure_of(analysis.dataset.genes)
+    measured = (
+        f", with a {VALUE_NAMES[column].lower()} of {gene[column]:.2f}"
+        if column and pd.notna(gene[column])
+        else ""
+    )
     show(
         html(
-            "<h3>{} <small>{}</small></h3><p>Labelled <b>{}</b>. Models that never saw it give:</p>{}<p>{}</p>",
+            "<h3>{} <small>{}</small></h3><p>In your data it is <b>{}</b>{}. From its {} alone, models that never saw "
+            "it would guess:</p>{}<p>{}</p>",
             _called(page, row),
             about,
             class_chip(label, colours[label]),
+            measured,
+            page.nouns.terms,
             mix_bar(chances, colours, ".0%"),
             joined(by_class, " &emsp;"),
         )

@@ -38,12 +38,18 @@ def show_trust(page: Page) -> None:
         st.warning(verdict.text, icon=":material/warning:")
     good = [md(discoveries)] if passing else []
     if verdict.level == "good":
-        good.append(f"{verdict.headline} (AUROC {verdict.skill.auroc:.2f}).")
+        good.append(
+            f"The forest predicts the class {verdict.headline.lower()} (AUROC {verdict.skill.auroc:.2f})."
+        )
+    auroc = (
+        f"AUROC is the chance that a {page.nouns.gene} of the class gets more votes than one outside it, from trees "
+        "that saw neither. Guessing scores 0.5."
+    )
     untested = passing is None and not page.running
     if good or untested:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             if good:
-                st.markdown(":primary[:material/verified:] " + " ".join(good), width="stretch")
+                st.markdown(":primary[:material/verified:] " + " ".join(good), width="stretch", help=auroc)
             if passing and page.analysis.findings is None:
                 only = is_on("significant")
                 st.button(

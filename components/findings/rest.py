@@ -12,10 +12,16 @@ from components.widgets.text import md
 from goforest.data.members import class_genes, is_ranked
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings
+from goforest.enrichment.highlights import weaker_signals
 from goforest.figures.file_names import file_name
 from goforest.phrases import count
 
 FEW_GENES, LARGE_SHARE = 50, 0.2
+
+
+def show_weaker(page: Page, found: ClassFindings) -> None:
+    if weaker := weaker_signals(found.terms, len(page.analysis.dataset.y)):
+        st.markdown(f"**{md(found.label)}:** significant, but too weak for a theme: {md(weaker)}.")
 
 
 def show_unexplained(page: Page, found: ClassFindings, place: int) -> None:
@@ -28,7 +34,7 @@ def show_unexplained(page: Page, found: ClassFindings, place: int) -> None:
     if box.open:
         with box:
             st.caption(
-                "No theme's lead term is annotated to them. They may matter in ways that the annotations do not record."
+                "They lack every theme's lead term. Some have other terms of a theme; Genes shows each one's terms."
             )
             genes = class_genes(dataset, found.label)
             name = file_name(dataset, found.label, "genes in no theme")

@@ -135,18 +135,17 @@ def _forest_view(page: Page, theme: pd.DataFrame) -> None:
     tied = page.rankings[page.rankings["term"].isin(theme.loc[~theme["loose"], "term"])].dropna(
         subset="score"
     )
-    term, lead = page.term, theme[theme["lead"] == 1].to_dict("records")[0]
+    lead = theme[theme["lead"] == 1].to_dict("records")[0]
     if tied.empty:
         st.caption("No rule for this class needs one of this theme's terms.")
     else:
         first_rule(page, lead["feature"])
         best = tied.sort_values("rank").to_dict("records")[0]
-        term = best["term"]
         so_far = f" From the first {page.analysis.n_trees:,} trees." if page.analysis.is_provisional else ""
         show(
             html(
                 "<p>Its most precise term by COMPACT+FV score is <b>{}</b>.{}</p>{}",
-                best["name"] or term,
+                best["name"] or best["term"],
                 so_far,
                 term_facts(page, best),
             )
@@ -154,4 +153,4 @@ def _forest_view(page: Page, theme: pd.DataFrame) -> None:
     with st.container(horizontal=True):
         for name in ("rankings", "rules", "context"):
             if name != "context" or page.analysis.dataset.ontology:
-                page_link(name, "See it in ", term=lead["term"] if name == "rules" else term)
+                page_link(name, "See it in ", term=page.term, search=None)

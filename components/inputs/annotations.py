@@ -122,7 +122,7 @@ def _of_species(species: str) -> tuple[Annotations | None, Ontology | None]:
         day = downloaded_on(species)
     if day is None:
         other = (
-            f"Until then, the built-in ones of {builtin_release(species)} are used."
+            f"You need not: the built-in ones of {builtin_release(species)} are used until then."
             if built_in
             else "Or drop an annotation file of your own."
         )

@@ -10,6 +10,7 @@ import pytest
 from goforest.analysis import Analysis
 from goforest.data import load_dataset
 from goforest.enrichment.findings import Findings
+from goforest.enrichment.highlights import weaker_signals
 from goforest.stats.significance import run_test
 from tests.support.samples import PLANTED, go_dataset
 
@@ -70,3 +71,16 @@ def test_ageing_genes_give_dna_damage_senescence_and_growth_signalling(shared):
     names = leads_of(pd.read_csv(shared / "labels/genage_human.csv")["symbol"].tolist()).leads["name"]
     for subject in ("damage", "insulin|growth factor", "senescence"):
         assert names.str.contains(subject).any(), subject
+
+
+def test_loosely_tied_terms_are_named_once_each_as_weaker_signals():
+    rows = [
+        ("matrix", "A;B;C;D", 4, 1e-9),
+        ("response to zinc", "E;F;G", 0, 1e-4),
+        ("response to copper", "E;F;G", 0, 1e-3),
+        ("response to steroid", "A;H;I", 1, 2e-3),
+    ]
+    terms = pd.DataFrame(rows, columns=["name", "members", "shared_with_lead", "p"])
+    terms = terms.assign(term="", annotated=10, annotated_in_class=terms["members"].str.count(";") + 1)
+    assert weaker_signals(terms, 5000) == "response to zinc (3 of 10); response to steroid (3 of 10)"
+    assert weaker_signals(terms[:1], 5000) == ""

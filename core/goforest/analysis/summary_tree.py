@@ -4,12 +4,13 @@ from markupsafe import Markup
 
 from goforest.analysis.rules import count_features, judge_of, wording_of
 from goforest.analysis.state import Analysis
+from goforest.enrichment.themes import NARROW
 from goforest.evaluation.summary_tree import FOLDS, SummaryScores, score_summaries
 from goforest.explain.summary_tree import Branch, summarise
 from goforest.figures.file_names import file_name
 from goforest.figures.rules.summary_tree import tree_figure
 
-BROADEST = 1 / 3  # of all genes; a broader term, such as "binding", mostly says that a gene has been studied
+BROADEST = 0.05  # of all genes; a broader term, such as "cytosol", mostly says that a gene has been studied
 
 
 def summary_tree(analysis: Analysis, label: str) -> Branch:
@@ -37,4 +38,4 @@ def summary_figure(analysis: Analysis, label: str, scores: SummaryScores | None 
 
 
 def _broadest(analysis: Analysis) -> float:
-    return BROADEST if analysis.dataset.is_go_data else 1
+    return max(BROADEST, NARROW / len(analysis.codes)) if analysis.dataset.is_go_data else 1

@@ -12,7 +12,7 @@ from goforest.data import Dataset
 from goforest.data.members import SEPARATOR
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings, Findings
-from goforest.enrichment.highlights import highlights
+from goforest.enrichment.highlights import highlights, weaker_signals
 from goforest.figures.html.markup import probability
 from goforest.phrases import count, some
 from goforest.report.data import describe_dataset, describe_groups, describe_sources, input_warnings
@@ -73,6 +73,9 @@ def _print_class(found: ClassFindings, dataset: Dataset, limit: int) -> None:
             _print_wrapped(f"Also: {'; '.join(also)}", 5, dim=True)
     if len(leads) > limit:
         click.echo(f"\n     {FINDINGS_FILE} has {count(len(leads) - limit, 'more theme')}.")
+    if weaker := weaker_signals(found.terms, len(dataset.y)):
+        click.echo()
+        _print_wrapped(f"Significant, but too weak for a theme: {weaker}", 5, dim=True)
 
 
 def _print_advice(nearest: pd.DataFrame) -> None:

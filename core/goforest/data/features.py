@@ -203,7 +203,10 @@ class TermTable:
                 f"{self.annotations.source.release or 'unknown'}): {some(gone['term'], 3)}. That leaves out "
                 f"{max(share, 0.001):.1%} of the annotations; an ontology of their date would keep them."
             )
-            notes.append(Note(text, warning=bool(share > _NOTABLE_LOSS)))
+            is_chosen = not self.annotations.source.name.startswith(
+                "built-in"
+            )  # else the user did nothing amiss
+            notes.append(Note(text, warning=bool(is_chosen and share > _NOTABLE_LOSS)))
         unsorted = [
             code for code in self.annotations.links["evidence"].cat.categories if code.startswith("ECO:")
         ]

@@ -12,6 +12,8 @@ from goforest.enrichment.themes import BROADEST_LEAD, NARROW, SPECIFICITY
 ALIKE = 0.7  # two terms say the same if they share this much of their genes of the class (Jaccard)
 SHARPER = 0.5  # of another term's size
 
+Term = Mapping[Any, Any]
+
 
 def is_loose(terms: pd.DataFrame) -> pd.Series:
     """Whether each of `ClassFindings.terms` has most of its genes of the class outside its theme's lead."""
@@ -26,22 +28,38 @@ def highlights(theme: pd.DataFrame, n_genes: int, limit: int = 4) -> list[str]:
     """
     theme = theme.assign(name=theme["name"].where(theme["name"] != "", theme["term"]))
     others = theme.iloc[1:]
-    telling = others[~is_loose(others) & (others["annotated"] <= max(BROADEST_LEAD * n_genes, NARROW))]
-    appeal = -np.log(telling["p"].clip(np.finfo(float).tiny)) / telling["annotated"] ** SPECIFICITY
-    said = theme.iloc[:1].to_dict("records")
-    for term in telling.loc[appeal.sort_values(ascending=False, kind="stable").index].to_dict("records"):
-        if len(said) > limit:
-            break
-        if not any(_repeats(term, earlier) for earlier in said):
-            said.append(term)
-    source = said[0].get("source")
+    [lead] = theme.iloc[:1].to_dict("records")
     return [
-        f"{term['name']} ({term['source']})" if term.get("source") not in (source, "") else term["name"]
-        for term in said[1:]
+        f"{term['name']} ({term['source']})"
+        if term.get("source") not in (lead.get("source"), "")
+        else term["name"]
+        for term in _most_telling(others[~is_loose(others)], [lead], n_genes, limit)
     ]
 
 
-def _repeats(term: Mapping[Any, Any], earlier: Mapping[Any, Any]) -> bool:
+def weaker_signals(terms: pd.DataFrame, n_genes: int, limit: int = 6) -> str:
+    """The most telling of a class's significant terms that fit no theme well, each with its counts; or nothing."""
+    terms = terms.assign(name=terms["name"].where(terms["name"] != "", terms["term"]))
+    return "; ".join(
+        f"{term['name']} ({term['annotated_in_class']:,} of {term['annotated']:,})"
+        for term in _most_telling(terms[is_loose(terms)], [], n_genes, limit)
+    )
+
+
+def _most_telling(terms: pd.DataFrame, said: list[Term], n_genes: int, limit: int) -> list[Term]:
+    """Strong and narrow terms first, leaving out what repeats one of them or what is `said` already."""
+    telling = terms[terms["annotated"] <= max(BROADEST_LEAD * n_genes, NARROW)]
+    appeal = -np.log(telling["p"].clip(np.finfo(float).tiny)) / telling["annotated"] ** SPECIFICITY
+    chosen: list[Term] = []
+    for term in telling.loc[appeal.sort_values(ascending=False, kind="stable").index].to_dict("records"):
+        if len(chosen) == limit:
+            break
+        if not any(_repeats(term, earlier) for earlier in said + chosen):
+            chosen.append(term)
+    return chosen
+
+
+def _repeats(term: Term, earlier: Term) -> bool:
     """A much smaller term with the same genes is no repeat: it names them more sharply."""
     genes, before = (set(one["members"].split(SEPARATOR)) for one in (term, earlier))
     same_genes = len(genes & before) >= ALIKE * len(genes | before)

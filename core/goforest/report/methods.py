@@ -46,6 +46,24 @@ def methods_of_groups(analysis: Analysis) -> list[str]:
     ]
 
 
+def methods_in_brief(analysis: Analysis) -> str:
+    """For GO data, a few sentences for a paper's main text. The full methods suit a supplement."""
+    dataset = analysis.dataset
+    releases = "; ".join(f"{source.name}, {source.release}" for source in dataset.sources if source.release)
+    text = (
+        f"Genes were analysed with GO Forest {analysis.versions.get('goforest', '')}"
+        f"{f' ({releases})' if releases else ''}. Each term was tested for enrichment among genes with a similar "
+        f"number of annotations, at a false discovery rate of {FDR_LEVEL:.0%}. Significant terms were reduced to "
+        "themes by stepwise selection."
+    )
+    if analysis.model:
+        text += (
+            " Terms were ranked in a random forest by COMPACT+FV (Fabris et al. 2018) and by the Intervention in "
+            "Prediction Measure (Epifanio 2017)."
+        )
+    return text
+
+
 def _statements(analysis: Analysis) -> list[str]:
     dataset = analysis.dataset
     parts = [
@@ -98,8 +116,8 @@ def _adjusted_test(is_ranked: bool) -> str:
         fdr = "within each class by the method of Heyse (2011) for discrete tests, taking each term's count as binomial"
     return (
         f"{text}Where the strata lowered the bar, the larger of this p-value and the unstratified one was used. "
-        f"P-values were adjusted {fdr}. No term's false discovery rate (FDR) was let fall below that of its class as "
-        "a whole, which is the class's smallest FDR, adjusted across the classes other than the background "
+        f"P-values were adjusted {fdr}. Each term's false discovery rate (FDR) was kept at or above that of its "
+        "class as a whole, which is the class's smallest FDR, adjusted across the classes other than the background "
         f"(Benjamini and Hochberg 1995). Terms with an FDR of at most {FDR_LEVEL:.0%} were significant."
     )
 
@@ -114,8 +132,9 @@ def _themes(is_ranked: bool) -> str:
         "Significant terms were grouped into themes, whose lead terms were chosen stepwise among those with at most "
         f"{themes.BROADEST_LEAD:.0%} of all genes (or up to {themes.NARROW} genes). Each candidate was tested again "
         f"against {model}, its p-value kept at or above its first. It could enter if the leads then held an FDR of "
-        f"{FDR_LEVEL:.0%} among themselves, and at least {themes.OWN_GENES} and {themes.OWN_SHARE:.0%} of its genes "
-        f"of the class were in no lead. Of these, the one with the largest −ln p / size^{themes.SPECIFICITY:g} "
+        f"{FDR_LEVEL:.0%} among themselves, and at least {themes.OWN_SHARE:.0%} of its genes "
+        f"of the class, and at least {themes.OWN_GENES} of them, were in no lead. Of these, the one with "
+        f"the largest −ln p / size^{themes.SPECIFICITY:g} "
         f"entered, this being multiplied by {themes.PROCESS_BONUS:g} for a biological process. A lead was dropped if, "
         f"given the others, it failed that FDR with p above {themes.STAY_P:g}. A term with {themes.MOST:.0%} of the "
         "class's genes of each of several leads, and of their summed −ln p, took their place. Every other significant "

@@ -26,7 +26,7 @@ from goforest.importance.agreement import TOP
 from goforest.report.combinations import combinations_parts
 from goforest.report.data import describe_dataset, describe_groups, describe_sources
 from goforest.report.findings import WIDTH, findings_parts
-from goforest.report.methods import methods_of_groups
+from goforest.report.methods import methods_in_brief, methods_of_groups
 from goforest.report.performance import performance_section
 from goforest.report.predictions import candidates_parts
 from goforest.report.rules import rules_parts
@@ -146,6 +146,8 @@ def _sections(analysis: Analysis, with_background: bool) -> Iterator[tuple[str, 
 
 def _methods_parts(analysis: Analysis) -> list[Part]:
     methods: list[Part] = [*methods_of_groups(analysis)]
+    if analysis.findings:
+        methods[:0] = [methods_in_brief(analysis), Markup("<h3>In full</h3>")]
     if analysis.model:
         explained = shared_columns(analysis.dataset.nouns, *EXPLAINED_COLUMNS).values()
         items = joined(html("<dt>{}</dt><dd>{}</dd>", column.label, column.help) for column in explained)
@@ -169,7 +171,7 @@ def _class_parts(analysis: Analysis, label: str) -> Iterator[Part]:
         for axis, top in tops.items()
     )
     if "theme_name" in tops[SCORE]:
-        yield "The tables show each theme's lead and its best other terms. # is a term's place among all terms."
+        yield "The tables show each theme's lead and its best close terms. # is a term's place among all terms."
     yield html('<div class="pair wide-left">{}</div>', joined(tables))
     dots = (
         dot_plot(ranked_by(top, axis.rank), axis, colours[label], nouns).update_layout(

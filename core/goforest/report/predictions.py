@@ -21,7 +21,7 @@ KINDS = {"themes": "Theme", "rules": "Rule", "terms": "Has"}
 
 
 def describe_candidates(analysis: Analysis, label: str, found: pd.DataFrame) -> str:
-    """What a list of candidates is, and how many of them to expect to be true."""
+    """What a list of candidates is, and how many such genes to expect in the class."""
     nouns = analysis.dataset.nouns
     if found.empty:
         return f"No other {nouns.gene} looks clearly more like class {label} than its peers do."
@@ -30,9 +30,9 @@ def describe_candidates(analysis: Analysis, label: str, found: pd.DataFrame) -> 
         usual = "equally well annotated genes" if nouns.is_go else "rows with as many 1s"
     chances, by_count = found["probability"], found["probability_by_count"].mean()
     return (
-        f"{count(len(found), nouns.gene)} labelled otherwise {'looks' if len(found) == 1 else 'look'} like class "
-        f"{label}. Of such {nouns.genes}, {percent(chances.mean())} are in the class, against {percent(by_count)} of "
-        f"{usual}. Going by their {nouns.terms} alone, expect about {chances.sum():.0f} to be true."
+        f"{count(len(found), nouns.gene)} outside class {label} {'looks' if len(found) == 1 else 'look'} like its "
+        f"members. If you knew only their {nouns.terms}, you would expect about {chances.sum():.0f} of them "
+        f"({percent(chances.mean())}) to be in the class, against {percent(by_count)} of {usual}."
     )
 
 
@@ -44,8 +44,10 @@ def candidate_columns(analysis: Analysis, label: str, *, narrow: bool = False) -
     if len(dataset.classes) == 2:  # all have the other one
         del columns["class"]
     if dataset.is_annotated:
-        about = f"The {nouns.gene}'s number of {nouns.annotations}."
-        columns["annotations"] = Column(nouns.terms.capitalize() if nouns.is_go else "1s", about, ",")
+        about = f"The probability of a {nouns.gene} with as many {nouns.annotations}. Ranks go by the gain over it."
+        columns["probability_by_count"] = Column(
+            "By count", about, lambda row: percent(row["probability_by_count"]), numeric=True
+        )
     about = f"What the {nouns.gene} shares with the class: {'its themes and ' if analysis.findings else ''}its rules."
     if narrow:
         gene = shown["gene"]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from goforest.data.annotations.records import Annotations
 from goforest.data.classes import MAX_CLASSES
-from goforest.data.identifiers.matching import DATE, matcher_for
+from goforest.data.identifiers.matching import DATE, UNMATCHED, matcher_for
 from goforest.data.labels.statistics import number_columns, words
 from goforest.data.outcomes import unify_spellings
 from goforest.io import headers
@@ -107,8 +107,10 @@ def column_wording(column: str) -> str:
     return column if column.startswith("column ") else f"the column {column}"
 
 
-def column_identifiers(table: Table, candidates: list[str]) -> tuple[pd.Series, list[Note]]:
-    """The best column's identifiers. Where one is absent or has become a date, the next column's is used."""
+def column_identifiers(
+    table: Table, candidates: list[str], annotations: Annotations
+) -> tuple[pd.Series, list[Note]]:
+    """The best column's identifiers. Where one is absent, unknown or has become a date, the next column's is used."""
     genes = table.text(candidates[0])
     notes = [Note(f"Genes are read from {column_wording(candidates[0])}.")] if len(table.columns) > 1 else []
     spare = [column for column in candidates[1:] if column in _id_columns(table) or column == "column 1"]
@@ -123,7 +125,20 @@ def column_identifiers(table: Table, candidates: list[str]) -> tuple[pd.Series, 
             "Those rows are matched by another ID column."
         )
         notes.append(Note(text))
+    for column in spare:
+        if (rescued := _known_only_by(table.text(column), genes, annotations)).any():
+            genes = genes.mask(rescued, table.text(column))
+            text = f"Where that names no known gene, they are read from {column_wording(column)}: "
+            notes.append(Note(f"{text}{some(genes[rescued], 12)}."))
     return genes.mask(genes == "-", ""), notes
+
+
+def _known_only_by(others: pd.Series, genes: pd.Series, annotations: Annotations) -> pd.Series:
+    """The rows whose ID is unknown, as a retired one is, while their other name is exactly that of a further gene."""
+    matcher = matcher_for(annotations)
+    rows = matcher.match(genes)[0]["gene"]
+    instead = matcher.match(others.where(rows == UNMATCHED, ""))[0]
+    return (instead["gene"] >= 0) & (instead["detail"] == "") & ~instead["gene"].isin(rows)
 
 
 def sample_of(table: Table, column: str) -> pd.Series:

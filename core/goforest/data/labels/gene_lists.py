@@ -55,7 +55,9 @@ def read_gene_list(
 
 
 def _column_list(table: Table, candidates: list[str], annotations: Annotations) -> GeneList:
-    genes = with_first_row(column_identifiers(table, candidates)[0], table, candidates[0], annotations)
+    genes = with_first_row(
+        column_identifiers(table, candidates, annotations)[0], table, candidates[0], annotations
+    )
     empty = (no_identifier(f"row {row}", "no gene ID") for row in table.rows[genes.index[genes == ""]])
     return GeneList(tuple(genes[genes != ""]), (*table.left_out, *empty))
 

@@ -72,7 +72,7 @@ class LabelTable:
 
     @cached_property
     def _identifiers(self) -> tuple[pd.Series, list[Note]]:
-        genes, notes = column_identifiers(self.table, self.gene_columns)
+        genes, notes = column_identifiers(self.table, self.gene_columns, self.annotations)
         if not (genes != "").any():
             raise InputError(f"The gene column {self.gene_columns[0]} of {self.table.name} is empty.")
         return genes, notes

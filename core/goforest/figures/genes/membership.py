@@ -67,6 +67,7 @@ def membership(dataset: Dataset, label: str, terms: pd.DataFrame, max_genes: int
     title = f"{' · '.join(filter(None, [dataset.group, label]))}: "
     if len(shown) < available:
         title += f"{len(shown):,} of the {available:,} genes with these terms"
+        title += ", each term's most changed" if column else ", first those with several"
     else:
         title += "the genes with these terms" if available else "no genes to show"
     return Membership(

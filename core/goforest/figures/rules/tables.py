@@ -55,8 +55,12 @@ def short_columns(
         "in_class": Column("In the class", f"Of all {nouns.genes} that meet the rule.", share, numeric=True),
         "expected": Column(
             "By chance",
-            f"How many would be in the class among as many {alike}.",
-            lambda row: expected_text(row["expected"]),
+            f"The share, and the number, that would be in the class among as many {alike}.",
+            lambda row: html(
+                "{}<small>{}</small>",
+                percent(row["expected"] / max(row["covered"], 1)),
+                expected_text(row["expected"]),
+            ),
             numeric=True,
         ),
     }

@@ -149,7 +149,7 @@ def measure_table(page: Page, key: str, rows: pd.DataFrame, side: str) -> None:
         about=(page.label, key, themed),
         name=page.file_name(AXES[key].title, "significant terms" if themed else "ranking"),
         empty=none_left(page),
-        folding=theme_folding() if themed else None,
+        folding=theme_folding(AXES[key].rank) if themed else None,
     )
     if page.nouns.is_go:
         _show_count(page, key)

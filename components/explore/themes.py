@@ -20,11 +20,11 @@ def wants_themes(page: Page) -> bool:
     )
 
 
-def theme_folding() -> Folding:
+def theme_folding(rank: str) -> Folding:
     """For the rows of `by_theme`. A theme opens in all of the page's tables at once."""
 
     def heading(terms: pd.DataFrame) -> Markup:
         template = '<span class="soft">{}</span><b>{}. {}</b>'
         return html(template, count(len(terms), "term"), *terms[["theme", "theme_name"]].iloc[0])
 
-    return Folding("theme", heading)
+    return Folding("theme", heading, rank)

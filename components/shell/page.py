@@ -16,7 +16,7 @@ from components.shell.training import continue_training
 from components.widgets.choices import is_on
 from components.widgets.text import md, show
 from goforest.analysis import Analysis
-from goforest.analysis.terms import by_theme, with_sources
+from goforest.analysis.terms import with_sources
 from goforest.errors import InputError
 from goforest.figures.file_names import file_name
 from goforest.figures.html.columns import shared_columns
@@ -107,8 +107,9 @@ class Page:
 
     @functools.cached_property
     def best_term(self) -> str:
-        """By COMPACT+FV: the best of the class's first theme, or of all if it has none."""
-        rows = by_theme(self.analysis, self.rankings, "rank") if self.has_themes else self.rankings
+        """The lead of the class's first theme or, if it has none, the best term by COMPACT+FV."""
+        findings = self.analysis.findings
+        rows = findings.of_class(self.label).terms if findings and self.has_themes else self.rankings
         return rows["term"].iloc[0]
 
     @property

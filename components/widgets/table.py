@@ -18,13 +18,15 @@ from goforest.io.export import to_excel, to_tsv
 
 
 class Folding(NamedTuple):
-    """Rows in sections, by the column `by`. A section shows its first row and the selected one until it is opened.
+    """Rows in sections, by the column `by`. Until it is opened, a section shows its first row, its best by the column
+    `rank`, and the selected one.
 
     `heading` is given a section's rows. The address lists the opened sections under `name`.
     """
 
     by: str
     heading: Callable[[pd.DataFrame], Markup]
+    rank: str
     name: str = "open"
 
 
@@ -133,7 +135,8 @@ def _fold(
         own, is_open = np.flatnonzero(codes == code), section in address.items(folding.name)
         text = folding.heading(rows.iloc[own])
         headings[len(places)] = Heading(text, section, is_open if len(own) > 1 else None)
-        places += [int(place) for place in own if is_open or place == own[0] or is_selected[place]]
+        always = own[0], own[rows[folding.rank].iloc[own].to_numpy(float, na_value=np.inf).argmin()]
+        places += [int(place) for place in own if is_open or place in always or is_selected[place]]
     return rows.iloc[places], headings
 
 

@@ -23,12 +23,12 @@ def address(page):
 
 def pick(page, selector, part):
     """Choose a row or a box, which keeps the focus through the redraw. Returns that part of the new address."""
-    before = address(page).get(part)
     enter(page, selector)
-    until(lambda: address(page).get(part) != before, f"another {part}")
+    picked = page.evaluate("() => document.activeElement.dataset.pick")
+    until(lambda: address(page).get(part) == picked, f"{part}={picked} in the address")
     shown(page, '[data-test-script-state="notRunning"]')
     assert page.evaluate("() => document.activeElement.dataset.pick")
-    return address(page)[part]
+    return picked
 
 
 def walk_to_a_download(page, url):

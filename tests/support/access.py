@@ -43,7 +43,7 @@ _FOCUS_FAULT = """async () => {
   return fault() && `${document.activeElement.outerHTML.slice(0, 200)} ${fault()}`;
 }"""
 
-_COLOURS_SETTLED = "() => !document.getAnimations().some((change) => change instanceof CSSTransition)"
+_END_FADING = """() => document.getAnimations().forEach((change) => change instanceof CSSTransition && change.finish())"""
 _MATCHING = """([selector, text]) => [...document.querySelectorAll(selector)].filter(
   (part) => part.textContent.includes(text) && part.checkVisibility() && !part.closest('[data-stale="true"]')
 )"""
@@ -56,7 +56,7 @@ def small_text(page):
 
 def serious_violations(page):
     """What axe-core finds in our own markup, and in the contrast of our theme's colours anywhere."""
-    page.wait_for_function(_COLOURS_SETTLED)
+    page.evaluate(_END_FADING)
     axe, options = Axe(), {"resultTypes": ["violations"]}
     own = axe.run(page, ".gf", options | {"rules": {"color-contrast": {"enabled": False}}})
     contrast = axe.run(page, None, options | {"runOnly": ["color-contrast"]})

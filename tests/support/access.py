@@ -28,7 +28,8 @@ _FOCUS_FAULT = """async () => {
   function fault() {
     let part = document.activeElement;
     if (part === document.body) return "";
-    if (part.matches(".gf *") && getComputedStyle(part).outlineStyle === "none") return "has no outline";
+    // Once Tab has gone round through Firefox's own toolbar, its window counts as inactive and nothing is :focus.
+    if (part.matches(".gf :focus") && getComputedStyle(part).outlineStyle === "none") return "has no outline";
     while (part.getBoundingClientRect().height <= 2) part = part.closest("label:not(:scope)") ?? part.parentElement;
     const { top, bottom, left, right, height } = part.getBoundingClientRect();
     const bars = [...document.querySelectorAll('[data-testid="stBottom"], .st-key-next-step')];
@@ -43,7 +44,9 @@ _FOCUS_FAULT = """async () => {
   return fault() && `${document.activeElement.outerHTML.slice(0, 200)} ${fault()}`;
 }"""
 
-_END_FADING = """() => document.getAnimations().forEach((change) => change instanceof CSSTransition && change.finish())"""
+_END_FADING = (
+    "() => document.getAnimations().forEach((fade) => fade instanceof CSSTransition && fade.finish())"
+)
 _MATCHING = """([selector, text]) => [...document.querySelectorAll(selector)].filter(
   (part) => part.textContent.includes(text) && part.checkVisibility() && !part.closest('[data-stale="true"]')
 )"""

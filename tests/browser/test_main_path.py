@@ -53,7 +53,7 @@ def walk_to_a_download(page, url):
     shown(page, f'.diagram [data-pick="{term}"] .selected')
     other = pick(page, f'.diagram [data-pick]:not([data-pick="{term}"]):has([font-weight])', "term")
     shown(page, BAR, other)
-    assert has_focus(page, f'.diagram [data-pick="{other}"]')
+    until(lambda: has_focus(page, f'.diagram [data-pick="{other}"]'), "the focus to be on the box")
     sentence = shown(page, "main p", "genes are in class")
     enter(page, GENES_TSV)
     return int(sentence.split()[3].replace(",", ""))

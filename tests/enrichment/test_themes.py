@@ -6,7 +6,8 @@ from scipy import sparse, special
 from sklearn.linear_model import LogisticRegression
 
 from goforest.enrichment.adjusted import StratifiedGenes, adjusted_test
-from goforest.enrichment.themes import _Search, find_themes
+from goforest.enrichment.chances import fitted_chances
+from goforest.enrichment.themes import find_themes
 
 N_GENES, FAMILY = 6000, 5
 
@@ -77,8 +78,8 @@ def test_the_fitted_chances_are_those_of_logistic_regression():
     random = np.random.default_rng(0)
     X = families(random)
     in_class = random.random(N_GENES) < special.expit(-2.5 + 2 * X[:, 0] + 1.5 * X[:, 8])
-    genes, test, *_ = themes(X, in_class)
-    chances = _Search(genes, in_class, test, np.array([0, 8]), np.zeros(2, bool))._chances([0, 1])
+    genes, *_ = themes(X, in_class)
+    chances = fitted_chances(genes.strata, in_class, [np.flatnonzero(X[:, term]) for term in (0, 8)])
     design = np.column_stack([np.eye(len(genes.stratum_sizes))[genes.strata], X[:, [0, 8]]])
     fitted = LogisticRegression(C=1e6, fit_intercept=False, tol=1e-8, max_iter=500).fit(design, in_class)
     assert chances == pytest.approx(fitted.predict_proba(design)[:, 1], abs=0.01)

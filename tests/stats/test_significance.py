@@ -239,7 +239,7 @@ def test_the_command_writes_its_table_and_keeps_the_result(tmp_path, kind):
     assert table["fdr"][1] <= 0.05 < table["fdr"][3]
     analysis = load_analysis(tmp_path / "analysis.goforest")
     assert analysis.results["test-xforest"].meta["settings"]["trees"] == 1500
-    assert analysis.settings == ForestSettings()
+    assert analysis.settings == ForestSettings(until_settled=True)
 
 
 @pytest.mark.parametrize(

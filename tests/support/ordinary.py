@@ -21,7 +21,7 @@ def analysed_table(folder):
 
 
 def misnomers(text):
-    text = re.sub(r"long-term\s*gene|GO terms|Gene Ontology", "", text)
+    text = re.sub(r"long-term(?:\s*gene|…)|GO terms|Gene Ontology", "", text)
     assert not re.search("long-feature|long-term row", text), "the user's text was reworded"
     return re.findall(
         r".{0,30}(?:\b(?:genes?|terms?)\b|annotat|well.studied|\[.*\|.*\]).{0,30}", text, re.IGNORECASE

@@ -23,7 +23,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from goforest.analysis import Analysis, load_analysis, train
 from goforest.data import EXAMPLES, load_example
-from tests.support.browser import CHROMIUM, CHROMIUM_FLAGS, Server, Tab
+from tests.support.browsing.browser import CHROMIUM, CHROMIUM_FLAGS, Server, Tab
 
 TIME_CLICK = """async (target, shown) => {
   const frame = () => new Promise(requestAnimationFrame);

@@ -15,8 +15,8 @@ from goforest.phrases import duration
 from goforest.result import CALIBRATION
 from goforest.stats import calibration
 from goforest.stats.methods import METHODS, Options
-from goforest.stats.simulation import usual_effects
 from goforest.stats.methods.importance import AIR
+from goforest.stats.simulation import usual_effects
 
 EFFECTS = [0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0]
 

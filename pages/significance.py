@@ -18,8 +18,8 @@ from goforest.figures import significance as figures
 from goforest.result import TEST
 from goforest.stats.methods import METHODS
 from goforest.stats.methods.adjusted import ADJUSTED
-from goforest.stats.significance import default_for, plan_test, run_plan
 from goforest.stats.methods.importance import AIR
+from goforest.stats.significance import default_for, plan_test, run_plan
 
 ENOUGH_FOR_HISTOGRAM = 50
 

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.support.browser import CHROMIUM, CHROMIUM_FLAGS, Server, Tab
+from tests.support.browsing.browser import CHROMIUM, CHROMIUM_FLAGS, Server, Tab
 
 
 @pytest.fixture(scope="package")

@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 from goforest.data.builtin import builtin_annotations
+from tests.support.browsing.steps import paste, report, upload
 from tests.support.gene_lists import GLYCOLYSIS, REPLICATION
-from tests.support.steps import paste, report, upload
 
 
 def test_dropped_files_and_their_corrections_outlast_a_reload_and_a_visit(tab, tmp_path):

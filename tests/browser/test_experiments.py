@@ -5,8 +5,8 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from goforest.data import EXAMPLES, load_example
+from tests.support.browsing.steps import click, paste, report, train, upload
 from tests.support.gene_lists import GLYCOLYSIS, REPLICATION
-from tests.support.steps import click, paste, report, train, upload
 
 SMALLEST_TEXT = """svg => Math.min(...[...svg.querySelectorAll("text")].map(
     text => parseFloat(getComputedStyle(text).fontSize) * svg.getScreenCTM().a))"""

@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 
 from goforest.analysis import Analysis
 from goforest.forest.settings import ForestSettings
+from tests.support.browsing.steps import saved
 from tests.support.samples import grouped_dataset
-from tests.support.steps import saved
 
 
 def test_hasty_switches_while_forests_grow_end_on_the_last_group(tab, server):

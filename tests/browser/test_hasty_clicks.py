@@ -12,9 +12,9 @@ from goforest.analysis import Analysis, load_analysis, save_analysis
 from goforest.data.builtin import builtin_annotations
 from goforest.forest.settings import ForestSettings
 from goforest.result import CALIBRATION, EVALUATION
+from tests.support.browsing.steps import saved
 from tests.support.outcomes import numeric_table
 from tests.support.samples import trained
-from tests.support.steps import saved
 
 # Milliseconds for which the mouse button is down. In a slow click, the page is drawn again before it ends.
 SLOW = 250

@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 from goforest.analysis import Analysis, load_analysis
+from tests.support.browsing.steps import saved, train
 from tests.support.samples import PLANTED, go_dataset, trained
-from tests.support.steps import saved, train
 
 
 def button(tab, name):

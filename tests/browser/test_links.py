@@ -9,9 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 from components.shell.navigation import PAGES
-from tests.support.browser import Tab
+from tests.support.browsing.browser import Tab
+from tests.support.browsing.views import change_view, expect_view, view_of
 from tests.support.samples import grouped_dataset, trained
-from tests.support.views import change_view, expect_view, view_of
 
 CHANGES = int(os.environ.get("GOFOREST_CHANGES", "2"))  # on each page; more make a longer search
 SEED = os.environ.get("GOFOREST_SEED", "0")

@@ -10,8 +10,8 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from goforest.analysis import Analysis, load_analysis, save_analysis
+from tests.support.browsing.steps import saved, train
 from tests.support.samples import go_dataset, trained
-from tests.support.steps import saved, train
 
 
 def test_training_survives_a_reload_and_can_be_cancelled_and_continued(tab, server):

@@ -98,10 +98,11 @@ function makeMovable(frame, svg) {
   return { in: () => zoom(1.4), out: () => zoom(1 / 1.4), fit: () => resize("var(--fitted)") };
 }
 
-// As `scrollIntoView` would, but the page stays where it is.
+// As `scrollIntoView` would, but the page moves only for a box that a link has named.
 function bringIntoPort(box, port) {
   if (!box) return;
   const [inner, outer] = [box.getBoundingClientRect(), port.getBoundingClientRect()];
   const overhang = (side) => (inner[side] > outer[side] ? inner[side] - outer[side] + 40 : 0);
   port.scrollBy(overhang("right"), overhang("bottom"));
+  if (new URLSearchParams(location.search).has("term")) box.scrollIntoView({ block: "nearest" });
 }

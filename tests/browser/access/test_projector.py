@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from components.shell.navigation import PAGES
-from tests.support.access import PROJECTOR, press_tab, serious_violations, small_text, tab_through
+from tests.support.browsing.access import PROJECTOR, press_tab, serious_violations, small_text, tab_through
 from tests.support.samples import PLANTED, trained
 
 BACKGROUNDS = {"light": "rgb(255, 255, 255)", "dark": "rgb(18, 23, 26)"}

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.access import PROJECTOR
+from tests.support.browsing.access import PROJECTOR
 from tests.support.samples import trained
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from websockets.sync.client import connect
 
-from tests.support.browser import PATIENCE
+from tests.support.browsing.browser import PATIENCE
 
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 _KEYS = {"Tab": "\ue004", "Enter": "\ue006"}

@@ -7,7 +7,7 @@ import subprocess
 from contextlib import contextmanager
 from types import SimpleNamespace
 
-from tests.support.browser import ROOT, free_port, wait_for_port
+from tests.support.browsing.browser import ROOT, free_port, wait_for_port
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 _TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.access import PROJECTOR, enter, has_focus, shown, until
-from tests.support.firefox import FIREFOX, firefox
-from tests.support.nginx import NGINX, behind_nginx
+from tests.support.browsing.access import PROJECTOR, enter, has_focus, shown, until
+from tests.support.browsing.firefox import FIREFOX, firefox
+from tests.support.browsing.nginx import NGINX, behind_nginx
 
 BAR = ".st-key-term-bar"
 GENES_TSV = ".st-key-annotated-genes-tsv button"

@@ -3,7 +3,7 @@
 import difflib
 import time
 
-from tests.support.browser import PATIENCE
+from tests.support.browsing.browser import PATIENCE
 
 AREAS = (
     ':is([data-testid="stMain"], [data-testid="stAppScrollToBottomContainer"], [data-testid="stPopoverBody"])'
@@ -16,7 +16,8 @@ _SHOWN = """() => {
     if (!main?.querySelector("h1")) return null;
     const all = (selector, read) => [...main.querySelectorAll(selector)].map(read);
     // A caption that trails off says that something is still being worked out.
-    if (all('[data-testid="stCaptionContainer"]', (e) => e.textContent.trim().endsWith("…")).includes(true)) return null;
+    const trailsOff = (e) => e.textContent.trim().endsWith("…");
+    if (all('[data-testid="stCaptionContainer"]', trailsOff).includes(true)) return null;
     return {
         title: [document.title],
         text: all('[data-testid="stMarkdownContainer"], [data-testid="stCaptionContainer"], .gf', (e) => e.textContent),

@@ -4,7 +4,7 @@ import time
 
 from axe_playwright_python.sync_playwright import Axe
 
-from tests.support.browser import PATIENCE
+from tests.support.browsing.browser import PATIENCE
 
 PROJECTOR = {"width": 1280, "height": 720}
 MOST_TABS = 250

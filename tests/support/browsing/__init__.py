@@ -1,0 +1,1 @@
+"""Driving the dashboard in a browser."""

@@ -1,6 +1,7 @@
 """Downloading, sharing, reopening and deleting analyses."""
 
 import io
+from typing import IO
 from urllib.parse import urlencode, urljoin
 
 import streamlit as st
@@ -130,16 +131,17 @@ def show_current(page: Page) -> None:
             st.button("Delete for good", on_click=delete, args=(page.entry.id,), type="primary")
 
 
-def upload() -> None:
-    file, st.session_state["upload-error"] = st.session_state["upload"], ""
-    if file:
-        try:
-            entry = store().add(load_analysis(file), browser_key())
-        except InputError as error:
-            st.session_state["upload-error"] = str(error)
-        else:
-            entry.start_saving()
-            selection.go(selection.first_page(entry.analysis), analysis=entry.id)
+def open_upload(file: IO[bytes]) -> None:
+    """It is done in the draw, since a callback is lost if another draw interrupts it."""
+    try:
+        entry = store().add(load_analysis(file), browser_key())
+    except InputError as error:
+        st.error(md(error), icon=":material/error:")
+        return
+    entry.start_saving()
+    st.session_state["uploads"] += 1  # which empties the box, so that the file is opened only once
+    selection.go(selection.first_page(entry.analysis), analysis=entry.id)
+    st.rerun()
 
 
 current = begin_page("saved", "Download an analysis, send its link, or open an earlier one.")
@@ -151,10 +153,8 @@ else:
         selection.link("start", "Go to Start", ":material/home:")
 show_shelf("Your saved analyses", stay=True)
 st.subheader("Open an analysis file", anchor=False)
-st.file_uploader(
+if uploaded := st.file_uploader(
     f"A {SUFFIX} file, downloaded from this page or written by the command line",
-    key="upload",
-    on_change=upload,
-)
-if message := st.session_state.pop("upload-error", ""):
-    st.error(md(message), icon=":material/error:")
+    key=f"upload-{st.session_state.setdefault('uploads', 0)}",
+):
+    open_upload(uploaded)

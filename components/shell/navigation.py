@@ -55,7 +55,7 @@ def page_title(title: str) -> str:
     return selected_nouns().genes.capitalize() if title == PAGES["genes"].title else title
 
 
-def page_link(name: str, before: str = "", **changes: str) -> None:
+def page_link(name: str, before: str = "", **changes: str | None) -> None:
     """A link with a page's title and icon."""
     selection.link(
         name, before + page_title(PAGES[name].title), f":material/{PAGES[name].icon}:", None, **changes

@@ -78,7 +78,7 @@ def test_the_first_candidates_are_the_planted_terms_other_genes_and_say_so():
     assert "up" not in set(found["class"])
     assert [planted in own.themes for own in reasons_for(analysis, "up", rows)] == has_term[rows].tolist()
     assert found["themes"][0] == "process 20"
-    assert f"about {found['probability'].sum():.0f} to be true" in describe_candidates(analysis, "up", found)
+    assert f"about {found['probability'].sum():.0f} of them" in describe_candidates(analysis, "up", found)
 
 
 def ranked_dataset():

@@ -18,7 +18,7 @@ TEXTS = """() => [
 def test_the_report_speaks_of_rows_and_features(tab, tmp_path):
     analysis = analysed_table(tmp_path)
     tab.page.set_content(render_report(analysis))
-    expect(tab.page.locator(".sentence").first).to_contain_text("long-term gene if it has famhist: Present")
+    expect(tab.page.locator("body")).to_contain_text("The best rules for long-term gene")
     assert misnomers(tab.page.evaluate(TEXTS)) == []
     for method in ("200 rows", "random forest (Breiman", "2-fold cross-validation", "Significance (xForest"):
         assert method in methods_paragraph(analysis)

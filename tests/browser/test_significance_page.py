@@ -20,9 +20,9 @@ def test_a_features_odd_name_stays_text_in_the_figure_and_the_download(tab, serv
     assert set(table["term"][:2]) == {ODD_NAME, "x1"}
 
 
-def test_genes_with_a_numeric_outcome_get_the_decoy_test(tab, server, tmp_path):
+def test_genes_with_a_numeric_outcome_can_have_the_decoy_test(tab, server, tmp_path):
     analysis = Analysis.of(go_dataset(tmp_path, "numbers"), ForestSettings(trees=100))
-    tab.open("significance", analysis=server.add(analysis))
+    tab.open("significance", analysis=server.add(analysis), test="decoy")
     tab.page.get_by_role("button", name="Run the test").click()
     expect(tab.main).to_contain_text("1 of 120 terms passes")
     tab.rows("significance").first.click()

@@ -21,7 +21,9 @@ COMMANDS = [
 
 def misnomers(text):
     """File names, such as genes.tsv, are the same for all data."""
-    text = text.replace(USERS_TEXT, "").replace("GO Forest", "")
+    text = (
+        text.replace(USERS_TEXT, "").replace("long-term…", "").replace("GO Forest", "")
+    )  # a figure cuts it short
     wrong = r"\b(?:genes?|terms?|(?-i:GO))\b(?!\.tsv)|annotat|well.studied|\[[^][]*\|[^][]*\]"
     return re.findall(rf".{{0,40}}(?:{wrong}).{{0,40}}", text, re.IGNORECASE)
 

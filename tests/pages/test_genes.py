@@ -16,7 +16,7 @@ def study(visitor):
 
 
 def has_card(visitor):
-    return "Models that never saw it" in visitor.text
+    return "models that never saw it would guess" in visitor.text
 
 
 def test_a_search_opens_a_gene_that_it_names_and_only_offers_others(visitor, study):

@@ -120,8 +120,7 @@ def test_every_term_table_has_its_genes(reader, name, view, key):
     reader.add(trained(two_themes))
     reader.visit(name)
     if view:
-        reader.show(view)
-        reader.app.session_state["lists"] = view
+        reader.open(name, analysis=reader.selection["analysis"], term=PLANTED, unfold="yes").show(view)
     assert re.search(r"\d+ of \d+ genes GENE", str(reader.rows(key)))
     rows = reader.download_table(key)
     assert rows["members"].str.split(";").tolist() == list(map(up_genes, rows["term"]))

@@ -4,13 +4,14 @@ from markupsafe import Markup
 
 from goforest.analysis.rules import count_features, judge_of, wording_of
 from goforest.analysis.state import Analysis
-from goforest.enrichment.themes import NARROW
 from goforest.evaluation.summary_tree import FOLDS, SummaryScores, score_summaries
 from goforest.explain.summary_tree import Branch, summarise
 from goforest.figures.file_names import file_name
 from goforest.figures.rules.summary_tree import tree_figure
 
-BROADEST = 0.05  # of all genes; a broader term, such as "cytosol", mostly says that a gene has been studied
+# A broad term, such as "cytosol", mostly says that a gene has been studied. Broad is over this share of all genes and
+# over this many; or, in a small dataset, over a third.
+BROADEST, BROAD_GENES = 0.05, 500
 
 
 def summary_tree(analysis: Analysis, label: str) -> Branch:
@@ -38,4 +39,4 @@ def summary_figure(analysis: Analysis, label: str, scores: SummaryScores | None 
 
 
 def _broadest(analysis: Analysis) -> float:
-    return max(BROADEST, NARROW / len(analysis.codes)) if analysis.dataset.is_go_data else 1
+    return min(1 / 3, max(BROADEST, BROAD_GENES / len(analysis.codes))) if analysis.dataset.is_go_data else 1

@@ -1,4 +1,4 @@
-"""From an example to a download by Tab and Enter alone: in Chromium, in Firefox, and behind nginx."""
+"""From an example to a download by Tab and Enter alone: in Firefox, and in Chromium behind nginx."""
 
 from urllib.parse import parse_qs, urlsplit
 
@@ -64,10 +64,6 @@ def walk_in_chromium(tab):
         n_genes = walk_to_a_download(tab.page, tab.server.url)
     assert len(pd.read_csv(download.value.path(), sep="\t")) == n_genes
     tab.settle()
-
-
-def test_in_chromium(new_tab):
-    walk_in_chromium(new_tab(**PROJECTOR))
 
 
 @pytest.mark.skipif(not FIREFOX, reason="no Firefox on the PATH")

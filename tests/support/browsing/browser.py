@@ -13,7 +13,12 @@ from playwright.sync_api import expect
 
 ROOT = Path(__file__).resolve().parents[3]
 CHROMIUM = os.environ.get("GOFOREST_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+]
 PATIENCE = 120_000  # milliseconds; only a failing test waits this long, so it suits a busy machine
 expect.set_options(timeout=PATIENCE)
 

@@ -48,7 +48,7 @@ PLOT = ".js-plotly-plot .scatterlayer path"
 SHOWN = {
     "Findings": ".st-key-findings svg [data-pick]",
     "Rankings": ".st-key-table-ranking-right tbody tr",
-    "Rules": ".st-key-flow svg",
+    "Rules": ".st-key-flow svg, .st-key-table-path tbody tr",
     "GO context": ".diagram svg",
     "Genes": ".st-key-table-gene-terms tbody tr",
     "Train": PLOT,
@@ -62,7 +62,7 @@ SHOWN = {
 TABS = {
     "Findings": {
         "Gene network": PLOT,
-        "Heat map": ".js-plotly-plot .heatmaplayer",
+        "Heat map": ".js-plotly-plot .barlayer path",
         "Themes": SHOWN["Findings"],
     },
     "Rankings": {"Dot plots": PLOT, "Rank against rank": PLOT, "Tables": SHOWN["Rankings"]},
@@ -114,9 +114,9 @@ def click_around(tab: Tab) -> dict[str, list[float]]:
     for turn in range(3):
         for title, shown in SHOWN.items():
             timed(f"page: {title}", menu.locator("a").filter(has_text=title), shown)
-            classes = tab.main.get_by_role("radio")
-            if title == "Rankings" and classes.count() > 1:
-                timed("class", classes.nth((turn + 1) % 2), shown)
+            other_classes = tab.main.get_by_role("radio", checked=False)
+            if title == "Rankings" and other_classes.count():
+                timed("class", other_classes.first, shown)
             if title in PICKED:
                 kind, rows = PICKED[title]
                 for row in (2 * turn + 1, 2 * turn + 2):

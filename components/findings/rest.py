@@ -12,7 +12,6 @@ from components.widgets.text import md
 from goforest.data.members import class_genes, is_ranked
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings
-from goforest.enrichment.highlights import weaker_signals
 from goforest.figures.file_names import file_name
 from goforest.phrases import count
 
@@ -20,7 +19,7 @@ FEW_GENES, LARGE_SHARE = 50, 0.2
 
 
 def show_weaker(page: Page, found: ClassFindings) -> None:
-    if weaker := weaker_signals(found.terms, len(page.analysis.dataset.y)):
+    if weaker := found.weaker:
         st.markdown(f"**{md(found.label)}:** significant, but too weak for a theme: {md(weaker)}.")
 
 

@@ -1,6 +1,7 @@
 """Getting ready while the user reads the first page."""
 
 import functools
+import importlib
 import threading
 from contextlib import suppress
 
@@ -35,7 +36,11 @@ def example(name: str) -> Analysis:
 
 @functools.cache
 def warm_up() -> None:
-    threading.Thread(target=exercise_engine, name="Compiling", daemon=True).start()
+    def get_ready() -> None:
+        exercise_engine()
+        importlib.import_module("goforest.evaluation.cross_validation")  # scikit-learn, which takes a second
+
+    threading.Thread(target=get_ready, name="Compiling", daemon=True).start()
 
 
 @functools.cache

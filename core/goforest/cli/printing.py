@@ -12,7 +12,6 @@ from goforest.data import Dataset
 from goforest.data.members import SEPARATOR
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings, Findings
-from goforest.enrichment.highlights import highlights, weaker_signals
 from goforest.figures.html.markup import probability
 from goforest.phrases import count, some
 from goforest.report.data import describe_dataset, describe_groups, describe_sources, input_warnings
@@ -69,11 +68,11 @@ def _print_class(found: ClassFindings, dataset: Dataset, limit: int) -> None:
             f"FDR {probability(lead['fdr'])}"
         )
         print_members(lead["members"], 5)
-        if also := highlights(found.terms[found.terms["theme"] == lead["theme"]], len(dataset.y)):
+        if also := found.also[lead["theme"]]:
             _print_wrapped(f"Also: {'; '.join(also)}", 5, dim=True)
     if len(leads) > limit:
         click.echo(f"\n     {FINDINGS_FILE} has {count(len(leads) - limit, 'more theme')}.")
-    if weaker := weaker_signals(found.terms, len(dataset.y)):
+    if weaker := found.weaker:
         click.echo()
         _print_wrapped(f"Significant, but too weak for a theme: {weaker}", 5, dim=True)
 

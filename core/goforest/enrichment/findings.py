@@ -13,6 +13,7 @@ from goforest.data.term_sources import with_sources_shown
 from goforest.enrichment.adjusted import StratifiedGenes
 from goforest.enrichment.classes import ClassTests
 from goforest.enrichment.combinations import find_combinations
+from goforest.enrichment.highlights import highlights, weaker_signals
 from goforest.enrichment.shortlist import SearchSpace
 from goforest.enrichment.themes import find_themes
 from goforest.errors import InputError
@@ -44,6 +45,18 @@ class ClassFindings:
     nearest: pd.DataFrame
     genes: np.ndarray
     unexplained: np.ndarray
+    n_genes: int  # in the dataset
+
+    @functools.cached_property
+    def also(self) -> dict[int, list[str]]:
+        """For each theme, the names of the terms that say most besides its lead."""
+        themes = self.terms["theme"]
+        return {theme: highlights(self.terms[themes == theme], self.n_genes) for theme in themes.unique()}
+
+    @functools.cached_property
+    def weaker(self) -> str:
+        """The most telling of the significant terms that fit no theme well."""
+        return weaker_signals(self.terms, self.n_genes)
 
     @property
     def leads(self) -> pd.DataFrame:
@@ -162,7 +175,12 @@ class Findings:
         rows = np.flatnonzero(in_class)
         unexplained = rows[members[leads.to_numpy()].sum(axis=0) == 0]
         return ClassFindings(
-            label, self._named(significant, label), self._named(nearest, label), rows, unexplained
+            label,
+            self._named(significant, label),
+            self._named(nearest, label),
+            rows,
+            unexplained,
+            len(in_class),
         )
 
     def _named(self, terms: pd.DataFrame, label: str) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from goforest.data import Dataset
 from goforest.data.members import SEPARATOR, is_ranked
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings, Findings
-from goforest.enrichment.highlights import is_loose, weaker_signals
+from goforest.enrichment.highlights import is_loose
 from goforest.figures.diagrams.themes import PER_CLASS, expected_text, themes_figure
 from goforest.figures.file_names import file_name
 from goforest.figures.genes.heatmap import gene_heatmap
@@ -51,7 +51,7 @@ def findings_parts(findings: Findings, labels: Sequence[str]) -> Iterator[str | 
             continue
         yield html("<h3>The themes of {}</h3>", found.label)
         yield joined(_themes(found))
-        if weaker := weaker_signals(found.terms, len(findings.dataset.y)):
+        if weaker := found.weaker:
             yield f"Significant, but too weak for a theme: {weaker}."
         for name, draw in {"gene network": gene_network, "heat map": gene_heatmap}.items():
             figure = draw(findings.dataset, found.label, found.leads.head(PER_CLASS))

@@ -10,7 +10,6 @@ from goforest.data import Dataset
 from goforest.data.members import class_genes, is_ranked, measure_of
 from goforest.enrichment.fdr import FDR_LEVEL
 from goforest.enrichment.findings import ClassFindings, Findings
-from goforest.enrichment.highlights import highlights
 from goforest.figures.diagrams.svg import INK, framed, paper, text_length
 from goforest.figures.diagrams.text import (
     BOLD,
@@ -95,7 +94,7 @@ def themes_svg(
         y += 31
         by_term = dataset.X[named.index.to_numpy()][:, leads["feature"].to_numpy()].toarray().T == 1
         for lead, has_term in zip(leads.to_dict("records"), by_term, strict=True):
-            also = highlights(found.terms[found.terms["theme"] == lead["theme"]], len(dataset.y))
+            also = found.also[lead["theme"]]
             row, height = _row(lead, also, named[has_term], colour, columns)
             key = theme_key(found.label, lead["term"])
             mark = html(

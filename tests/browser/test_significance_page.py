@@ -27,4 +27,4 @@ def test_genes_with_a_numeric_outcome_can_have_the_decoy_test(tab, server, tmp_p
     expect(tab.main).to_contain_text("1 of 120 terms passes")
     tab.rows("significance").first.click()
     expect(tab.page.locator("tr.selected")).to_contain_text("T0")
-    expect(tab.page).to_have_url(re.compile("term=T0$"))
+    expect(tab.page).to_have_url(re.compile("term=T0&"))

@@ -21,7 +21,7 @@ def open_term(term: str) -> None:
 
 def best_rules_view(page: Page) -> None:
     rules, path = best_rules(page.analysis, page.label), page.rule
-    chosen, (left, right) = chosen_rule(page, rules) if rules else None, two_columns()
+    chosen, (left, right) = chosen_rule(page, _selected_first(page, rules)) if rules else None, two_columns()
     with right:
         if path is not None:
             draw_path(lambda: rule_card(page, path, open_term))
@@ -36,6 +36,12 @@ def best_rules_view(page: Page) -> None:
         with (paths := choices.expander("The paths in the trees behind this rule", "paths")):
             if paths.open:
                 _paths(page, chosen)
+
+
+def _selected_first(page: Page, rules: list[ShortRule]) -> list[ShortRule]:
+    """So that the term which the user is following is the one that is drawn."""
+    terms, selected = page.analysis.prepared.terms, st.query_params.get("term")
+    return sorted(rules, key=lambda rule: all(terms[one.feature] != selected for one in rule.conditions))
 
 
 def _paths(page: Page, rule: ShortRule) -> None:

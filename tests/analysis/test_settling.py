@@ -11,7 +11,7 @@ from goforest.forest.settings import ForestSettings
 
 
 def agreeing(*shared, top=20):
-    return [Settling("score", number, top) for number in shared]
+    return [[Settling("score", number, top)] for number in shared]
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,8 @@ def agreeing(*shared, top=20):
         (3000, agreeing(9), 9000),
         (9000, agreeing(0), 9000),
         (300, agreeing(4, top=4), 9000),
+        (300, [[Settling("score", 18, 20), Settling("IPM", 3, 20)]], 3000),
+        (300, [[Settling("IPM", 18, 20), Settling("score", 0, 2)]], 300),
     ],
 )
 def test_the_least_settled_class_sets_the_next_size(n_trees, classes, expected):

@@ -22,15 +22,19 @@ class Settling(NamedTuple):
         return self.shared >= SETTLED * self.top
 
 
-def size_to_settle(n_trees: int, most: int, classes: Sequence[Settling]) -> int:
-    """The size at which a forest of `n_trees` should be settled in all these classes: `n_trees` if it is already."""
+def size_to_settle(n_trees: int, most: int, classes: Sequence[Sequence[Settling]]) -> int:
+    """The size at which a forest of `n_trees` should be settled: `n_trees` if it is already.
+
+    classes: for each, its rankings' agreement, the main ranking first.
+    """
     if n_trees < FIRST_LOOK:
         return min(FIRST_LOOK, most)
-    if any(settling.top < TOP for settling in classes):  # among a few features, halves agree by chance
+    if any(main.top < TOP for main, *_ in classes):  # among a few features, halves agree by chance
         return most
-    if all(settling.is_steady for settling in classes):
+    rankings = [settling for own in classes for settling in own if settling.top == TOP]
+    if all(settling.is_steady for settling in rankings):
         return n_trees
     # Like any sampling error, the halves' disagreement falls with the square root of the number of trees.
-    disagreement = 1 - min(settling.shared for settling in classes) / TOP
+    disagreement = 1 - min(settling.shared for settling in rankings) / TOP
     needed = round(n_trees * max(2, (disagreement / (1 - AIM)) ** 2), -2)
     return most if 1.5 * needed > most else int(needed)

@@ -205,7 +205,7 @@ class Analysis:
         """The number of trees to grow to. For a forest that grows until settled, the next that is worth a look."""
         if not self.settings.until_settled:
             return self.settings.trees
-        settled = [self.model.settled[label][0] for label in self.dataset.foreground] if self.model else []
+        settled = [self.model.settled[label] for label in self.dataset.foreground] if self.model else []
         return size_to_settle(self.n_trees, self.settings.trees, settled)
 
     @property

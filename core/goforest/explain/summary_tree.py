@@ -64,7 +64,10 @@ def summarise(
         no = total - yes
         gain = yes[:, 1] * no[:, 1] / max(total[1], ROUNDING) * (_mean(yes) - _mean(no)) ** 2
         gain[~is_narrow | (np.minimum(yes[:, 0], no[:, 0]) < fewest)] = 0
-        return (float(gain.max()) if leaf.turns < MOST_TURNS else 0), int(gain.argmax())
+        is_open = (
+            leaf.turns < MOST_TURNS and in_class[leaf.rows].sum() > 1
+        )  # else there is nothing to tell apart
+        return (float(gain.max()) if is_open else 0), int(gain.argmax())
 
     root = branch(everything, 0)
     splits = {root: best_split(root)}

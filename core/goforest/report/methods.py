@@ -163,7 +163,7 @@ def _forest(analysis: Analysis) -> tuple[str, ...]:
     sampling = ", from which draws were deleted at random until all classes were as small as the smallest"
     return (
         f"A random forest (Breiman 2001) was grown ({_listed(grown)}).",
-        f"It grew until its halves shared {SETTLED:.0%} of each class's top {TOP} {nouns.terms}, or to at most "
+        f"It grew until its halves shared {SETTLED:.0%} of each class's top {TOP} {nouns.terms} in each ranking, or to "
         f"{count(settings.trees, 'tree')}."
         if settings.until_settled
         else "",

@@ -30,8 +30,8 @@ def describe_candidates(analysis: Analysis, label: str, found: pd.DataFrame) -> 
         usual = "equally well annotated genes" if nouns.is_go else "rows with as many 1s"
     chances, by_count = found["probability"], found["probability_by_count"].mean()
     return (
-        f"{count(len(found), nouns.gene)} outside class {label} {'looks' if len(found) == 1 else 'look'} like its "
-        f"members. If you knew only their {nouns.terms}, you would expect about {chances.sum():.0f} of them "
+        f"The top {count(len(found), nouns.gene)} outside class {label} that {'looks' if len(found) == 1 else 'look'} "
+        f"like its members. If you knew only their {nouns.terms}, you would expect about {chances.sum():.0f} of them "
         f"({percent(chances.mean())}) to be in the class, against {percent(by_count)} of {usual}."
     )
 

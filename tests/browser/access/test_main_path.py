@@ -32,12 +32,15 @@ def pick(page, selector, part):
 
 
 def walk_to_a_download(page, url):
-    """`page` is Playwright's or Firefox's. The forest grows meanwhile, and each of its stages redraws the page.
+    """`page` is Playwright's or Firefox's. The walk waits for the forest, each of whose stages redraws the page.
 
     Returns the number of genes that the download should have.
     """
     page.goto(url)
     enter(page, ".st-key-example-androgen button")
+    shown(page, ".st-key-themes [data-pick]")
+    shown(page, '[data-testid="stSidebar"]', "trees, seed")
+    until(lambda: page.evaluate("""() => !document.querySelector('[class*="st-key-job-"]')"""), "the forest")
     enter(page, ".st-key-themes [data-pick]")
     shown(page, "h3[data-opened]:focus")
     enter(page, "main a", "Rankings")
@@ -93,7 +96,7 @@ def test_behind_nginx_with_the_share_link_and_the_saved_list(server, new_tab, tm
 
         file = server.shelves.find(view["analysis"])
         assert file.stat().st_size > 2**20  # more than nginx takes by default
-        other.page.locator("input[type=file]").set_input_files(file)
+        other.settle().page.locator("input[type=file]").set_input_files(file)
         expect(other.page).to_have_title("Findings · GO Forest")
         owners = other.wait_for_jobs().open("saved", key=server.shelves.owner_key()).rows("shelf")
         expect(owners.and_(other.page.locator(f'[data-pick="{view["analysis"]}"]'))).to_be_visible()
